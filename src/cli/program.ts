@@ -1,0 +1,54 @@
+import { Command, CommanderError } from "commander";
+import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
+import { packageVersion } from "../core/package.ts";
+import { EXIT, type ExitCode, type Finish } from "./exit.ts";
+import { note, printJson, style } from "./terminal.ts";
+
+/** Each declares its flags at once, and imports what does the work only when it runs. */
+const COMMANDS: ((program: Command, finish: Finish) => void)[] = [];
+
+const ERROR_EXITS: Record<string, ExitCode> = {
+  interrupted: EXIT.interrupted,
+  "disk-full": EXIT.incomplete,
+  incomplete: EXIT.incomplete,
+};
+
+export async function main(args: string[]): Promise<ExitCode> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+  let exitCode: ExitCode = EXIT.done;
+  const program = new Command("skillgauge")
+    .description("Measure whether an Agent Skill helps, rank a library on the result, and install what was measured.")
+    .version(packageVersion())
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  for (const register of COMMANDS) {
+    register(program, (code) => {
+      exitCode = code;
+    });
+  }
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    return report(error, args.includes("--json"));
+  }
+}
+
+function report(error: unknown, json: boolean): ExitCode {
+  const { code, message, hint } =
+    error instanceof SkillgaugeError
+      ? error
+      : {
+          code: "unexpected",
+          message: messageOf(error),
+          hint: "If this looks like a bug, rerun with SKILLGAUGE_DEBUG=1 and report the trace.",
+        };
+  note(`${style("red", "error:")} ${message}\n${hint}`);
+  if (process.env.SKILLGAUGE_DEBUG && error instanceof Error) note(error.stack ?? "");
+  if (json) printJson({ schema_version: 1, error: { code, message, hint } });
+  return ERROR_EXITS[code] ?? EXIT.usage;
+}

@@ -1,0 +1,29 @@
+import stringWidth from "string-width";
+import { plain, style } from "./terminal.ts";
+
+export interface TableColumn {
+  title: string;
+  align?: "right";
+}
+
+/** Rows in aligned columns, by the width that a terminal gives each character. */
+export function table(columns: TableColumn[], rows: string[][]): string {
+  const lines = [columns.map(({ title }) => style("bold", title)), ...rows].map((row) =>
+    row.map((cell) => {
+      const text = cell.replace(/[\t\n]/g, " ");
+      return { text, width: stringWidth(plain(text)) };
+    }),
+  );
+  const widths = columns.map((_, index) => lines.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0));
+  return lines
+    .map((row) =>
+      row
+        .map(({ text, width }, index) => {
+          const padding = " ".repeat((widths[index] ?? width) - width);
+          return columns[index]?.align === "right" ? padding + text : text + padding;
+        })
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, relative, sep } from "node:path";
+import { codeOf, messageOf, SkillgaugeError } from "./errors.ts";
+
+/** A file as plain data, so that it can travel in a trial. */
+export interface FileData {
+  /** Relative, with `/`. */
+  path: string;
+  /** Text with LF line ends, or base64. */
+  content: string;
+  encoding: "utf8" | "base64";
+  executable?: boolean;
+}
+
+/** Whether `path` is `root` or lies below it. Both are absolute, and links are not followed. */
+export function isInside(root: string, path: string): boolean {
+  const route = relative(root, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** Replaces a file in one step: a reader, a crash or a full disk never meets half of it. */
+export function writeFileAtomic(path: string, data: string | Uint8Array): void {
+  const temporary = `${path}.${randomUUID().slice(0, 8)}.tmp`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(temporary, data, { flag: "wx", flush: true });
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  } catch (error) {
+    throw writeError(path, error);
+  }
+}
+
+export function writeJsonAtomic(path: string, value: unknown): void {
+  writeFileAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function writeError(path: string, cause: unknown): SkillgaugeError {
+  const code = codeOf(cause);
+  return code === "ENOSPC" || code === "EDQUOT" || code === "SQLITE_FULL"
+    ? new SkillgaugeError(
+        "disk-full",
+        `Cannot write ${path}: the disk is full.`,
+        "Free some space and run the same command again.",
+        { cause },
+      )
+    : new SkillgaugeError(
+        "cannot-write",
+        `Cannot write ${path}: ${messageOf(cause)}`,
+        "Make the folder writable, or name another with --out DIR.",
+        { cause },
+      );
+}

@@ -1,0 +1,155 @@
+import { z } from "zod";
+
+export const MEASUREMENT_VERSION = 1;
+
+const count = z.int().nonnegative();
+const percent = z.number().min(0).max(100);
+export const intervalSchema = z.tuple([percent, percent]);
+export const verdictSchema = z.enum(["helps", "hurts", "inconclusive"]);
+const outcomeSchema = z.enum(["win", "tie", "loss"]);
+
+/** Why a figure is `null`. */
+export const reasonSchema = z.object({ code: z.string(), message: z.string() });
+
+/** `judge` is `none` when the suite's checks decided alone. */
+export const profileSchema = z.object({ runner: z.string(), model: z.string(), judge: z.string() });
+
+const pinSchema = z.object({
+  measured_at: z.iso.datetime(),
+  /** The last commit that touched the skill. */
+  commit: z.string().nullable(),
+  dirty: z.boolean().nullable(),
+  protocol_version: count,
+  runner_version: z.string().nullable(),
+  lock_digest: z.string(),
+  /** Of what this column measured. When the skill no longer gives this digest, the column is stale. */
+  content_digest: z.string(),
+  /** Of the whole skill at the time. */
+  skill_digest: z.string(),
+  /** How often this same content was measured. */
+  attempts: z.int().positive(),
+  runs: z.int().positive(),
+  all_runs: z.boolean(),
+  /** Cut down to fewer runs, tasks or prompts. */
+  partial: z.boolean(),
+});
+
+const promptEvidenceSchema = z.object({
+  prompt: z.string(),
+  should_trigger: z.boolean(),
+  /** In order, and only as many as it took to settle the prompt. `null` is a run that ended in an error. */
+  runs: z.array(z.object({ fired: z.boolean(), rivals: z.array(z.string()) }).nullable()),
+});
+
+export const triggerFiguresSchema = z.object({
+  f1: percent,
+  /** `null` when no prompt fired. */
+  precision: percent.nullable(),
+  recall: percent,
+  interval: intervalSchema,
+  true_positives: count,
+  false_positives: count,
+  false_negatives: count,
+  true_negatives: count,
+});
+
+export const triggerColumnSchema = pinSchema.extend({
+  figures: triggerFiguresSchema,
+  /** The names listed beside the skill, and a digest of their descriptions. */
+  rivals: z.array(z.string()),
+  rivals_digest: z.string(),
+  prompts: z.array(promptEvidenceSchema),
+});
+
+const answerEvidenceSchema = z.object({
+  text: z.string(),
+  /** `text` is `null` for a binary file. */
+  files: z.array(z.object({ path: z.string(), size_bytes: count, text: z.string().nullable() })),
+  /** Whether it passed each of the task's checks. */
+  checks: z.array(z.boolean()),
+  tokens: z.object({ input: count.nullable(), output: count.nullable() }),
+});
+
+const runEvidenceSchema = z.object({
+  with_skill: answerEvidenceSchema,
+  baseline: answerEvidenceSchema,
+  /** The judge would see the same text on both sides, which is a tie. */
+  identical: z.boolean(),
+  /** The skill's answer is A in the first and B in the second. `null` is a call that ended in an error. */
+  verdicts: z.array(z.object({ winner: z.enum(["A", "B", "tie"]), reasoning: z.string() }).nullable()).max(2),
+});
+
+const taskEvidenceSchema = z.object({
+  prompt: z.string(),
+  criteria: z.array(z.string()),
+  /** Each check, in words. */
+  checks: z.array(z.string()),
+  outcome: outcomeSchema,
+  /** In order, and only as many as it took to settle the task. `null` is a run in which an arm gave no answer. */
+  runs: z.array(runEvidenceSchema.nullable()),
+});
+
+const armFiguresSchema = z.object({
+  /** Means for one answer. */
+  characters: z.number().nullable(),
+  input_tokens: z.number().nullable(),
+  output_tokens: z.number().nullable(),
+  /** `null` when no task has checks. */
+  checks_passed: percent.nullable(),
+});
+
+/** The figures after `losses` describe each task's first two runs, which are never skipped. */
+export const upliftFiguresSchema = z.object({
+  win_rate: percent,
+  interval: intervalSchema,
+  verdict: verdictSchema,
+  p_value: z.number(),
+  wins: count,
+  ties: count,
+  losses: count,
+  /** Runs compared, and those in which the judge picked the same position in both orders. */
+  compared_runs: count,
+  splits: count,
+  /** Runs with a winner and answers of unequal length, and those that the longer answer won. */
+  decided_runs: count,
+  longer_won: count,
+  with_skill: armFiguresSchema,
+  baseline: armFiguresSchema,
+});
+
+export const upliftColumnSchema = pinSchema.extend({
+  decided_by: z.enum(["judge", "checks"]),
+  /** Whether the arms could run commands, and so the skill's scripts. */
+  shell: z.boolean(),
+  figures: upliftFiguresSchema,
+  tasks: z.array(taskEvidenceSchema),
+});
+
+/** One skill under one profile: a file in `measurements/`. */
+export const measurementSchema = z.object({
+  schema_version: z.literal(MEASUREMENT_VERSION),
+  skill: z.string(),
+  profile: profileSchema,
+  /** Why the last attempt at a column that is `null` here failed. */
+  unmeasured: z.object({ trigger: reasonSchema.optional(), uplift: reasonSchema.optional() }),
+  trigger: triggerColumnSchema.nullable(),
+  uplift: upliftColumnSchema.nullable(),
+});
+
+export type Column = "trigger" | "uplift";
+export type Interval = z.infer<typeof intervalSchema>;
+export type Verdict = z.infer<typeof verdictSchema>;
+export type TaskOutcome = z.infer<typeof outcomeSchema>;
+export type Reason = z.infer<typeof reasonSchema>;
+export type Profile = z.infer<typeof profileSchema>;
+export type Pin = z.infer<typeof pinSchema>;
+export type PromptEvidence = z.infer<typeof promptEvidenceSchema>;
+export type TriggerFigures = z.infer<typeof triggerFiguresSchema>;
+export type TriggerColumn = z.infer<typeof triggerColumnSchema>;
+export type AnswerEvidence = z.infer<typeof answerEvidenceSchema>;
+export type RunEvidence = z.infer<typeof runEvidenceSchema>;
+export type TaskEvidence = z.infer<typeof taskEvidenceSchema>;
+export type ArmFigures = z.infer<typeof armFiguresSchema>;
+export type UpliftFigures = z.infer<typeof upliftFiguresSchema>;
+export type UpliftColumn = z.infer<typeof upliftColumnSchema>;
+export type Measurement = z.infer<typeof measurementSchema>;

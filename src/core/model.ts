@@ -1,0 +1,77 @@
+import type { JsonObject } from "./json.ts";
+import type { Outcome } from "./outcome.ts";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The parsed arguments, or their raw text if they are not JSON. */
+  input: unknown;
+}
+
+export type Message =
+  | { role: "user"; text: string }
+  | { role: "assistant"; text: string; toolCalls: ToolCall[]; payload?: unknown }
+  | { role: "tool"; results: { id: string; name: string; text: string }[] };
+
+export interface ModelRequest {
+  system?: string;
+  messages: Message[];
+  tools?: ToolSpec[];
+  /** The JSON Schema that the reply should fit. The embedded model is held to it; servers never see it. */
+  replySchema?: JsonObject;
+}
+
+/** Token counts. `input` includes `cached`. A count that the server did not give stays `null`. */
+export interface Usage {
+  input: number | null;
+  output: number | null;
+  cached: number | null;
+}
+
+export interface ModelReply {
+  /** Without reasoning. */
+  text: string;
+  toolCalls: ToolCall[];
+  finish: "stop" | "length" | "filtered" | "other";
+  rawFinish: string | null;
+  usage: Usage;
+  /** What the provider wants back with this turn (thinking blocks, signatures), as plain JSON. */
+  payload?: unknown;
+}
+
+export interface CallOptions {
+  /** Which repeat this is, from 1. The same request in another run is an independent draw. */
+  run: number;
+  /** Whether the caller can use a reply. One that it cannot use is never stored. */
+  usable?: (reply: ModelReply) => boolean;
+}
+
+export interface Model {
+  /** As the user names it and a measurement records it: `anthropic:NAME`, `local:NAME`. */
+  readonly id: string;
+  /** Where it runs: an address with no credentials, `embedded`, or an agent's name. Calls are limited per server. */
+  readonly server: string;
+  /** Neither embedded nor on loopback. */
+  readonly paid: boolean;
+  /** Resolves with a failure rather than rejecting, whatever the service does. */
+  generate(request: ModelRequest, options: CallOptions): Promise<Outcome<ModelReply>>;
+}
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cached: 0 };
+
+/** A sum with an unknown part is unknown. */
+export function addUsage(a: Usage, b: Usage): Usage {
+  const add = (x: number | null, y: number | null): number | null => (x === null || y === null ? null : x + y);
+  return { input: add(a.input, b.input), output: add(a.output, b.output), cached: add(a.cached, b.cached) };
+}
+
+/** A reply as the next request's history. */
+export function asMessage({ text, toolCalls, payload }: ModelReply): Message {
+  return { role: "assistant", text, toolCalls, payload };
+}

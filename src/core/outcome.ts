@@ -1,0 +1,24 @@
+/** Why a call or a trial gave no result. A failure is never scored. */
+export interface Failure {
+  /** Stable, in kebab case, such as `auth`, `quota`, `unknown-model`, `timeout` or `prompt-truncated`. */
+  code: string;
+  /** The cause and, where there is one, the fix. Free of keys. */
+  message: string;
+  /** Every later call to the same model would fail the same way, so none is made. */
+  fatal?: boolean;
+  /** Another attempt may succeed, after `afterMs` if the server named a wait. */
+  retry?: { afterMs: number | null };
+}
+
+export type Failed = { ok: false; failure: Failure };
+export type Outcome<T> = { ok: true; value: T } | Failed;
+
+export function succeed<T>(value: T): Outcome<T> {
+  return { ok: true, value };
+}
+
+export function fail(code: string, message: string, more: Pick<Failure, "fatal" | "retry"> = {}): Failed {
+  return { ok: false, failure: { code, message, ...more } };
+}
+
+export const INTERRUPTED: Failed = fail("interrupted", "The run was interrupted.", { fatal: true });

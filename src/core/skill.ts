@@ -1,0 +1,82 @@
+import type { Diagnostic } from "./diagnostic.ts";
+import type { FileData } from "./files.ts";
+import type { JsonObject } from "./json.ts";
+
+/** A folder with a `SKILL.md` that loads. Its other files are read on demand, as `SkillContent`. */
+export interface AgentSkill {
+  /** The folder's path from the library root, with `/`; `.` for the root. */
+  id: string;
+  name: string;
+  description: string;
+  /** What an agent lists beside the name: the description, and `when_to_use` if there is one. */
+  listing: string;
+  /** The folder's absolute, real path. */
+  directory: string;
+  /** The skill file, from the library root. */
+  file: string;
+  /** The whole skill file, decoded, with LF line ends. */
+  text: string;
+  frontmatter: JsonObject;
+  /** The text after the frontmatter, with LF line ends, trimmed. */
+  body: string;
+  category: string | null;
+  /** Only the user may invoke it, so it has no trigger figure. */
+  manualOnly: boolean;
+  contextTokens: number;
+  /** Its suite files, merged. `null` when it has none or one is unreadable. */
+  suite: Suite | null;
+  /** What reading the skill file and the suite files found. */
+  diagnostics: Diagnostic[];
+}
+
+/** What an agent gets when a skill is installed: no suite, nothing git-ignored, no link that leaves the library. */
+export interface SkillContent {
+  /** Every file but the skill file, sorted by path. */
+  files: FileData[];
+  /** Over the skill file and `files`. Encodings, line ends and file modes do not change it. */
+  digest: string;
+  referenceTokens: number;
+  hasScripts: boolean;
+  /** What was left out, and why. */
+  diagnostics: Diagnostic[];
+}
+
+/** Where a prompt or a task is written: a file from the library root, and a line from 1. */
+export interface Source {
+  file: string;
+  line: number;
+}
+
+export interface TriggerPrompt {
+  prompt: string;
+  shouldTrigger: boolean;
+  source: Source;
+}
+
+/** A mechanical test of an answer's final text or, with `file`, of a file that the arm wrote. */
+export type Check =
+  | { type: "contains" | "not_contains"; value: string; ignore_case?: boolean; file?: string }
+  | { type: "regex" | "not_regex"; pattern: string; file?: string }
+  | { type: "min_length" | "max_length"; value: number; file?: string }
+  | { type: "json"; file?: string }
+  | { type: "file_exists" | "file_absent"; path: string };
+
+export interface Task {
+  prompt: string;
+  criteria: string[];
+  /** Put in both arms' workspaces. Never one of the skill's own files or a suite file. */
+  files: FileData[];
+  checks: Check[];
+  /** The tool skills that the agent holds; `null` for the four built-ins. */
+  tools: string[] | null;
+  source: Source;
+}
+
+export interface Suite {
+  prompts: TriggerPrompt[];
+  tasks: Task[];
+  /** The model that drafted it. A drafted suite counts towards no tier. */
+  draftedBy: string | null;
+  /** The files that it was read from, from the library root. */
+  files: string[];
+}

@@ -1,0 +1,34 @@
+const SURROGATE_PAIR = /[\uD800-\uDBFF][\uDC00-\uDFFF]/g;
+
+export function codePoints(text: string): number {
+  return text.length - (text.match(SURROGATE_PAIR)?.length ?? 0);
+}
+
+/** The estimate behind `context_tokens`: the same for every model, so that figures compare. */
+export function estimateTokens(text: string): number {
+  return Math.floor(codePoints(text) / 4);
+}
+
+export function toLf(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : nouns}`;
+}
+
+/** One line of at most `length` characters. */
+export function excerpt(text: string, length: number): string {
+  const line = [
+    ...text
+      .slice(0, length * 8)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  return line.length <= length ? line.join("") : `${line.slice(0, length - 1).join("")}…`;
+}
+
+/** An order that is the same on every machine, unlike `localeCompare`. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

@@ -1,0 +1,1 @@
+export { SkillgaugeError } from "./core/errors.ts";
