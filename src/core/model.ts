@@ -25,6 +25,8 @@ export interface ModelRequest {
   tools?: ToolSpec[];
   /** The JSON Schema that the reply should fit. The embedded model is held to it; servers never see it. */
   replySchema?: JsonObject;
+  /** Only tool calls will be read, so the embedded model may stop a text reply early. Servers never see it. */
+  brief?: true;
 }
 
 /** Token counts. `input` includes `cached`. A count that the server did not give stays `null`. */

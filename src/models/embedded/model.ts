@@ -1,0 +1,48 @@
+import { messageOf, SkillgaugeError } from "../../core/errors.ts";
+import type { Model } from "../../core/model.ts";
+import { fail, INTERRUPTED } from "../../core/outcome.ts";
+import { type Engine, loadEngine } from "./engine.ts";
+import type { Sampling } from "./list.ts";
+import { replier } from "./reply.ts";
+import { interrupted, unusableModel } from "./weights.ts";
+
+/** Shared by every open model, since one call already uses all the cores. */
+let queue: Promise<unknown> = Promise.resolve();
+
+function inTurn<T>(job: () => Promise<T>): Promise<T> {
+  const result = queue.then(job);
+  queue = Promise.allSettled([result]);
+  return result;
+}
+
+export async function openModel(
+  path: string,
+  sampling: Sampling,
+  options: { env: Record<string, string | undefined>; signal: AbortSignal },
+): Promise<Pick<Model, "generate"> & { close(): Promise<void> }> {
+  const { signal } = options;
+  let engine: Engine | undefined;
+  try {
+    engine = await loadEngine(path, sampling, options);
+    const { close } = engine;
+    const reply = replier(engine);
+    return {
+      generate: (request, { run }) =>
+        inTurn(async () => {
+          try {
+            signal.throwIfAborted();
+            return await reply(request, run);
+          } catch (error) {
+            return signal.aborted
+              ? INTERRUPTED
+              : fail("engine-failed", `The embedded model failed: ${messageOf(error)}`);
+          }
+        }),
+      close: () => inTurn(close),
+    };
+  } catch (error) {
+    await engine?.close();
+    if (signal.aborted) throw interrupted();
+    throw error instanceof SkillgaugeError ? error : unusableModel(path, error);
+  }
+}

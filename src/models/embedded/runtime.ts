@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import type { Llama } from "node-llama-cpp";
+import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
+import { packagePath } from "../../core/package.ts";
+
+const ENGINE = "node-llama-cpp@3.21.1";
+
+export interface Runtime {
+  library: typeof import("node-llama-cpp");
+  llama: Llama;
+}
+
+let runtime: Promise<Runtime> | undefined;
+
+/** The engine's prebuilt binary, on a GPU if it finds one. It never compiles, downloads or prints. */
+export function loadRuntime(): Promise<Runtime> {
+  runtime ??= start().catch((cause: unknown) => {
+    const command = installCommand(resolve(packagePath(".")));
+    throw codeOf(cause) === "ERR_MODULE_NOT_FOUND"
+      ? new SkillgaugeError(
+          "engine-missing",
+          "The embedded model needs node-llama-cpp, which is not installed.",
+          `Add it with \`${command}\`, or name another model with --model.`,
+          { cause },
+        )
+      : new SkillgaugeError(
+          "engine-failed",
+          `node-llama-cpp cannot start on this machine: ${messageOf(cause)}`,
+          `Install it again with \`${command}\`, or name another model with --model.`,
+          { cause },
+        );
+  });
+  return runtime;
+}
+
+async function start(): Promise<Runtime> {
+  const library = await import("node-llama-cpp");
+  const llama = await library.getLlama({
+    build: "never",
+    skipDownload: true,
+    progressLogs: false,
+    logLevel: library.LlamaLogLevel.disabled,
+    logger: () => undefined,
+  });
+  return { library, llama };
+}
+
+/** The command that puts the engine where the copy of skillgauge in `root` will find it. */
+export function installCommand(root: string): string {
+  const [project = root] = root.split(`${sep}node_modules${sep}`);
+  // npm's global folder is the one node_modules with no package.json beside it.
+  if (!existsSync(join(project, "package.json"))) return `npm install --global ${ENGINE}`;
+  const prefix = project === process.cwd() ? "" : ` --prefix "${project}"`;
+  return `npm install --save-dev --save-exact${prefix} ${ENGINE}`;
+}
