@@ -4,6 +4,8 @@ import { Registry } from "./registry.ts";
 import type { Grants } from "./skill.ts";
 
 export type { Registry } from "./registry.ts";
+export { type AgenticScore, scoreAgentic } from "./scoring/score.ts";
+export type { Action, AgenticResponse, AgenticTask } from "./scoring/task.ts";
 export type { Grants, SandboxContext, SkillContext, SkillManifest, SkillOutput } from "./skill.ts";
 export { Skill, SkillInput } from "./skill.ts";
 

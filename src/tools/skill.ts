@@ -6,7 +6,7 @@ export interface Grants {
   read?: boolean;
   /** Write files in the working directory. */
   write?: boolean;
-  /** Each is `HOST` (the standard ports) or `HOST:PORT`. */
+  /** Each is `HOST` (any port) or `HOST:PORT`. */
   hosts?: readonly string[];
 }
 

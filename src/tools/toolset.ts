@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { writeJsonAtomic } from "../core/files.ts";
-import { loadSkills, readSources, type ToolSource } from "./load.ts";
+import { loadSkills, readSources } from "./load.ts";
 import { LOCK_FILE } from "./lock.ts";
 import { findLock, type Lock, readLock } from "./lockfile.ts";
 import { Registry } from "./registry.ts";
+import type { ToolSource } from "./sandbox/index.ts";
 import type { Grants, Skill } from "./skill.ts";
 
 export { BUILTIN_TOOLS } from "./builtins.ts";
