@@ -1,0 +1,146 @@
+import { addUsage, type Model, NO_USAGE, type Usage } from "../core/model.ts";
+import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
+import { estimateTokens, plural } from "../core/text.ts";
+import { costOf, type Price } from "./prices.ts";
+import { requestTokens } from "./prompt-size.ts";
+
+/** What a call may cost, in US dollars. */
+export interface Quote {
+  /** The call is refused if this much does not fit under the cap. */
+  likely: number;
+  /** This much is set aside while it is in flight. `Infinity` makes it go alone. */
+  ceiling: number;
+}
+
+/** How a call ended. */
+export interface Spend {
+  failed: boolean;
+  usage: Usage;
+  /** `null` when the price or a token count is unknown. The likely cost then counts towards the cap. */
+  cost: number | null;
+}
+
+export interface Reservation {
+  settle(spend: Spend): Promise<void>;
+}
+
+/** The count of, and the caps on, every attempt that a command makes, over all its models. */
+export interface Budget {
+  /** `made` includes `failed`. */
+  readonly calls: { made: number; failed: number };
+  readonly usage: Usage;
+  /** In US dollars. `null` if the cost of any reply is unknown. */
+  readonly cost: number | null;
+  /** Waits until a call may be made, or refuses it. `quote` is asked anew after each wait. */
+  reserve(quote: () => Quote): Promise<Outcome<Reservation>>;
+}
+
+const GO_ON = "Finished work is kept: run the same command again to go on.";
+
+export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost?: number }): Budget {
+  const inFlight = new Set<Quote>();
+  const waiting: { quote: () => Quote; resolve: (outcome: Outcome<Reservation>) => void }[] = [];
+  let spent = 0;
+
+  function decide(quote: Quote): "go" | "wait" | Failed {
+    if (maxCalls !== undefined && budget.calls.made >= maxCalls) {
+      return fail("max-calls", `The limit of ${plural(maxCalls, "call")} (--max-calls) is reached. ${GO_ON}`, {
+        fatal: true,
+      });
+    }
+    if (maxCost === undefined || quote.ceiling === 0) return "go";
+    if (inFlight.size > 0) {
+      const reserved = [...inFlight].reduce((sum, { ceiling }) => sum + ceiling, 0);
+      return spent + reserved + quote.ceiling <= maxCost ? "go" : "wait";
+    }
+    if (spent + quote.likely <= maxCost) return "go";
+    const state = `$${Number(spent.toPrecision(3))} is spent, and the next call would pass the limit of $${maxCost}`;
+    return fail("max-cost", `${state} (--max-cost). ${GO_ON}`, { fatal: true });
+  }
+
+  function admit(): void {
+    for (let next = waiting[0]; next; next = waiting[0]) {
+      const quote = maxCost === undefined ? { likely: 0, ceiling: 0 } : { ...next.quote() };
+      const decision = decide(quote);
+      if (decision === "wait") return;
+      waiting.shift();
+      next.resolve(decision === "go" ? succeed(open(quote)) : decision);
+    }
+  }
+
+  function open(quote: Quote): Reservation {
+    budget.calls.made++;
+    inFlight.add(quote);
+    return {
+      async settle({ failed, usage, cost }) {
+        inFlight.delete(quote);
+        spent += cost ?? quote.likely;
+        if (failed) budget.calls.failed++;
+        budget.usage = addUsage(budget.usage, usage);
+        budget.cost = budget.cost === null || cost === null ? null : budget.cost + cost;
+        admit();
+      },
+    };
+  }
+
+  const budget = {
+    calls: { made: 0, failed: 0 },
+    usage: NO_USAGE,
+    cost: 0 as number | null,
+    reserve: (quote: () => Quote): Promise<Outcome<Reservation>> =>
+      new Promise((resolve) => {
+        waiting.push({ quote, resolve });
+        admit();
+      }),
+  };
+  return budget;
+}
+
+/** Short control calls come first, so the replies seen so far say little about the longest to come. */
+const LONG_REPLY_TOKENS = 4096;
+
+/** Counts every attempt against `budget`, and makes none that it refuses. */
+export function withBudget(model: Model, budget: Budget, price: Price | null): Model {
+  const seen = { replies: 0, estimated: 0, input: 0, output: 0, longest: 0, dearest: 0 };
+
+  function quote(tokens: number): Quote {
+    if (price === null) return { likely: 0, ceiling: 0 };
+    const cost = (input: number, output: number): number => costOf(price, { input, output, cached: 0 }) ?? 0;
+    if (seen.replies === 0) return { likely: cost(tokens, 0), ceiling: Number.POSITIVE_INFINITY };
+    const input = (tokens * seen.input) / seen.estimated;
+    return {
+      likely: cost(input, seen.output / seen.replies),
+      ceiling: Math.max(seen.dearest, cost(input * 1.5, Math.max(LONG_REPLY_TOKENS, seen.longest * 1.5))),
+    };
+  }
+
+  function learn(tokens: number, input: number, output: number, cost: number | null): void {
+    seen.replies++;
+    seen.estimated += tokens;
+    seen.input += input;
+    seen.output += output;
+    seen.longest = Math.max(seen.longest, output);
+    seen.dearest = Math.max(seen.dearest, cost ?? 0);
+  }
+
+  return {
+    ...model,
+    async generate(request, options) {
+      const tokens = price === null ? 0 : requestTokens(request);
+      const reservation = await budget.reserve(() => quote(tokens));
+      if (!reservation.ok) return reservation;
+      let spend: Spend = { failed: true, usage: NO_USAGE, cost: 0 };
+      try {
+        const outcome = await model.generate(request, options);
+        if (outcome.ok) {
+          const { usage, text } = outcome.value;
+          spend = { failed: false, usage, cost: costOf(price, usage) };
+          learn(tokens, usage.input ?? tokens, usage.output ?? estimateTokens(text), spend.cost);
+        } else if (outcome.failure.code === INTERRUPTED.failure.code) spend.failed = false;
+        return outcome;
+      } finally {
+        await reservation.value.settle(spend);
+      }
+    },
+  };
+}

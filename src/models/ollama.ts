@@ -1,0 +1,91 @@
+import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
+import type { Message, ToolCall } from "../core/model.ts";
+import { succeed } from "../core/outcome.ts";
+import type { Endpoint, Post, Wire } from "./endpoint.ts";
+import { unusableReply } from "./failures.ts";
+import { requestTokens } from "./prompt-size.ts";
+import { parseArguments } from "./reply-text.ts";
+
+const FIRST_CONTEXT = 16_384;
+const REPLY_TOKENS = 8192;
+
+/** Ollama's native API, which alone can set the context's size and forbid cutting the prompt. */
+export function ollamaWire(endpoint: Endpoint, post: Post): Wire {
+  const headers = {
+    "content-type": "application/json",
+    ...(endpoint.key && { authorization: `Bearer ${endpoint.key}` }),
+  };
+  // Ollama reloads the model whenever the size changes, so it grows in large steps and never shrinks.
+  let context = FIRST_CONTEXT;
+  return async (request) => {
+    const needed = requestTokens(request) * 1.5 + REPLY_TOKENS;
+    while (context < needed) context *= 2;
+    const body = JSON.stringify({
+      model: endpoint.name,
+      messages: [
+        ...(request.system ? [{ role: "system", content: request.system }] : []),
+        ...request.messages.flatMap(toOllama),
+      ],
+      tools: request.tools?.map(({ name, description, inputSchema }) => ({
+        type: "function",
+        function: { name, description, parameters: inputSchema },
+      })),
+      stream: false,
+      truncate: false,
+      shift: false,
+      options: { num_ctx: context },
+    });
+    const outcome = await post(`${endpoint.server}/api/chat`, headers, body);
+    if (!outcome.ok) return outcome;
+    const reply = tryParseJson(outcome.value);
+    if (!isObject(reply) || !isObject(reply.message) || reply.done === false) {
+      return unusableReply(endpoint, "it is not a finished message");
+    }
+    const { content, thinking, tool_calls: calls } = reply.message;
+    const rawFinish = asText(reply.done_reason) || null;
+    return succeed({
+      text: asText(content),
+      reasoning: asText(thinking),
+      toolCalls: Array.isArray(calls) ? calls.flatMap(toolCallOf) : [],
+      finish: rawFinish === "stop" || rawFinish === "length" ? rawFinish : "other",
+      rawFinish,
+      usage: {
+        input: asCount(reply.prompt_eval_count) || null,
+        output: asCount(reply.eval_count),
+        cached: asCount(reply.prompt_eval_cached_count),
+      },
+      payload: asText(thinking) ? { thinking } : undefined,
+    });
+  };
+}
+
+function toOllama(message: Message): JsonObject[] {
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "tool") {
+    return message.results.map(({ id, name, text }) => ({
+      role: "tool",
+      content: text,
+      tool_name: name,
+      tool_call_id: id,
+    }));
+  }
+  const calls = message.toolCalls.map(({ id, name, input }) => ({
+    id,
+    function: { name, arguments: isObject(input) ? input : {} },
+  }));
+  const thinking = isObject(message.payload) ? message.payload.thinking : undefined;
+  return [{ role: "assistant", content: message.text, thinking, tool_calls: calls.length > 0 ? calls : undefined }];
+}
+
+function toolCallOf(call: unknown): ToolCall[] {
+  if (!isObject(call) || !isObject(call.function)) return [];
+  return [{ id: asText(call.id), name: asText(call.function.name), input: parseArguments(call.function.arguments) }];
+}
+
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+function asCount(value: unknown): number | null {
+  return typeof value === "number" && value >= 0 ? value : null;
+}

@@ -1,0 +1,112 @@
+import { setMaxListeners } from "node:events";
+import type { Model } from "../core/model.ts";
+import { type Failed, type Failure, fail, INTERRUPTED } from "../core/outcome.ts";
+import { plural } from "../core/text.ts";
+
+const RETRIES = 6;
+/** With one call in five refused, thirteen refusals in a row befall one call in a billion. */
+const RATE_LIMIT_RETRIES = 12;
+/** While other calls get through, a rate limit is only a queue. */
+const CONTENDED_RETRIES = 60;
+const LONGEST_BACKOFF_MS = 30_000;
+const LONGEST_WAIT_MS = 5 * 60_000;
+/** More than the runs of the few prompts on which a working server may choke. */
+const BARREN_CYCLES = 8;
+
+export interface RetryOptions {
+  signal: AbortSignal;
+  /** Resolves after `ms`, or as soon as `signal` aborts. */
+  sleep?: (ms: number, signal: AbortSignal) => Promise<void>;
+  random?: () => number;
+}
+
+/** Repeats a call while its failure is retryable. A failure that comes out of it is final. */
+export function withRetries(model: Model, { signal, sleep = pause, random = Math.random }: RetryOptions): Model {
+  const stopping = new AbortController();
+  const wake = AbortSignal.any([signal, stopping.signal]);
+  setMaxListeners(0, wake);
+  let stopped: Failed | null = null;
+  let successes = 0;
+  /** Calls that used all their retries while no call succeeded, since the last success. */
+  let barren = 0;
+
+  function stop(failed: Failed): Failed {
+    stopped ??= failed;
+    stopping.abort();
+    return stopped;
+  }
+
+  function giveUp({ code, message }: Failure, attempts: number, alone: boolean): Failed {
+    const neverReached = code === "network" && successes === 0;
+    return alone && (++barren >= BARREN_CYCLES || neverReached)
+      ? stop(fail(code, `${message} No call got through in all its retries, so no more are made.`, { fatal: true }))
+      : fail(code, `${message} (Tried ${attempts} times.)`);
+  }
+
+  return {
+    ...model,
+    async generate(request, options) {
+      const successesBefore = successes;
+      const failures = { limited: 0, other: 0 };
+      for (;;) {
+        if (signal.aborted) return INTERRUPTED;
+        if (stopped) return stopped;
+        const outcome = await model.generate(request, options);
+        if (outcome.ok) {
+          successes++;
+          barren = 0;
+          return outcome;
+        }
+        const { code, message, fatal, retry } = outcome.failure;
+        if (fatal) return stop(outcome);
+        if (!retry) return outcome;
+        if (retry.afterMs !== null && retry.afterMs > LONGEST_WAIT_MS) {
+          const advice = `The server asks for a wait: run the same command again in ${duration(retry.afterMs)}.`;
+          return stop(fail(code, `${message} ${advice}`, { fatal: true }));
+        }
+        const alone = successes === successesBefore;
+        const kind = code === "rate-limit" ? "limited" : "other";
+        const allowed = kind === "other" ? RETRIES : alone ? RATE_LIMIT_RETRIES : CONTENDED_RETRIES;
+        if (++failures[kind] > allowed) return giveUp(outcome.failure, failures.limited + failures.other, alone);
+        await sleep(delay(retry.afterMs, failures[kind], random()), wake);
+      }
+    },
+  };
+}
+
+function delay(askedMs: number | null, failures: number, chance: number): number {
+  // Node's timers can fire a millisecond early.
+  if (askedMs !== null) return Math.ceil(askedMs + 2 + chance * Math.min(askedMs * 0.02, 250));
+  return Math.ceil(Math.min(100 * 2.5 ** (failures - 1), LONGEST_BACKOFF_MS) * (0.5 + chance / 2));
+}
+
+function duration(ms: number): string {
+  const minutes = Math.ceil(ms / 60_000);
+  return minutes < 120 ? plural(minutes, "minute") : plural(Math.ceil(minutes / 60), "hour");
+}
+
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", done);
+      resolve();
+    };
+    const timer = setTimeout(done, signal.aborted ? 0 : ms);
+    signal.addEventListener("abort", done);
+  });
+}
+
+/** After one fatal failure, every later call gives that failure and makes no request. */
+export function withHalt(model: Model): Model {
+  let halted: Failed | null = null;
+  return {
+    ...model,
+    async generate(request, options) {
+      if (halted) return halted;
+      const outcome = await model.generate(request, options);
+      if (!outcome.ok && outcome.failure.fatal) halted ??= outcome;
+      return outcome;
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import type {
+  LanguageModelV3CallOptions,
+  LanguageModelV3Content,
+  LanguageModelV3GenerateResult,
+  LanguageModelV3Message,
+  LanguageModelV3Usage,
+  SharedV3ProviderOptions,
+} from "@ai-sdk/provider";
+import { messageOf } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import type { Message, ModelReply, ModelRequest } from "../core/model.ts";
+import { type Failed, succeed } from "../core/outcome.ts";
+import { excerpt } from "../core/text.ts";
+import type { BilledUsage, Endpoint, Post, Wire, WireReply } from "./endpoint.ts";
+import { unusableReply } from "./failures.ts";
+import { parseArguments } from "./reply-text.ts";
+import { SDK_CLIENTS, type SdkApi, type SdkClient } from "./sdk-clients.ts";
+
+/** A reply's parts in order, with what the provider attached to each. A tool call stands for the next of `toolCalls`. */
+type PayloadPart = ({ type: "text" | "reasoning"; text: string } | { type: "tool-call" }) & {
+  providerOptions?: SharedV3ProviderOptions;
+};
+type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
+
+/** Carries the transport's failure through the SDK, which would classify it in its own way. */
+class PostFailed extends Error {
+  readonly outcome: Failed;
+  constructor(outcome: Failed) {
+    super(outcome.failure.message);
+    this.outcome = outcome;
+  }
+}
+
+const FINISHES: Record<string, ModelReply["finish"]> = { stop: "stop", length: "length", "content-filter": "filtered" };
+
+/** An API as its AI SDK provider speaks it. */
+export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post): Promise<Wire> {
+  const client = SDK_CLIENTS[endpoint.api];
+  const model = await client.load(endpoint.name, {
+    baseURL: endpoint.server,
+    apiKey: endpoint.key ?? "",
+    async fetch(url, init) {
+      const outcome = await post(String(url), init?.headers as Record<string, string>, init?.body as string);
+      if (!outcome.ok) throw new PostFailed(outcome);
+      return new Response(client.repair?.(outcome.value) ?? outcome.value);
+    },
+  });
+  return async (request) => {
+    try {
+      return succeed(fromSdk(await model.doGenerate(toSdk(request, client)), client));
+    } catch (error) {
+      return error instanceof PostFailed ? error.outcome : unusableReply(endpoint, excerpt(messageOf(error), 200));
+    }
+  };
+}
+
+function toSdk({ system, messages, tools = [] }: ModelRequest, client: SdkClient): LanguageModelV3CallOptions {
+  // Tools come before the system prompt in the cached prefix, so one mark covers both.
+  const head: LanguageModelV3Message[] = system
+    ? [{ role: "system", content: system, providerOptions: client.cacheMark }]
+    : [];
+  return {
+    prompt: [...head, ...messages.flatMap(toSdkMessage)],
+    tools: tools.map((tool, index) => ({
+      type: "function",
+      ...tool,
+      strict: client.strictTools,
+      providerOptions: !system && index === tools.length - 1 ? client.cacheMark : undefined,
+    })),
+    providerOptions: client.callOptions,
+  };
+}
+
+function toSdkMessage(message: Message): LanguageModelV3Message[] {
+  if (message.role === "user") return [{ role: "user", content: [{ type: "text", text: message.text }] }];
+  if (message.role === "tool") {
+    const content = message.results.map(({ id, name, text }) => ({
+      type: "tool-result" as const,
+      toolCallId: id,
+      toolName: name,
+      output: { type: "text" as const, value: text },
+    }));
+    return [{ role: "tool", content }];
+  }
+  const calls = message.toolCalls.map(({ id, name, input }) => ({
+    type: "tool-call" as const,
+    toolCallId: id,
+    toolName: name,
+    // The APIs refuse a history in which arguments are not an object.
+    input: isObject(input) ? input : {},
+  }));
+  const parts: PayloadPart[] = Array.isArray(message.payload)
+    ? message.payload
+    : [{ type: "text", text: message.text }];
+  const content = parts.flatMap((part): AssistantContent => {
+    if (part.type === "tool-call") return calls.splice(0, 1).map((call) => ({ ...call, ...part }));
+    // Anthropic refuses blank text.
+    return part.type === "text" && part.text.trim() === "" ? [] : [part];
+  });
+  content.push(...calls);
+  return content.length > 0 ? [{ role: "assistant", content }] : [];
+}
+
+function fromSdk({ content, finishReason, usage }: LanguageModelV3GenerateResult, client: SdkClient): WireReply {
+  const joined = (type: "text" | "reasoning"): string =>
+    content.map((part) => (part.type === type ? part.text : "")).join("");
+  const parts = content.flatMap(toPayloadPart);
+  return {
+    text: joined("text"),
+    reasoning: joined("reasoning"),
+    toolCalls: content
+      .filter((part) => part.type === "tool-call")
+      .map((part) => ({ id: part.toolCallId, name: part.toolName, input: parseArguments(part.input) })),
+    finish: FINISHES[finishReason.unified] ?? "other",
+    rawFinish: finishReason.raw ?? null,
+    usage: usageOf(usage, client),
+    payload: parts.some((part) => part.type === "reasoning" || part.providerOptions)
+      ? JSON.parse(JSON.stringify(parts))
+      : undefined,
+  };
+}
+
+function toPayloadPart(part: LanguageModelV3Content): PayloadPart[] {
+  const providerOptions = part.providerMetadata;
+  if (part.type === "tool-call") return [{ type: part.type, providerOptions }];
+  return part.type === "text" || part.type === "reasoning"
+    ? [{ type: part.type, text: part.text, providerOptions }]
+    : [];
+}
+
+function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage, { counts }: SdkClient): BilledUsage {
+  // No prompt has zero tokens: a server that says so does not count.
+  if (!inputTokens.total) return { input: null, output: outputTokens.total || null, cached: null };
+  return {
+    input: inputTokens.total,
+    output: raw?.[counts.output] == null ? null : (outputTokens.total ?? null),
+    cached: raw?.[counts.cached] == null ? null : (inputTokens.cacheRead ?? null),
+    ...(inputTokens.cacheWrite ? { cacheWrites: inputTokens.cacheWrite } : {}),
+  };
+}
