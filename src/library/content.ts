@@ -1,0 +1,164 @@
+import { statSync } from "node:fs";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { sha256 } from "../core/digest.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { FileData } from "../core/files.ts";
+import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import { codePoints, compareText, plural } from "../core/text.ts";
+import { readBytes, toFileData } from "./decode.ts";
+import { reportLink } from "./discover.ts";
+import { type Layout, type Library, layoutOf } from "./library.ts";
+import { LIMITS, megabytes } from "./limits.ts";
+import { reporter } from "./rules.ts";
+import { childPath, type Folder, isOwnName, isSite, isWithin, lineage, parentPath } from "./tree.ts";
+
+export interface SkillFile {
+  /** From the skill's folder, with `/`. */
+  path: string;
+  /** Of the real file, where `path` is a link. */
+  absolutePath: string;
+  executable: boolean;
+}
+
+interface Listing {
+  files: Omit<SkillFile, "executable">[];
+  diagnostics: Diagnostic[];
+}
+
+const TOO_LARGE = `The skill is over the limit of ${plural(LIMITS.skillFiles, "file")} or ${megabytes(LIMITS.skillBytes)}.`;
+const SHRINK = "Move what agents do not need out of its folder, or have git ignore it.";
+
+/**
+ * A skill's other files, read now. `library` may be `null` for a skill from `loadSkillFolder`. With an error among the
+ * diagnostics the files are incomplete, and must be neither measured nor published.
+ */
+export function readContent(library: Library | null, skill: AgentSkill): SkillContent {
+  const listing = list(layoutOf(library, skill), skill);
+  const { diagnostics } = listing;
+  const files: FileData[] = [];
+  let size = 0;
+  for (const { path, absolutePath } of listing.files) {
+    const read = readBytes(absolutePath, LIMITS.fileBytes);
+    if (!read.bytes) {
+      const report = reporter(diagnostics, skill.id, childPath(skill.id, path));
+      const [code, fix] = read.tooLarge
+        ? (["skill-too-large", SHRINK] as const)
+        : (["skill-unreadable", "Make it readable."] as const);
+      report(code, 1, `The file cannot be read: ${read.cause}.`, fix);
+      continue;
+    }
+    size += read.bytes.length;
+    if (size > LIMITS.skillBytes) {
+      reporter(diagnostics, skill.id, skill.file)("skill-too-large", 1, TOO_LARGE, SHRINK);
+      break;
+    }
+    files.push(toFileData(path, read.bytes, read.executable));
+  }
+  const references = files.filter(({ path, encoding }) => encoding === "utf8" && path.startsWith("references/"));
+  let digest: string | undefined;
+  return {
+    files,
+    // `check` reads every file and never needs this.
+    get digest() {
+      digest ??= sha256(
+        JSON.stringify([sha256(skill.text), ...files.map((file) => [file.path, file.encoding, sha256(file.content)])]),
+      );
+      return digest;
+    },
+    referenceTokens: Math.floor(references.reduce((sum, { content }) => sum + codePoints(content), 0) / 4),
+    hasScripts: files.some(isScript),
+    diagnostics,
+  };
+}
+
+function isScript({ path, content }: FileData): boolean {
+  return path.startsWith("scripts/") || content.startsWith("#!") || /\.(sh|bash|py|ps1|bat|cmd|exe)$/i.test(path);
+}
+
+/** The files of `readContent`, to copy or archive as they are. The skill file is not among them. */
+export function listSkillFiles(library: Library | null, skill: AgentSkill): SkillFile[] {
+  const { files, diagnostics } = list(layoutOf(library, skill), skill);
+  const listed = files.map((file) => ({ file, stats: statSync(file.absolutePath) }));
+  const size = listed.reduce((sum, { stats }) => sum + stats.size, 0);
+  if (size > LIMITS.skillBytes || diagnostics.some(({ code }) => code === "skill-too-large")) {
+    throw new SkillgaugeError("skill-too-large", `${skill.id}: ${TOO_LARGE}`, SHRINK);
+  }
+  return listed.map(({ file, stats }) => ({ ...file, executable: (stats.mode & 0o100) !== 0 }));
+}
+
+function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
+  const listing: Listing = { files: [], diagnostics: [] };
+  const at = (file: string): ReturnType<typeof reporter> => reporter(listing.diagnostics, skill.id, file);
+  const isReserved = (path: string): boolean => {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (withheld.has(path)) return true;
+    if (name !== "evals" && !isOwnName(name)) return false;
+    const parent = parentPath(path);
+    return parent === "." || tree.folder(parent).skillFile !== undefined;
+  };
+  let entries = 0;
+  const visit = (folder: Folder, inner: string, open: string[]): void => {
+    if (folder.failure)
+      at(folder.path)("skill-unreadable", 1, `The folder cannot be read: ${folder.failure}.`, "Make it readable.");
+    if (open.length > LIMITS.folderDepth) {
+      at(folder.path)(
+        "skill-too-large",
+        1,
+        `The folder is over the limit of ${LIMITS.folderDepth} deep.`,
+        "Flatten it.",
+      );
+      return;
+    }
+    const add = (name: string, kind: "file" | "folder", real: string): void => {
+      if (entries > LIMITS.skillFiles || ignored.hides(real, skill.file)) return;
+      if (kind === "file" || real !== childPath(folder.path, name)) entries++;
+      if (kind === "file") listing.files.push({ path: childPath(inner, name), absolutePath: tree.absolute(real) });
+      else {
+        const child = tree.folder(real);
+        if (child.skillFile === undefined && !isSite(child)) visit(child, childPath(inner, name), [...open, real]);
+      }
+    };
+    for (const [kind, names] of [
+      ["file", folder.files],
+      ["folder", folder.folders],
+      ["link", folder.links],
+    ] as const) {
+      for (const name of names) {
+        const path = childPath(folder.path, name);
+        if (inner === "." && name.toLowerCase() === "skill.md") continue;
+        if (isReserved(path)) {
+          if (isOwnName(name) && skill.id !== "." && skill.body.includes(kind === "folder" ? `${name}/` : name)) {
+            at(path)(
+              "file-left-out",
+              1,
+              `${name} is a name that skillgauge writes, so it is no part of the skill.`,
+              "Rename it.",
+            );
+          }
+        } else if (kind !== "link") add(name, kind, path);
+        else if (!ignored.hides(path, skill.file)) {
+          const target = tree.resolve(path);
+          if (!("path" in target)) reportLink(target.kind, at(path));
+          else if (target.kind === "folder" && open.some((above) => isWithin(target.path, above)))
+            reportLink("loop", at(path));
+          else if (lineage(target.path).some(isReserved) || ignored.hides(target.path, skill.file)) {
+            const message =
+              "This link leads to a suite, to skillgauge's output or to a file that git ignores, and was not followed.";
+            at(path)("file-left-out", 1, message, "Remove the link.");
+          } else add(name, target.kind, target.path);
+        }
+      }
+    }
+  };
+  visit(tree.folder(skill.id), ".", [skill.id]);
+  if (ignored.failure !== undefined && listing.files.length > 0) {
+    const message = `Git could not say which files it ignores (${ignored.failure}), so .gitignore was read directly.`;
+    at(skill.file)("git-unavailable", 1, message, "Make `git status` work in this folder.");
+  }
+  if (entries > LIMITS.skillFiles) {
+    at(skill.file)("skill-too-large", 1, TOO_LARGE, SHRINK);
+    listing.files = [];
+  }
+  listing.files.sort((a, b) => compareText(a.path, b.path));
+  return listing;
+}

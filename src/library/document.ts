@@ -1,0 +1,35 @@
+import { SkillgaugeError } from "../core/errors.ts";
+import { toLf } from "../core/text.ts";
+import { decode, readBytes } from "./decode.ts";
+import { parseJson } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+import { type Parsed, type ParsedDocument, refuse } from "./parsed.ts";
+import { parseYaml } from "./yaml.ts";
+
+/** A user's YAML (by its extension), JSON or JSON Lines file, in any common encoding. It never throws. */
+export function readDocument(path: string, name = path): Parsed {
+  const isYaml = /\.ya?ml$/i.test(name);
+  const read = readBytes(path, isYaml ? LIMITS.yamlBytes : LIMITS.jsonBytes);
+  if (!read.bytes) {
+    const fix = read.tooLarge ? "Split it into smaller files." : "Check the path and its permissions.";
+    return refuse(1, `The file cannot be read: ${read.cause}.`, fix);
+  }
+  const { text, encoding } = decode(read.bytes);
+  if (text.includes("\0")) return refuse(1, "The file is not text.", "Save it as UTF-8.");
+  const parsed = isYaml ? parseYaml(toLf(text)) : parseJson(toLf(text));
+  if (parsed.ok && encoding !== "UTF-8") {
+    parsed.repairs.push({
+      line: 1,
+      message: `The file is not UTF-8; it was read as ${encoding}.`,
+      fix: "Save it as UTF-8.",
+    });
+  }
+  return parsed;
+}
+
+/** The same, for a file without which the command cannot go on. `code` is the error's. */
+export function requireDocument(path: string, code: string): ParsedDocument {
+  const parsed = readDocument(path);
+  if (!parsed.ok) throw new SkillgaugeError(code, `${path}:${parsed.line}: ${parsed.message}`, parsed.fix);
+  return parsed;
+}

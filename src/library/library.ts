@@ -1,0 +1,117 @@
+import { existsSync, realpathSync } from "node:fs";
+import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { AgentSkill } from "../core/skill.ts";
+import { compareText } from "../core/text.ts";
+import { defaultConfig, type LibraryConfig, readConfig } from "./config.ts";
+import { discover } from "./discover.ts";
+import { Ignored } from "./ignored.ts";
+import { readSkillFile, type UnloadableSkill } from "./skill-file.ts";
+import { attachSuites } from "./suites.ts";
+import { locate, select } from "./targets.ts";
+import { childPath, lineage, Tree } from "./tree.ts";
+
+export interface Library {
+  /** Absolute and real. */
+  root: string;
+  config: LibraryConfig;
+  /** Every skill under the root that loads, sorted by id. */
+  skills: AgentSkill[];
+  unloadable: UnloadableSkill[];
+  /** The ids, loadable or not, that the targets name. */
+  selected: Set<string>;
+  /** About the library's own files. Each skill has its own. */
+  diagnostics: Diagnostic[];
+}
+
+export interface LoadOptions {
+  /** Where relative paths, ids and names start from. */
+  cwd?: string;
+}
+
+/** What loading learned about the folders, which reading a skill's content needs again. */
+export interface Layout {
+  tree: Tree;
+  ignored: Ignored;
+  /** The files and folders that belong to suites. */
+  withheld: Set<string>;
+  /** Linked folders, and the real ones that they lead to. */
+  aliases: Map<string, string>;
+}
+
+// Kept beside the records, so that those stay plain data.
+const layouts = new WeakMap<Library | AgentSkill, Layout>();
+
+/** Loads the library around the targets: each a folder, a skill file, an id or a name that only one skill has. */
+export async function loadLibrary(targets: string | string[] = ".", options: LoadOptions = {}): Promise<Library> {
+  const library = inspectLibrary(targets, options);
+  const unusable = library.diagnostics.find(({ code }) => code === "config-unreadable");
+  if (unusable)
+    throw new SkillgaugeError(unusable.code, `${unusable.file}:${unusable.line}: ${unusable.message}`, unusable.fix);
+  return library;
+}
+
+/** The same, but an unusable `skillgauge.yaml` is only a diagnostic. */
+export function inspectLibrary(targets: string | string[], { cwd = process.cwd() }: LoadOptions): Library {
+  const texts = [targets].flat();
+  const located = locate(texts.length > 0 ? texts : ["."], cwd);
+  const tree = new Tree(located.root);
+  const { config, diagnostics } = readConfig(tree);
+  const { library, layout } = read(tree, config, diagnostics);
+  library.selected = select(library, located.targets, tree, layout.aliases);
+  return library;
+}
+
+function read(tree: Tree, config: LibraryConfig, own: Diagnostic[]): { library: Library; layout: Layout } {
+  const found = discover(tree, config.exclude);
+  const ignored = new Ignored(tree);
+  const diagnostics = [...own, ...found.diagnostics];
+  const all = found.skills
+    .map((folder) => {
+      const name = folder.skillFile ?? "";
+      const path = tree.file(folder, name);
+      const hidden =
+        path !== null &&
+        folder.links.includes(name) &&
+        ignored.hides(tree.relative(path), childPath(folder.path, name));
+      return readSkillFile(folder, name, hidden ? null : path);
+    })
+    .sort((a, b) => compareText(a.id, b.id));
+  const loaded = all.filter((skill) => "name" in skill);
+  const withheld = attachSuites({ tree, ignored }, loaded, found.candidates, diagnostics);
+  const isSkill = ({ file }: UnloadableSkill): boolean => !withheld.has(file);
+  const skills = loaded.filter(isSkill);
+  const unloadable = all.filter((skill) => !("name" in skill) && isSkill(skill));
+  const library = { root: tree.root, config, skills, unloadable, selected: new Set<string>(), diagnostics };
+  const layout = { tree, ignored, withheld, aliases: found.aliases };
+  for (const record of [library, ...skills]) layouts.set(record, layout);
+  return { library, layout };
+}
+
+/** One folder as a skill on its own, with the id `.` and no search for a library around it. */
+export async function loadSkillFolder(directory: string): Promise<AgentSkill> {
+  const tree = existsSync(directory) ? new Tree(realpathSync.native(directory)) : null;
+  if (tree?.folder(".").skillFile === undefined) {
+    const message = tree ? `${directory} holds no SKILL.md.` : `${directory} does not exist.`;
+    throw new SkillgaugeError(tree ? "no-skills" : "path-not-found", message, "Name the folder of one skill.");
+  }
+  const { skills, unloadable } = read(tree, defaultConfig(), []).library;
+  const skill = skills.find(({ id }) => id === ".");
+  if (skill) return skill;
+  const errors =
+    unloadable.find(({ id }) => id === ".")?.diagnostics.filter(({ severity }) => severity === "error") ?? [];
+  throw new SkillgaugeError(
+    "skill-unloadable",
+    `The skill in ${directory} does not load.`,
+    errors.map(describeDiagnostic).join("\n"),
+  );
+}
+
+/** The layout that a skill was loaded with. A copy of its record finds it through the library, or by loading again. */
+export function layoutOf(library: Library | null, skill: AgentSkill): Layout {
+  const known = layouts.get(skill) ?? (library && layouts.get(library));
+  if (known?.tree.absolute(skill.id) === skill.directory) return known;
+  const depth = lineage(skill.id).length - 1;
+  const tree = new Tree(realpathSync.native(`${skill.directory}${"/..".repeat(depth)}`));
+  return read(tree, defaultConfig(), []).layout;
+}

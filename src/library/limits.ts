@@ -1,0 +1,23 @@
+const MB = 1024 * 1024;
+
+/** Each is far above what 5,702 public skills needed. docs/libraries.md lists them. */
+export const LIMITS = {
+  skillFileBytes: 5 * MB,
+  frontmatterCharacters: 100_000,
+  jsonBytes: 20 * MB,
+  yamlBytes: 2 * MB,
+  nesting: 64,
+  yamlAliases: 1000,
+  folderDepth: 64,
+  fileBytes: 50 * MB,
+  skillBytes: 200 * MB,
+  skillFiles: 10_000,
+  suiteInputBytes: 100 * MB,
+  suiteInputFiles: 20_000,
+  patternCharacters: 2000,
+  patternInstructions: 10_000,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / MB)} MB`;
+}

@@ -1,0 +1,149 @@
+import type { AgentSkill } from "../core/skill.ts";
+
+interface Skills {
+  skills: AgentSkill[];
+}
+
+/** A description's terms, rarest first, with TF-IDF weights of unit length. */
+interface Vector {
+  terms: number[];
+  norm: number;
+}
+
+interface Index {
+  termIds: Map<string, number>;
+  /** For each term, the skills that use it, and its squared weight. */
+  postings: number[][];
+  weights: number[];
+  vectors: Vector[];
+  positions: Map<string, number>;
+  /** Scratch space, all zero between queries. */
+  scores: Float64Array;
+}
+
+// A query reads this many postings at most, rarest terms first, which keeps a whole library near-linear.
+const RIVAL_BUDGET = 2000;
+const DUPLICATE_BUDGET = 100;
+const DUPLICATE_SIMILARITY = 0.9;
+
+const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}ー]+/gu;
+const indexes = new WeakMap<AgentSkill[], Index>();
+
+/** Words, and pairs of characters in scripts that use no spaces. */
+function termsOf(description: string): string[] {
+  const text = description.toLowerCase();
+  if (!/[\u00AA-\u1FFF\u2C00-\uFFFF]/.test(text)) return text.match(/[a-z\d]+/g) ?? [];
+  const spaced = text.normalize("NFKC").replace(UNSPACED, (run) => {
+    const chars = [...run];
+    return ` ${
+      chars.length === 1
+        ? run
+        : chars
+            .slice(1)
+            .map((char, index) => chars[index] + char)
+            .join(" ")
+    } `;
+  });
+  return spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+}
+
+function vectorOf(terms: number[], { weights }: Pick<Index, "weights">): Vector {
+  terms.sort((a, b) => (weights[b] ?? 0) - (weights[a] ?? 0) || a - b);
+  return { terms, norm: Math.sqrt(terms.reduce((sum, term) => sum + (weights[term] ?? 0), 0)) || 1 };
+}
+
+function indexOf({ skills }: Skills): Index {
+  const known = indexes.get(skills);
+  if (known) return known;
+  const termIds = new Map<string, number>();
+  const postings: number[][] = [];
+  const used = skills.map(({ description }, position) => {
+    const terms: number[] = [];
+    for (const term of termsOf(description)) {
+      let id = termIds.get(term);
+      if (id === undefined) {
+        id = postings.push([]) - 1;
+        termIds.set(term, id);
+      }
+      const posting = postings[id] ?? [];
+      if (posting[posting.length - 1] === position) continue;
+      posting.push(position);
+      terms.push(id);
+    }
+    return terms;
+  });
+  const weights = postings.map(({ length }) => Math.log(1 + skills.length / length) ** 2);
+  const vectors = used.map((terms) => vectorOf(terms, { weights }));
+  const positions = new Map(skills.map(({ id }, position) => [id, position]));
+  const index = { termIds, postings, weights, vectors, positions, scores: new Float64Array(skills.length) };
+  indexes.set(skills, index);
+  return index;
+}
+
+/** The positions of the skills that share its rarest terms, the most alike first. */
+function search(index: Index, { terms }: Vector, budget: number, keep: number): number[] {
+  const { postings, weights, vectors, scores } = index;
+  const touched: number[] = [];
+  let left = budget;
+  for (const term of terms) {
+    const posting = postings[term] ?? [];
+    const weight = weights[term] ?? 0;
+    const length = Math.min(posting.length, left);
+    for (let at = 0; at < length; at++) {
+      const position = posting[at] ?? 0;
+      if (scores[position] === 0) touched.push(position);
+      scores[position] = (scores[position] ?? 0) + weight;
+    }
+    left -= length;
+    if (left === 0) break;
+  }
+  const best: { position: number; score: number }[] = [];
+  for (const position of touched) {
+    const score = (scores[position] ?? 0) / (vectors[position]?.norm ?? 1);
+    scores[position] = 0;
+    if (best.length === keep && score <= (best[keep - 1]?.score ?? 0)) continue;
+    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { position, score });
+    if (best.length > keep) best.pop();
+  }
+  return best.map(({ position }) => position);
+}
+
+/** The skills whose descriptions are most like this one's: distinct names, no copy of it, none manual-only. */
+export function nearestSkills(library: Skills, skill: AgentSkill, count: number): AgentSkill[] {
+  const index = indexOf(library);
+  const terms = new Set(termsOf(skill.description).flatMap((term) => index.termIds.get(term) ?? []));
+  const vector = vectorOf([...terms], index);
+  const pick = (positions: Iterable<number>): AgentSkill[] => {
+    const byName = new Map<string, AgentSkill>();
+    for (const position of positions) {
+      const other = library.skills[position];
+      if (!other || byName.size >= count) break;
+      const isCopy = other.description === skill.description || (other.body === skill.body && skill.body !== "");
+      if (isCopy || other.id === skill.id || other.name === skill.name || other.manualOnly) continue;
+      if (!byName.has(other.name)) byName.set(other.name, other);
+    }
+    return [...byName.values()];
+  };
+  const near = pick(search(index, vector, RIVAL_BUDGET, count * 2 + 1));
+  if (near.length === count) return near;
+  const unrelated = Array.from({ length: Math.min(library.skills.length, RIVAL_BUDGET) }, (_, position) => position);
+  return pick([...search(index, vector, RIVAL_BUDGET, 200), ...unrelated]);
+}
+
+/** A skill with another name whose description is the same, or so nearly that an agent cannot choose between them. */
+export function nearDuplicateOf(library: Skills, skill: AgentSkill): AgentSkill | undefined {
+  const index = indexOf(library);
+  const vector = index.vectors[index.positions.get(skill.id) ?? -1];
+  if (!vector || skill.manualOnly) return undefined;
+  for (const position of search(index, vector, DUPLICATE_BUDGET, 4)) {
+    const other = library.skills[position];
+    const { terms = [], norm = 1 } = index.vectors[position] ?? {};
+    if (!other || other.name === skill.name || other.manualOnly) continue;
+    const shared = terms.reduce(
+      (sum, term) => (vector.terms.includes(term) ? sum + (index.weights[term] ?? 0) : sum),
+      0,
+    );
+    if (shared / (norm * vector.norm) >= DUPLICATE_SIMILARITY) return other;
+  }
+  return undefined;
+}

@@ -1,0 +1,126 @@
+import { posix } from "node:path";
+import type { FileData } from "../core/files.ts";
+import type { AgentSkill } from "../core/skill.ts";
+import { compareText, plural, toLf } from "../core/text.ts";
+import { readBytes, toFileData } from "./decode.ts";
+import type { Field } from "./field.ts";
+import type { Ignored } from "./ignored.ts";
+import { LIMITS, megabytes } from "./limits.ts";
+import { childPath, isOwnName, isWithin, nameOf, parentPath, type Tree } from "./tree.ts";
+
+const ESCAPES = /^(\/|\.\.(\/|$)|[A-Za-z]:|~\/)/;
+
+function normalise(path: string): string {
+  return posix.normalize(path.trim().replaceAll("\\", "/")).replace(/(.)\/$/, "$1");
+}
+
+/** Reads the input files of one skill's tasks. None may come from outside the library or give the skill away. */
+export class Inputs {
+  /** The files handed out, which are thereby no part of the skill. */
+  readonly used = new Set<string>();
+  readonly #tree: Tree;
+  readonly #ignored: Ignored;
+  readonly #skill: AgentSkill;
+  readonly #isSuite: (path: string) => boolean;
+  #bytes = 0;
+  #count = 0;
+
+  constructor(tree: Tree, ignored: Ignored, skill: AgentSkill, isSuite: (path: string) => boolean) {
+    this.#tree = tree;
+    this.#ignored = ignored;
+    this.#skill = skill;
+    this.#isSuite = isSuite;
+  }
+
+  /** A list of paths, `{path, content}` or `{source, path}` items. `bases` are the folders that paths start from. */
+  read(list: Field, bases: string[]): FileData[] {
+    return list.list().flatMap((item) => {
+      if (typeof item.value !== "object") return this.copy(item, item.text() ?? "", null, bases);
+      const source = item.get("source", "src").text();
+      const path = item.get("dest", "path", "name").text() ?? source;
+      const content = item.get("content").text();
+      if (path === undefined) return item.reject("a path, or a path with its content") ?? [];
+      if (content === undefined) return this.copy(item, source ?? path, source === undefined ? null : path, bases);
+      if (ESCAPES.test(normalise(path)) || normalise(path) === ".")
+        return refuse(item, path, "it leaves the working directory");
+      return { path: normalise(path), content: toLf(content), encoding: "utf8" as const };
+    });
+  }
+
+  /** A file, or all of a folder's, placed at `destination` or else where the suite's own path puts it. */
+  copy(field: Field, written: string, destination: string | null, bases: string[]): FileData[] {
+    if (written.trim() === "") return [];
+    const source = normalise(written);
+    const places = bases.map((base) => posix.join(base, source)).filter((path) => !ESCAPES.test(path));
+    if (places.length === 0 || /^(\/|[A-Za-z]:|~\/)/.test(source))
+      return refuse(field, written, "it is outside the library");
+    const target = places.map((path) => this.#tree.resolve(path)).find(({ kind }) => kind !== "missing");
+    if (!target) {
+      const message = `The input ${written} does not exist, so the task runs without it.`;
+      field.report("suite-input-missing", message, "Add the file, or correct its path.");
+      return [];
+    }
+    if (!("path" in target)) return refuse(field, written, "it leads outside the library's own files");
+    const place = normalise(destination ?? source.replace(/^(\.\.(\/|$))+/, ""));
+    if (ESCAPES.test(place)) return refuse(field, place, "it leaves the working directory");
+    if (target.kind === "file") return this.#file(field, target.path, place === "." ? nameOf(source) : place, false);
+    if (isWithin(target.path, this.#skill.id)) return refuse(field, written, "it holds the skill itself");
+    return this.#folder(field, target.path, place, 0);
+  }
+
+  #folder(field: Field, path: string, place: string, depth: number): FileData[] {
+    if (depth > LIMITS.folderDepth) return refuse(field, path, `it is over ${LIMITS.folderDepth} folders deep`);
+    const { files, links, folders } = this.#tree.folder(path);
+    const linked = links.flatMap((name) => {
+      const target = this.#tree.resolve(childPath(path, name));
+      if (target.kind === "file") return this.#file(field, target.path, childPath(place, name), true);
+      return refuse(field, childPath(path, name), "it is a link, and not to a file of the library");
+    });
+    return [
+      ...linked,
+      ...files.flatMap((name) => this.#file(field, childPath(path, name), childPath(place, name), true)),
+      ...folders.flatMap((name) => this.#folder(field, childPath(path, name), childPath(place, name), depth + 1)),
+    ];
+  }
+
+  #file(field: Field, path: string, place: string, inFolder: boolean): FileData[] {
+    if (this.#bytes > LIMITS.suiteInputBytes || this.#count > LIMITS.suiteInputFiles) return [];
+    if (this.#isSuite(path)) return inFolder ? [] : refuse(field, path, "it is part of the suite, criteria and all");
+    if (this.#isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
+    if (isOwnName(path.split("/", 1)[0] ?? "")) return refuse(field, path, "it is skillgauge's own");
+    if (this.#ignored.hides(path, this.#skill.file)) return refuse(field, path, "git ignores it");
+    const read = readBytes(this.#tree.absolute(path), LIMITS.fileBytes);
+    if (!read.bytes) return refuse(field, path, read.cause);
+    this.#bytes += read.bytes.length;
+    if (this.#bytes > LIMITS.suiteInputBytes || ++this.#count > LIMITS.suiteInputFiles) {
+      const limit = `${megabytes(LIMITS.suiteInputBytes)} or ${plural(LIMITS.suiteInputFiles, "file")}`;
+      field.report("suite-unreadable", `The suite's inputs are over the limit of ${limit}.`, "Use smaller inputs.");
+      return [];
+    }
+    this.used.add(path);
+    return [toFileData(place, read.bytes, read.executable)];
+  }
+
+  /** A file in the skill's folder is the skill's if it is where skills keep theirs, or if the body names it. */
+  #isSkills(path: string): boolean {
+    const { id, file, body } = this.#skill;
+    const folder = this.#tree.folder(id);
+    if (path === file || this.#tree.absolute(path) === this.#tree.file(folder, nameOf(file))) return true;
+    if (!isWithin(id, parentPath(path))) return false;
+    const inner = id === "." ? path : path.slice(id.length + 1);
+    if (/^(evals?|evaluations|benchmarks|tests?)\//.test(inner)) return false;
+    return /^(references?|scripts|assets)\//.test(inner) || body.includes(inner);
+  }
+}
+
+function refuse(field: Field, path: string, reason: string): FileData[] {
+  const fix = "Give the task an input of its own, kept beside the suite.";
+  field.report("suite-input-refused", `The input ${path} is given to neither arm: ${reason}.`, fix);
+  return [];
+}
+
+/** Sorted, and with the last of any that share a path. */
+export function distinctFiles(files: FileData[]): FileData[] {
+  if (files.length < 2) return files;
+  return [...new Map(files.map((file) => [file.path, file])).values()].sort((a, b) => compareText(a.path, b.path));
+}

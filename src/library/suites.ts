@@ -1,0 +1,199 @@
+import { posix } from "node:path";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { isObject } from "../core/json.ts";
+import type { AgentSkill, Suite } from "../core/skill.ts";
+import { toLf } from "../core/text.ts";
+import { decode, readBytes } from "./decode.ts";
+import type { Candidate } from "./discover.ts";
+import { readDocument } from "./document.ts";
+import { Field, openDocument } from "./field.ts";
+import { splitFrontmatter } from "./frontmatter.ts";
+import { globMatcher, isGlob } from "./glob.ts";
+import type { Ignored } from "./ignored.ts";
+import { LIMITS } from "./limits.ts";
+import { type Parsed, refuse } from "./parsed.ts";
+import { reporter } from "./rules.ts";
+import { Inputs } from "./suite-inputs.ts";
+import { ownerFinder } from "./suite-owner.ts";
+import { readOurs, readPluginCase, type Shape, type SuiteContext, shapeOf } from "./suite-shapes.ts";
+import { childPath, isWithin, lineage, nameOf, parentPath, type Tree } from "./tree.ts";
+
+interface SuiteFile extends Candidate {
+  path: string;
+  parsed: Parsed;
+  shape: Shape | undefined;
+}
+
+const NO_FILE = refuse(1, "It is a link that is broken or leaves the library.", "Replace the link with the file.");
+
+/**
+ * Gives each skill its suite, merged from every file that is one. Returns the files and folders that belong to suites,
+ * which are no part of any skill.
+ */
+export function attachSuites(
+  { tree, ignored }: { tree: Tree; ignored: Ignored },
+  skills: AgentSkill[],
+  candidates: Candidate[],
+  diagnostics: Diagnostic[],
+): Set<string> {
+  const withheld = new Set<string>();
+  const bySkill = new Map<AgentSkill, SuiteFile[]>();
+  const ownerOf = ownerFinder(skills);
+  for (const candidate of candidates) {
+    const file = recognise(tree, candidate);
+    if (!file.shape && !file.declared) continue;
+    withheld.add(file.path).add(file.home !== null && file.area !== null ? file.area : file.path);
+    const hints = file.shape === readPluginCase ? graderTexts(tree, file) : [];
+    const owner = ownerOf(file, quietly(file), hints);
+    if (owner) bySkill.set(owner, [...(bySkill.get(owner) ?? []), file]);
+    else if (file.shape && file.home === null) {
+      const report = reporter(diagnostics, null, file.path);
+      const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
+      report("suite-unmatched", 1, "This suite does not name exactly one skill that loads, so it is not used.", fix);
+    }
+  }
+  for (const [skill, files] of bySkill) {
+    for (const path of readSuite(tree, ignored, skill, files)) withheld.add(path);
+  }
+  return withheld;
+}
+
+function parse(path: string | null, name: string): Parsed {
+  if (path === null) return NO_FILE;
+  if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);
+  const read = readBytes(path, LIMITS.yamlBytes);
+  if (!read.bytes) return refuse(1, `The file cannot be read: ${read.cause}.`, "Make it a smaller, readable file.");
+  const text = toLf(decode(read.bytes).text);
+  const frontmatter = splitFrontmatter(text);
+  if (!frontmatter) return { ok: true, value: { body: text.trim() }, repairs: [], lineOf: () => 1 };
+  const { parsed, body } = frontmatter;
+  return parsed.ok ? { ...parsed, value: { ...(isObject(parsed.value) ? parsed.value : {}), body } } : parsed;
+}
+
+/** The document, for a look that reports nothing. */
+function quietly({ path, parsed }: Pick<SuiteFile, "path" | "parsed">): Field {
+  const codes = { misread: "suite-syntax", unreadable: "suite-unreadable" } as const;
+  return new Field(parsed.ok ? parsed.value : null, { file: path, lineOf: () => 1, report: () => {}, ...codes });
+}
+
+function recognise(tree: Tree, candidate: Candidate): SuiteFile {
+  const { folder, name, declared } = candidate;
+  const path = childPath(folder.path, name);
+  const parsed = parse(tree.file(folder, name), name);
+  const isOurs = declared && name === "prompts.json" && parsed.ok && isObject(parsed.value);
+  const isCase = declared && (name === "case.yaml" || name === "prompt.md");
+  const shape = isCase ? readPluginCase : (shapeOf(quietly({ path, parsed })) ?? (isOurs ? readOurs : undefined));
+  return { ...candidate, path, parsed, shape };
+}
+
+/** A plugin's case names its skill, if at all, in a grader of the Skill tool. */
+function graderTexts(tree: Tree, file: SuiteFile): string[] {
+  if (file.home !== null && file.home !== ".") return [];
+  const files = matching(tree, file.folder.path, "graders/*.md");
+  const graders = files.map((path) => quietly({ path, parsed: parse(realFile(tree, path), path) }));
+  return [...graders, ...quietly(file).get("graders").list()].flatMap(
+    (grader) => grader.get("input_match").text() ?? [],
+  );
+}
+
+function realFile(tree: Tree, path: string): string | null {
+  const target = tree.resolve(path);
+  return target.kind === "file" ? tree.absolute(target.path) : null;
+}
+
+/** The library's files that a glob from a folder matches. */
+function matching(tree: Tree, folder: string, glob: string): string[] {
+  const pattern = posix.join(folder, glob.replaceAll("\\", "/"));
+  if (pattern.startsWith("../") || posix.isAbsolute(glob)) return [];
+  if (!isGlob(glob)) return tree.resolve(pattern).kind === "missing" ? [] : [pattern];
+  const start = lineage(pattern).find((path) => !isGlob(path) || isWithin(path, folder)) ?? ".";
+  const target = tree.resolve(start);
+  if (target.kind !== "folder") return [];
+  const matches = globMatcher(start === "." ? pattern : pattern.slice(start.length + 1));
+  const below = (inner: string, depth: number): string[] => {
+    const { files, links, folders } = tree.folder(posix.join(target.path, inner));
+    const here = [...files, ...links].map((name) => childPath(inner, name)).filter(matches);
+    return depth > LIMITS.folderDepth
+      ? here
+      : here.concat(folders.flatMap((name) => below(childPath(inner, name), depth + 1)));
+  };
+  return below(".", 0).map((inner) => childPath(target.path, inner));
+}
+
+function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: SuiteFile[]): string[] {
+  const suite: Suite = { prompts: [], tasks: [], draftedBy: null, files: [] };
+  const diagnostics: Diagnostic[] = [];
+  const own = new Set(files.map(({ path }) => path));
+  const inputs = new Inputs(tree, ignored, skill, (path) => own.has(path) || nameOf(parentPath(path)) === "graders");
+  const open = (path: string, parsed: Parsed): Field[] => {
+    const report = reporter(diagnostics, skill.id, path);
+    own.add(path);
+    if (parsed.ok)
+      return [openDocument(parsed, { file: path, report, misread: "suite-syntax", unreadable: "suite-unreadable" })];
+    report("suite-unreadable", parsed.line, parsed.message, parsed.fix);
+    return [];
+  };
+  const isHidden = (path: string): boolean => {
+    const target = tree.resolve(path);
+    return target.kind === "file" && ignored.hides(target.path, skill.file);
+  };
+  for (const { path, parsed, shape, folder, name } of files) {
+    if (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file)) {
+      const report = reporter(diagnostics, skill.id, path);
+      report("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
+      continue;
+    }
+    const [top] = open(path, parsed);
+    if (!top) continue;
+    if (!shape) {
+      const code = name === "prompts.json" ? "suite-unreadable" : "suite-unrecognised";
+      const fix = "Write it as {should_trigger: […], should_not_trigger: […], tasks: [{prompt, criteria}]}.";
+      top.report(code, "This file is in no suite format that skillgauge knows.", fix);
+      continue;
+    }
+    const openAll: SuiteContext["openAll"] = (glob, field) => {
+      const paths = matching(tree, folder.path, glob).filter((found) => found !== path && !isHidden(found));
+      if (paths.length === 0) {
+        field?.report("suite-input-missing", `No file of the library matches ${glob}.`, "Add it, or correct the path.");
+      }
+      return paths.flatMap((found) => open(found, parse(realFile(tree, found), found)));
+    };
+    suite.files.push(path);
+    suite.draftedBy ??= top.get("drafted_by").text() || null;
+    shape(top, {
+      suite,
+      inputs,
+      skillName: skill.name,
+      folder: folder.path,
+      bases: [...new Set([folder.path, skill.id, parentPath(folder.path), "."])],
+      openAll,
+      readRubric: (field, rubric) => openAll(rubric, field)[0]?.get("body").text(),
+    });
+  }
+  const usable = suite.files.length > 0 && !diagnostics.some(({ code }) => code === "suite-unreadable");
+  skill.suite = usable
+    ? { ...merged(suite), files: [...new Set([...suite.files, ...[...own].slice(files.length)])] }
+    : null;
+  skill.diagnostics = skill.diagnostics.concat(diagnostics);
+  return [...own, ...inputs.used];
+}
+
+/** What two files both say counts once. A repeat within a file stays, for the review to name. */
+function merged(suite: Suite): Suite {
+  if (suite.files.length < 2) return suite;
+  const once = <Item extends { source: { file: string } }>(items: Item[], keyOf: (item: Item) => string): Item[] => {
+    const firstFile = new Map<string, string>();
+    return items.filter((item) => {
+      const key = keyOf(item);
+      if (!firstFile.has(key)) firstFile.set(key, item.source.file);
+      return firstFile.get(key) === item.source.file;
+    });
+  };
+  return {
+    ...suite,
+    prompts: once(suite.prompts, ({ prompt, shouldTrigger }) => `${shouldTrigger} ${prompt}`),
+    tasks: once(suite.tasks, ({ prompt, criteria, checks, files }) =>
+      JSON.stringify([prompt, criteria, checks, files]),
+    ),
+  };
+}

@@ -1,0 +1,91 @@
+import type { Document } from "yaml";
+import { messageOf } from "../core/errors.ts";
+import { plural } from "../core/text.ts";
+import { yaml } from "./lazy.ts";
+import { LIMITS } from "./limits.ts";
+import { countKeys, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
+import { repairYaml } from "./yaml-repair.ts";
+
+/** YAML as written or, failing that, with the slips repaired that have one meaning. The text has LF line ends. */
+export function parseYaml(text: string): Parsed {
+  const strict = parseStrictly(text);
+  if (strict.ok && typeof strict.value !== "string") return strict;
+  const { repaired, repairs } = repairYaml(text, (value) => parseStrictly(`key: ${value}`).ok);
+  if (repairs.length === 0) return strict;
+  const lenient = parseStrictly(repaired);
+  return lenient.ok ? { ...lenient, repairs: [...repairs, ...lenient.repairs] } : lenient;
+}
+
+function parseStrictly(text: string): Parsed {
+  if (new RegExp(`[[{]{${LIMITS.nesting}}|(?:- ){${LIMITS.nesting}}`).test(text)) return tooDeep();
+  const lineOf = lineFinder(text);
+  try {
+    // The package's own search for repeated keys is quadratic, and its messages quote the whole line.
+    const document = yaml().parseDocument(text, {
+      uniqueKeys: false,
+      prettyErrors: false,
+      merge: true,
+      logLevel: "error",
+    });
+    const [error] = document.errors;
+    if (error?.code === "RESOURCE_EXHAUSTION") return tooDeep();
+    if (error) {
+      const cause = error.code === "MULTIPLE_DOCS" ? "it holds more than one document" : error.message;
+      return refuse(lineOf(error.pos[0]), `It is not valid YAML: ${cause}.`, "Correct the YAML near this line.");
+    }
+    return toParsed(document, lineOf);
+  } catch (error) {
+    if (error instanceof RangeError) return tooDeep();
+    if (/excessive alias/i.test(messageOf(error))) return tooManyAliases();
+    return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
+  }
+}
+
+function tooManyAliases(): Parsed {
+  const limit = plural(LIMITS.yamlAliases, "alias", "aliases");
+  return refuse(1, `It expands to more than ${limit}, which is the limit.`, "Write the values out.");
+}
+
+function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
+  const { isScalar, visit } = yaml();
+  const repeats: { key: string; line: number; same: boolean }[] = [];
+  let aliases = 0;
+  visit(document, {
+    Alias: () => void aliases++,
+    Map(_, map) {
+      const seen = new Map<unknown, unknown>();
+      for (const { key, value } of map.items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) {
+          const same = String(seen.get(key.value)) === String(value);
+          repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
+        }
+        seen.set(key.value, value);
+      }
+    },
+  });
+  if (aliases > LIMITS.yamlAliases) return tooManyAliases();
+  const conflict = repeats.find(({ same }) => !same);
+  if (conflict) return repeatedKey(conflict.key, conflict.line);
+  const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+  if (countKeys(value) === Infinity) return tooDeep();
+  return {
+    ok: true,
+    value,
+    lineOf: (path) => lineOf(offsetOf(document, path)),
+    repairs: repeats.map(({ key, line }) => ({ line, message: `The key "${key}" is given twice.`, fix: "Keep one." })),
+  };
+}
+
+function offsetOf(document: Document, path: KeyPath): number {
+  const { isMap, isNode, isScalar, isSeq } = yaml();
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}
