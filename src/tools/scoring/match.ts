@@ -58,9 +58,13 @@ function matchedArguments(expected: ExpectedAction, input: JsonObject, compariso
   });
 }
 
-function normalForm(value: unknown, normalise: (text: string) => string): string {
+function normalForm(value: unknown, normalise: (text: string) => string): string | symbol {
   const revive = (_key: string, item: unknown): unknown => (typeof item === "string" ? normalise(item) : item);
-  return canonicalJson(JSON.parse(JSON.stringify(value) ?? "null", revive));
+  try {
+    return canonicalJson(JSON.parse(JSON.stringify(value) ?? "null", revive));
+  } catch {
+    return Symbol("nested too deeply to equal anything");
+  }
 }
 
 /**

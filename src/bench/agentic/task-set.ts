@@ -1,0 +1,76 @@
+import { basename, posix } from "node:path";
+import { digestOf } from "../../core/digest.ts";
+import { messageOf } from "../../core/errors.ts";
+import { packagePath } from "../../core/package.ts";
+import { compareText } from "../../core/text.ts";
+import { compileSchema } from "../../tools/builtins/schema-1.js";
+import { LoadedSkill } from "../../tools/checksum.ts";
+import { Registry } from "../../tools/registry.ts";
+import { plansOf } from "../../tools/scoring/task.ts";
+import { invalidTasks, readTasks } from "./task-file.ts";
+import type { Task } from "./task-schema.ts";
+
+/** A task with the registry that it is scored against. */
+export interface PosedTask {
+  task: Task;
+  registry: Registry;
+}
+
+export interface TaskSet {
+  name: string;
+  /** Of the tasks and of the tools that they show. Only results with the same digest compare. */
+  digest: string;
+  tasks: PosedTask[];
+}
+
+/** The tasks in `file`, or the shipped ones, checked against the tools at hand before any call is paid for. */
+export function loadTaskSet(file: string | undefined, locked: Registry): TaskSet {
+  const path = file ?? packagePath("tasks/tool-use.yaml");
+  const tasks = readTasks(path).map((task) => {
+    try {
+      const posed = { task, registry: task.functions ? describedOnly(task.functions) : locked };
+      checkTask(posed);
+      return posed;
+    } catch (error) {
+      throw invalidTasks(path, `in task ${task.id}, ${messageOf(error)}`);
+    }
+  });
+  const shown = new Set(tasks.flatMap(({ task }) => (task.functions ? [] : shownIn(task))));
+  const pins = Object.entries(locked.toLock().skills).filter(([name]) => shown.has(name));
+  const name = basename(path).replace(/\.[^.]+$/, "");
+  return { name, digest: digestOf({ tasks: tasks.map(({ task }) => task), pins }), tasks };
+}
+
+/** The tools that the model sees, in an order that says nothing about which are allowed. */
+export function shownIn(task: Task): string[] {
+  return [...new Set([...task.available_skills, ...task.forbidden_skills])].sort(compareText);
+}
+
+function describedOnly(functions: NonNullable<Task["functions"]>): Registry {
+  const skills = functions.map(({ name, description, input_schema: inputSchema }) => {
+    try {
+      compileSchema(inputSchema);
+    } catch (error) {
+      throw new Error(`the schema of ${name} is not valid: ${messageOf(error)}`);
+    }
+    const manifest = { name, version: "0.0.0", description, inputSchema };
+    return new LoadedSkill(manifest, [], async () => ({ success: false, error: `${name} is only described.` }));
+  });
+  return new Registry(skills);
+}
+
+function checkTask({ task, registry }: PosedTask): void {
+  const unknown = shownIn(task).find((name) => !registry.has(name));
+  if (unknown !== undefined) throw new Error(`${unknown} is not a tool (there are ${registry.listNames().join(", ")})`);
+  const both = task.forbidden_skills.find((name) => task.available_skills.includes(name));
+  if (both !== undefined) throw new Error(`${both} is both available and forbidden`);
+  const barred = plansOf(task)
+    .flat()
+    .find(({ skill }) => !task.available_skills.includes(skill));
+  if (barred) throw new Error(`${barred.skill} is expected but is not in available_skills`);
+  if (task.functions && task.multi_turn) throw new Error("functions give no results, so it cannot be multi_turn");
+  const paths = Object.keys(task.files);
+  const isPlain = (path: string): boolean => posix.normalize(path) === path && !/^\.\.?(\/|$)|^\/|\/$|[\\:\0]/.test(path);
+  const odd = paths.find((path) => !isPlain(path) || paths.some((other) => other.startsWith(`${path}/`)));
+  if (odd !== undefined) throw new Error(`files has ${JSON.stringify(odd)}, which is not a plain relative path to a file`);
+}
