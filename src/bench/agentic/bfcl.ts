@@ -54,7 +54,9 @@ export function fromBfcl(row: Row, calls: Calls): JsonObject {
     available_skills: functions.map(({ name }) => name),
     expected_actions: actions,
     any_order: true,
-    compare: Object.fromEntries(actions.flatMap(({ accept = {} }) => Object.keys(accept)).map((name) => [name, "loose"])),
+    compare: Object.fromEntries(
+      actions.flatMap(({ accept = {} }) => Object.keys(accept)).map((name) => [name, "loose"]),
+    ),
   };
 }
 

@@ -19,12 +19,12 @@ export function invalidTasks(file: string, cause: unknown): SkillgaugeError {
 /** The tasks in a YAML, JSON or JSON Lines file, in our format or BFCL's. */
 export function readTasks(file: string): Task[] {
   try {
-    const { defaults, tasks: rows } = fit(taskFileSchema, documentIn(file), "the file");
+    const { defaults, tasks: rows } = conform(taskFileSchema, documentIn(file), "the file");
     if (rows.length === 0) throw new Error("it holds no task");
     const own = rows.some((row) => "question" in row && "function" in row) ? bfclTasks(file, rows) : rows;
     const ids = new Set<string>();
     return own.map((row, index) => {
-      const task = fit(taskSchema, { id: index + 1, ...defaults, ...row }, `task ${row.id ?? index + 1}`);
+      const task = conform(taskSchema, { id: index + 1, ...defaults, ...row }, `task ${row.id ?? index + 1}`);
       if (ids.has(task.id)) throw new Error(`two tasks have the id ${task.id}`);
       ids.add(task.id);
       return task;
@@ -36,12 +36,12 @@ export function readTasks(file: string): Task[] {
 
 function bfclTasks(file: string, rows: JsonObject[]): JsonObject[] {
   const answersFile = join(dirname(file), "possible_answer", basename(file));
-  const published = existsSync(answersFile) ? fit(taskFileSchema, documentIn(answersFile), answersFile).tasks : [];
+  const published = existsSync(answersFile) ? conform(taskFileSchema, documentIn(answersFile), answersFile).tasks : [];
   const answers = new Map(published.map((answer) => [answer.id, answer]));
   return rows.map((raw, index) => {
-    const row = fit(bfclRowSchema, raw, `task ${raw.id ?? index + 1}`);
+    const row = conform(bfclRowSchema, raw, `task ${raw.id ?? index + 1}`);
     const answer = answers.get(row.id);
-    if (answer) return fromBfcl(row, fit(bfclAnswerSchema, answer, `the answer to ${row.id}`).ground_truth);
+    if (answer) return fromBfcl(row, conform(bfclAnswerSchema, answer, `the answer to ${row.id}`).ground_truth);
     // Only here does a missing answer mean that no call is right. Anywhere else it would reward doing nothing.
     if (row.id.includes("irrelevance")) return fromBfcl(row, []);
     throw new Error(`${row.id} has no answer in ${answersFile}`);
@@ -91,9 +91,11 @@ function yamlIn(text: string): unknown {
   }
 }
 
-function fit<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+function conform<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data as T;
-  const faults = error.issues.slice(0, 3).map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  const faults = error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
   throw new Error(`in ${where}, ${faults.join("; ")}`);
 }

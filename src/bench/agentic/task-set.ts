@@ -70,7 +70,9 @@ function checkTask({ task, registry }: PosedTask): void {
   if (barred) throw new Error(`${barred.skill} is expected but is not in available_skills`);
   if (task.functions && task.multi_turn) throw new Error("functions give no results, so it cannot be multi_turn");
   const paths = Object.keys(task.files);
-  const isPlain = (path: string): boolean => posix.normalize(path) === path && !/^\.\.?(\/|$)|^\/|\/$|[\\:\0]/.test(path);
+  const isPlain = (path: string): boolean =>
+    posix.normalize(path) === path && !/^\.\.?(\/|$)|^\/|\/$|[\\:\0]/.test(path);
   const odd = paths.find((path) => !isPlain(path) || paths.some((other) => other.startsWith(`${path}/`)));
-  if (odd !== undefined) throw new Error(`files has ${JSON.stringify(odd)}, which is not a plain relative path to a file`);
+  if (odd !== undefined)
+    throw new Error(`files has ${JSON.stringify(odd)}, which is not a plain relative path to a file`);
 }
