@@ -7,7 +7,7 @@ import { LOCK_FILE } from "./lock.ts";
 import { findLock, type Lock, readLock } from "./lockfile.ts";
 import { Registry } from "./registry.ts";
 import type { ToolSource } from "./sandbox/index.ts";
-import type { Grants, Skill } from "./skill.ts";
+import type { Grants, Skill, SkillManifest } from "./skill.ts";
 
 export { BUILTIN_TOOLS } from "./builtins.ts";
 export type { Grants } from "./skill.ts";
@@ -62,4 +62,12 @@ function strict(lock: Lock, path: string): Lock {
     `${path} is in ${lock.mode} mode, and a benchmark needs strict.`,
     "Run `skillgauge tools lock --mode strict`.",
   );
+}
+
+/** The flags that would grant what a skill's manifest asks for and `granted` lacks. */
+export function missingGrants({ permissions: asked = {} }: SkillManifest, granted: Grants = {}): string[] {
+  const bare = (host: string): string => host.toLowerCase().replace(/:\d+$/, "");
+  const hosts = (asked.hosts ?? []).filter((host) => !granted.hosts?.some((given) => bare(given) === bare(host)));
+  const rights = (["read", "write"] as const).filter((right) => asked[right] && !granted[right]);
+  return [...rights.map((right) => `--allow-${right}`), ...hosts.map((host) => `--allow-host ${host}`)];
 }

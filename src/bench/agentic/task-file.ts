@@ -1,10 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parse } from "yaml";
 import type { z } from "zod";
-import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
-import { isObject, type JsonObject, tryParseJson } from "../../core/json.ts";
-import { toLf } from "../../core/text.ts";
+import { messageOf, SkillgaugeError } from "../../core/errors.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import { requireDocument } from "../../library/document.ts";
 import { bfclAnswerSchema, bfclRowSchema, fromBfcl } from "./bfcl.ts";
 import { type Task, taskFileSchema, taskSchema } from "./task-schema.ts";
 
@@ -30,7 +29,7 @@ export function readTasks(file: string): Task[] {
       return task;
     });
   } catch (error) {
-    throw invalidTasks(file, error);
+    throw error instanceof SkillgaugeError ? error : invalidTasks(file, error);
   }
 }
 
@@ -50,45 +49,9 @@ function bfclTasks(file: string, rows: JsonObject[]): JsonObject[] {
 
 /** A list of tasks and a lone task are read as `{ tasks }`. */
 function documentIn(file: string): unknown {
-  const text = readText(file);
-  const value = tryParseJson(text) ?? jsonLinesIn(text) ?? yamlIn(text) ?? [];
+  const value = requireDocument(file, "tasks-invalid").value ?? [];
   if (Array.isArray(value)) return { tasks: value };
   return isObject(value) && !("tasks" in value) ? { tasks: [value] } : value;
-}
-
-function readText(file: string): string {
-  try {
-    const bytes = readFileSync(file);
-    const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-    return toLf(new TextDecoder(encoding, { fatal: true }).decode(bytes));
-  } catch (error) {
-    const causes: Record<string, string> = {
-      ENOENT: "there is no such file",
-      EISDIR: "it is a folder",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text",
-    };
-    throw new Error(causes[codeOf(error) ?? ""] ?? messageOf(error));
-  }
-}
-
-function jsonLinesIn(text: string): unknown[] | undefined {
-  const lines = text.split("\n");
-  if (!isObject(tryParseJson(lines.find((line) => line.trim() !== "") ?? ""))) return undefined;
-  return lines.flatMap((line, index) => {
-    const value = line.trim() === "" ? [] : tryParseJson(line);
-    if (value === undefined) throw new Error(`line ${index + 1} is not JSON`);
-    return value;
-  });
-}
-
-function yamlIn(text: string): unknown {
-  try {
-    const value: unknown = parse(text, { merge: true, logLevel: "error" });
-    // An alias can make a cycle, which JSON cannot hold.
-    return JSON.parse(JSON.stringify(value));
-  } catch (error) {
-    throw new Error(messageOf(error).replace(/:?\n.*/s, ""));
-  }
 }
 
 function conform<T>(schema: z.ZodType<T>, value: unknown, where: string): T {

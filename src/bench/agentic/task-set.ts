@@ -24,17 +24,19 @@ export interface TaskSet {
 }
 
 /** The tasks in `file`, or the shipped ones, checked against the tools at hand before any call is paid for. */
-export function loadTaskSet(file: string | undefined, locked: Registry): TaskSet {
+export function loadTaskSet(file: string | undefined, locked: Registry, limit?: number): TaskSet {
   const path = file ?? packagePath("tasks/tool-use.yaml");
-  const tasks = readTasks(path).map((task) => {
-    try {
-      const posed = { task, registry: task.functions ? describedOnly(task.functions) : locked };
-      checkTask(posed);
-      return posed;
-    } catch (error) {
-      throw invalidTasks(path, `in task ${task.id}, ${messageOf(error)}`);
-    }
-  });
+  const tasks = readTasks(path)
+    .slice(0, limit)
+    .map((task) => {
+      try {
+        const posed = { task, registry: task.functions ? describedOnly(task.functions) : locked };
+        checkTask(posed);
+        return posed;
+      } catch (error) {
+        throw invalidTasks(path, `in task ${task.id}, ${messageOf(error)}`);
+      }
+    });
   const shown = new Set(tasks.flatMap(({ task }) => (task.functions ? [] : shownIn(task))));
   const pins = Object.entries(locked.toLock().skills).filter(([name]) => shown.has(name));
   const name = basename(path).replace(/\.[^.]+$/, "");
