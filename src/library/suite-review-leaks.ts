@@ -1,5 +1,5 @@
 import type { AgentSkill, Task } from "../core/skill.ts";
-import { countShared, fold, passagesOf, phraseOf, wordCount } from "./suite-review-text.ts";
+import { countShared, fold, passagesOf, phraseOf, proseOf, wordCount } from "./suite-review-text.ts";
 
 const SKILL_WORD = /\bskills?\b|技能|スキル|스킬/;
 const THE_SKILL =
@@ -60,8 +60,7 @@ function isGiven(secret: string, { prompt, files }: Task): boolean {
 
 /** A test for a text that holds much of the skill's instructions. Example code is left out: fixtures share it fairly. */
 export function copyTest(skill: AgentSkill): (text: string) => boolean {
-  const prose = skill.body.split(/^[ \t]*```.*$/m).filter((_, index) => index % 2 === 0);
-  const passages = new Set(prose.flatMap((part) => [...passagesOf(part)]));
+  const passages = new Set(proseOf(skill.body).flatMap((part) => [...passagesOf(part)]));
   const enough = Math.max(4, Math.min(COPIED_PASSAGES, passages.size / 2));
   return (text) => countShared(passagesOf(text.slice(0, CHARACTERS_COMPARED)), passages) >= enough;
 }

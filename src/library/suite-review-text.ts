@@ -60,3 +60,8 @@ export function countShared(some: Set<string>, others: Set<string>): number {
   for (const item of some) if (others.has(item)) count++;
   return count;
 }
+
+/** The stretches of a Markdown text that lie outside code fences. */
+export function proseOf(markdown: string): string[] {
+  return markdown.split(/^[ \t]*```.*$/m).filter((_, index) => index % 2 === 0);
+}

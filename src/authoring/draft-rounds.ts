@@ -1,0 +1,154 @@
+import type { Model } from "../core/model.ts";
+import { type Outcome, succeed } from "../core/outcome.ts";
+import type { AgentSkill, Suite } from "../core/skill.ts";
+import { SUITE_RULES } from "../library/suite-review.ts";
+import { type FaultCode, findFaults, type SuiteItem } from "../library/suite-review-faults.ts";
+import { phraseOf } from "../library/suite-review-text.ts";
+import { proposalsIn } from "./draft-replies.ts";
+import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./draft-requests.ts";
+import { EXAMPLES, PARTS, type Part, type Proposal } from "./draft-wording.ts";
+
+export type Counts = Record<Part, number>;
+export type Drafted = Record<Part, Proposal[]>;
+export type Items = Pick<Suite, "prompts" | "tasks">;
+
+export interface Drafter {
+  skill: AgentSkill;
+  neighbours: AgentSkill[];
+  model: Model;
+  /** What the suite keeps. New items must differ from these, and the model is never shown them. */
+  existing: Items;
+  /** The first call's run number. Another number gives other replies to the same requests. */
+  firstRun: number;
+  onProgress?: (done: number) => void;
+}
+
+/** The first try and two redos. */
+const ROUNDS = 3;
+
+/** These make an item weak rather than wrong, so it is kept if the redos bring nothing better. */
+const TOLERATED = new Set<FaultCode>([
+  "suite-near-duplicate",
+  "suite-names-skill",
+  "suite-far-negatives",
+  "suite-one-line-task",
+  "suite-no-criteria",
+]);
+
+const NEEDS_MATERIAL =
+  /\[(?:paste|insert)\b[^\]]{0,80}\]|\bsee attached\b|\b(?:I(?:'ve| have)? attached|the attached (?:file|doc|image|spreadsheet|pdf|csv))/i;
+
+function mannerOf({ server }: Model): Manner {
+  return server === "embedded" ? BY_EXAMPLE : BY_INSTRUCTION;
+}
+
+function batches(part: Part, count: number, model: Model): number {
+  return Math.ceil(count / mannerOf(model).batchSize[part]);
+}
+
+/** The calls that a draft makes if every item passes review, and if none does. */
+export function callsFor(counts: Counts, model: Model): { least: number; most: number } {
+  const least = PARTS.reduce((sum, part) => sum + batches(part, counts[part], model), 0);
+  return { least, most: least * ROUNDS };
+}
+
+/** Drafts up to `counts` of each part. It fails only when a call does. */
+export async function draftParts(drafter: Drafter, counts: Counts): Promise<Outcome<Drafted>> {
+  const drafted: Drafted = { should_trigger: [], should_not_trigger: [], tasks: [] };
+  let { existing } = drafter;
+  let before = 0;
+  for (const part of PARTS) {
+    const onProgress = (done: number): void => drafter.onProgress?.(before + done);
+    const outcome = await draftPart({ ...drafter, existing, onProgress }, part, counts[part]);
+    if (!outcome.ok) return outcome;
+    drafted[part] = outcome.value;
+    existing = withProposals(existing, part, outcome.value).items;
+    before += counts[part];
+  }
+  return succeed(drafted);
+}
+
+async function draftPart(drafter: Drafter, part: Part, count: number): Promise<Outcome<Proposal[]>> {
+  const { skill, neighbours, model, firstRun } = drafter;
+  const manner = mannerOf(model);
+  const seen = new Set(echoesOf(drafter).map(phraseOf));
+  const weak: Proposal[] = [];
+  let passed: Proposal[] = [];
+  let objections = new Set<string>();
+  let fruitless = 0;
+  const limit = batches(part, count, model) * ROUNDS;
+  for (let index = 0; index < limit && passed.length < count && fruitless < ROUNDS; index++) {
+    const request = manner.request({
+      skill,
+      neighbours,
+      part,
+      index,
+      count: Math.min(manner.batchSize[part], count - passed.length),
+      written: [...weak, ...passed].map(({ prompt }) => prompt),
+      objections: [...objections],
+    });
+    const reply = await model.generate(request, {
+      run: firstRun + index,
+      usable: (answer) => proposalsIn(answer, part).length > 0,
+    });
+    if (!reply.ok) return reply;
+    const held = passed.length + weak.length;
+    const offered = proposalsIn(reply.value, part);
+    const fresh = offered.filter(({ prompt }) => !seen.has(phraseOf(prompt)) && seen.add(phraseOf(prompt)));
+    objections = new Set(fresh.length < offered.length ? [objectionTo("suite-duplicate")] : []);
+    while (fresh.length > 0 && passed.length < count) {
+      const verdicts = review(drafter, part, [...passed, ...fresh.splice(0, count - passed.length)]);
+      passed = verdicts.passed;
+      weak.push(...verdicts.weak);
+      for (const objection of verdicts.objections) objections.add(objection);
+    }
+    fruitless = passed.length + weak.length > held ? 0 : fruitless + 1;
+    drafter.onProgress?.(passed.length);
+  }
+  return succeed([...passed, ...weak].slice(0, count));
+}
+
+/** What a model may hand back from the request itself. */
+function echoesOf({ skill, neighbours }: Drafter): string[] {
+  return [
+    ...[skill, ...neighbours].flatMap(({ name, listing }) => [name, listing]),
+    ...EXAMPLES.flatMap((example) => [
+      ...example.should_trigger,
+      ...example.should_not_trigger,
+      ...example.tasks.map(({ prompt, details }) => `${prompt} ${details}`),
+    ]),
+  ];
+}
+
+function objectionTo(code: FaultCode): string {
+  return `${SUITE_RULES[code].summary} ${SUITE_RULES[code].fix}`;
+}
+
+/** Reviews a part's proposals together, because some rules judge a whole side. */
+function review(
+  { skill, neighbours, existing }: Drafter,
+  part: Part,
+  proposals: Proposal[],
+): { passed: Proposal[]; weak: Proposal[]; objections: string[] } {
+  const whole = proposals.filter(({ prompt }) => part !== "tasks" || !NEEDS_MATERIAL.test(prompt));
+  const { items, added } = withProposals(existing, part, whole);
+  const faults = findFaults(skill, items, () => neighbours);
+  const codes = added.map((item) => faults.filter((fault) => fault.item === item).map(({ code }) => code));
+  const objections = codes.flat().map(objectionTo);
+  if (whole.length < proposals.length) objections.push("A task needs material that its prompt does not hold.");
+  return {
+    passed: whole.filter((_, at) => codes[at]?.length === 0),
+    weak: whole.filter((_, at) => codes[at]?.length && codes[at].every((code) => TOLERATED.has(code))),
+    objections,
+  };
+}
+
+function withProposals(items: Items, part: Part, proposals: Proposal[]): { items: Items; added: SuiteItem[] } {
+  const source = { file: "", line: 1 };
+  if (part === "tasks") {
+    const added = proposals.map((proposal) => ({ ...proposal, files: [], checks: [], tools: null, source }));
+    return { items: { ...items, tasks: [...items.tasks, ...added] }, added };
+  }
+  const added = proposals.map(({ prompt }) => ({ prompt, shouldTrigger: part === "should_trigger", source }));
+  return { items: { ...items, prompts: [...items.prompts, ...added] }, added };
+}
