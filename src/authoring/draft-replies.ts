@@ -1,6 +1,7 @@
-import { parse } from "jsonc-parser";
 import { isObject, type JsonObject, jsonObjectsIn } from "../core/json.ts";
 import type { ModelReply } from "../core/model.ts";
+import { toLf } from "../core/text.ts";
+import { jsonc } from "../library/lazy.ts";
 import type { Part, Proposal } from "./draft-wording.ts";
 
 const LIST_KEYS: Record<Part, string[]> = {
@@ -28,7 +29,7 @@ export function proposalsIn({ text, finish }: Pick<ModelReply, "text" | "finish"
   const objects = jsonObjectsIn(text);
   const asked = read(objects.flatMap((object) => listIn(object, part)));
   if (asked.length > 0) return asked;
-  const forgiven: unknown = text.split(/[[{]/).length > MAX_BRACKETS ? null : parse(text.slice(start));
+  const forgiven: unknown = text.split(/[[{]/).length > MAX_BRACKETS ? null : jsonc().parse(text.slice(start));
   const salvaged = read(withoutCutEnd(listIn(forgiven, part)));
   return salvaged.length > 0 ? salvaged : read(objects);
 }
@@ -68,5 +69,5 @@ function proposalOf(value: unknown, part: Part): Proposal[] {
 
 function textOf(value: unknown): string {
   const text = isObject(value) ? field(value, [...PROMPT_KEYS, "description"]) : value;
-  return typeof text === "string" ? text.trim() : "";
+  return typeof text === "string" ? toLf(text).trim() : "";
 }

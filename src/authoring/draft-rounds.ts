@@ -1,8 +1,8 @@
 import type { Model } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
-import type { AgentSkill, Suite } from "../core/skill.ts";
+import type { AgentSkill, Source, Suite } from "../core/skill.ts";
 import { SUITE_RULES } from "../library/suite-review.ts";
-import { type FaultCode, findFaults, type SuiteItem } from "../library/suite-review-faults.ts";
+import { type FaultCode, findFaults } from "../library/suite-review-faults.ts";
 import { phraseOf } from "../library/suite-review-text.ts";
 import { proposalsIn } from "./draft-replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./draft-requests.ts";
@@ -35,19 +35,29 @@ const TOLERATED = new Set<FaultCode>([
   "suite-no-criteria",
 ]);
 
+const UNWRITTEN: Source = { file: "", line: 1 };
+
 const NEEDS_MATERIAL =
   /\[(?:paste|insert)\b[^\]]{0,80}\]|\bsee attached\b|\b(?:I(?:'ve| have)? attached|the attached (?:file|doc|image|spreadsheet|pdf|csv))/i;
 
-function mannerOf({ server }: Model): Manner {
+function mannerOf({ server }: Pick<Model, "server">): Manner {
   return server === "embedded" ? BY_EXAMPLE : BY_INSTRUCTION;
 }
 
-function batches(part: Part, count: number, model: Model): number {
+function batches(part: Part, count: number, model: Pick<Model, "server">): number {
   return Math.ceil(count / mannerOf(model).batchSize[part]);
 }
 
+export function totalOf(counts: Counts): number {
+  return PARTS.reduce((sum, part) => sum + counts[part], 0);
+}
+
+export function countsOf({ should_trigger, should_not_trigger, tasks }: Drafted): Counts {
+  return { should_trigger: should_trigger.length, should_not_trigger: should_not_trigger.length, tasks: tasks.length };
+}
+
 /** The calls that a draft makes if every item passes review, and if none does. */
-export function callsFor(counts: Counts, model: Model): { least: number; most: number } {
+export function callsFor(counts: Counts, model: Pick<Model, "server">): { least: number; most: number } {
   const least = PARTS.reduce((sum, part) => sum + batches(part, counts[part], model), 0);
   return { least, most: least * ROUNDS };
 }
@@ -62,7 +72,7 @@ export async function draftParts(drafter: Drafter, counts: Counts): Promise<Outc
     const outcome = await draftPart({ ...drafter, existing, onProgress }, part, counts[part]);
     if (!outcome.ok) return outcome;
     drafted[part] = outcome.value;
-    existing = withProposals(existing, part, outcome.value).items;
+    existing = joined(existing, itemsOf(part, outcome.value, UNWRITTEN));
     before += counts[part];
   }
   return succeed(drafted);
@@ -131,9 +141,11 @@ function review(
   proposals: Proposal[],
 ): { passed: Proposal[]; weak: Proposal[]; objections: string[] } {
   const whole = proposals.filter(({ prompt }) => part !== "tasks" || !NEEDS_MATERIAL.test(prompt));
-  const { items, added } = withProposals(existing, part, whole);
-  const faults = findFaults(skill, items, () => neighbours);
-  const codes = added.map((item) => faults.filter((fault) => fault.item === item).map(({ code }) => code));
+  const added = itemsOf(part, whole, UNWRITTEN);
+  const faults = findFaults(skill, joined(existing, added), () => neighbours);
+  const codes = [...added.prompts, ...added.tasks].map((item) =>
+    faults.filter((fault) => fault.item === item).map(({ code }) => code),
+  );
   const objections = codes.flat().map(objectionTo);
   if (whole.length < proposals.length) objections.push("A task needs material that its prompt does not hold.");
   return {
@@ -143,12 +155,14 @@ function review(
   };
 }
 
-function withProposals(items: Items, part: Part, proposals: Proposal[]): { items: Items; added: SuiteItem[] } {
-  const source = { file: "", line: 1 };
+export function itemsOf(part: Part, proposals: Proposal[], source: Source): Items {
   if (part === "tasks") {
-    const added = proposals.map((proposal) => ({ ...proposal, files: [], checks: [], tools: null, source }));
-    return { items: { ...items, tasks: [...items.tasks, ...added] }, added };
+    return { prompts: [], tasks: proposals.map((task) => ({ ...task, files: [], checks: [], tools: null, source })) };
   }
-  const added = proposals.map(({ prompt }) => ({ prompt, shouldTrigger: part === "should_trigger", source }));
-  return { items: { ...items, prompts: [...items.prompts, ...added] }, added };
+  const shouldTrigger = part === "should_trigger";
+  return { prompts: proposals.map(({ prompt }) => ({ prompt, shouldTrigger, source })), tasks: [] };
+}
+
+function joined(a: Items, b: Items): Items {
+  return { prompts: [...a.prompts, ...b.prompts], tasks: [...a.tasks, ...b.tasks] };
 }

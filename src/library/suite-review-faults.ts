@@ -139,7 +139,7 @@ function taskFaults(skill: AgentSkill, tasks: Task[], neighbours: () => AgentSki
   return tasks.flatMap((task) => {
     const { prompt, criteria, checks, files } = task;
     const oneLine = files.length === 0 && !prompt.trim().includes("\n") && wordCount(prompt) < MIN_TASK_WORDS;
-    const insider = criteria.find((criterion) => isInsider(criterion, task));
+    const insider = criteria.flatMap((text) => text.split(/(?<=\.) (?=[A-Z])/)).find((text) => isInsider(text, task));
     const copy = files.find(({ encoding, content }) => encoding === "utf8" && isCopy(content));
     return [
       oneLine && fault("suite-one-line-task", task),

@@ -1,0 +1,153 @@
+import { join, resolve } from "node:path";
+import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import { writeFileAtomic } from "../core/files.ts";
+import type { Model } from "../core/model.ts";
+import { type Outcome, succeed } from "../core/outcome.ts";
+import type { AgentSkill, TriggerPrompt } from "../core/skill.ts";
+import { type Library, loadLibrary } from "../library/library.ts";
+import { nearestSkills } from "../library/rivals.ts";
+import { applySeverities } from "../library/rules.ts";
+import { reviewSuite } from "../library/suite-review.ts";
+import { readSuiteText, suiteFileOf, withDraft, writeCopy } from "./draft-file.ts";
+import { type Counts, countsOf, type Drafted, draftParts, type Items, itemsOf, totalOf } from "./draft-rounds.ts";
+import { PARTS } from "./draft-wording.ts";
+
+const DEFAULT_TASKS = 20;
+const DEFAULT_PROMPTS = 10;
+const NEIGHBOURS = 10;
+/** Beyond any suite's run numbers, so that prompts to tune on are never a stored copy of those that test the result. */
+const PRACTICE_RUN = 100_000;
+
+export interface DraftOptions {
+  tasks?: number;
+  /** For each side. */
+  prompts?: number;
+  /** Also add to a list that has some items, but fewer than asked for. */
+  topUp?: boolean;
+  /** Replace the lists in `benchmarks/prompts.json`. */
+  force?: boolean;
+  /** Write the file below this folder, and leave the library untouched. */
+  out?: string;
+  onEvent?: Emit;
+}
+
+export interface Draft {
+  /** The file written, absolute. */
+  path: string;
+  /** The skill with its new suite. */
+  skill: AgentSkill;
+  wanted: Counts;
+  added: Counts;
+  /** What the whole suite still fails in review. */
+  diagnostics: Diagnostic[];
+}
+
+/** How many items each list needs; all 0 when nothing is missing. It throws if a draft could not be written. */
+export function planDraft(skill: AgentSkill, options: DraftOptions = {}): Counts {
+  const { tasks = DEFAULT_TASKS, prompts = DEFAULT_PROMPTS, topUp = false, force = false } = options;
+  const own = suiteFileOf(skill);
+  const unreadable = skill.diagnostics.find(
+    ({ code, file }) => code === "suite-unreadable" && !(force && file === own),
+  );
+  if (unreadable) {
+    const hint = `Correct it first${unreadable.file === own ? ", or replace it with --force" : ""}.`;
+    throw new SkillgaugeError(unreadable.code, describeDiagnostic(unreadable), hint);
+  }
+  const { prompts: keptPrompts, tasks: keptTasks } = keptItems(skill, options);
+  const side = (shouldTrigger: boolean): number =>
+    keptPrompts.filter((it) => it.shouldTrigger === shouldTrigger).length;
+  const lack = (have: number, want: number): number => (have === 0 || topUp ? Math.max(0, want - have) : 0);
+  const perSide = skill.manualOnly ? 0 : prompts;
+  const wanted = {
+    should_trigger: lack(side(true), perSide),
+    should_not_trigger: lack(side(false), perSide),
+    tasks: lack(keptTasks.length, tasks),
+  };
+  if (totalOf(wanted) > 0) readSuiteText(skill, force);
+  return wanted;
+}
+
+function keptItems(skill: AgentSkill, { force }: DraftOptions): Items {
+  const { prompts = [], tasks = [] } = skill.suite ?? {};
+  const stays = ({ source }: Items["prompts" | "tasks"][number]): boolean =>
+    !force || source.file !== suiteFileOf(skill);
+  return { prompts: prompts.filter(stays), tasks: tasks.filter(stays) };
+}
+
+/** Drafts what the skill's suite lacks and writes it. `null` when it lacks nothing. */
+export async function draftSuite(
+  skill: AgentSkill,
+  library: Library,
+  model: Model,
+  options: DraftOptions = {},
+): Promise<Draft | null> {
+  const { force = false, out, onEvent } = options;
+  const wanted = planDraft(skill, options);
+  const total = totalOf(wanted);
+  if (total === 0) return null;
+  const neighbours = nearestSkills(library, skill, NEIGHBOURS);
+  const existing = keptItems(skill, options);
+  const onProgress = (done: number): void => onEvent?.({ type: "progress", done, total });
+  onProgress(0);
+  // Adding to a suite must not draw the stored replies that it was drafted from.
+  const firstRun = 1 + existing.prompts.length + existing.tasks.length;
+  const drafted = settle(await draftParts({ skill, neighbours, model, existing, firstRun, onProgress }, wanted), model);
+
+  const file = suiteFileOf(skill);
+  const text = withDraft(readSuiteText(skill, force), drafted, model.id, force);
+  const path = resolve(out ?? library.root, file);
+  let updated: AgentSkill | undefined;
+  if (path === join(library.root, file)) {
+    writeFileAtomic(path, text);
+    updated = (await loadLibrary(library.root)).skills.find(({ id }) => id === skill.id);
+  } else {
+    writeCopy(path, text, force);
+  }
+  updated ??= withItems(skill, existing, drafted, model);
+  const unread = updated.diagnostics.filter((diagnostic) => diagnostic.file === file);
+  const diagnostics = applySeverities(
+    [...unread, ...reviewSuite(updated, () => neighbours)],
+    library.config.severities,
+  );
+  return { path, skill: updated, wanted, added: countsOf(drafted), diagnostics };
+}
+
+function settle(outcome: Outcome<Drafted>, { id }: Model): Drafted {
+  if (!outcome.ok) {
+    const { code, message } = outcome.failure;
+    const hint = "Nothing was written. The replies so far are stored, so the same command goes on from here.";
+    throw new SkillgaugeError(code === "interrupted" ? code : "incomplete", message, hint);
+  }
+  if (totalOf(countsOf(outcome.value)) > 0) return outcome.value;
+  const hint = "Nothing was written. Name a stronger model with --model, or ask again with --fresh.";
+  throw new SkillgaugeError("incomplete", `${id} wrote no usable prompt or task.`, hint);
+}
+
+function withItems(skill: AgentSkill, existing: Items, drafted: Drafted, model: Model): AgentSkill {
+  const file = suiteFileOf(skill);
+  const added = PARTS.map((part) => itemsOf(part, drafted[part], { file, line: 1 }));
+  const suite = {
+    prompts: [existing, ...added].flatMap(({ prompts }) => prompts),
+    tasks: [existing, ...added].flatMap(({ tasks }) => tasks),
+    draftedBy: model.id,
+    files: [...new Set([file, ...(skill.suite?.files ?? [])])],
+  };
+  return { ...skill, suite };
+}
+
+/** Up to `count` reviewed prompts for each side, none of them in the skill's suite. Nothing is written. */
+export async function draftPrompts(
+  skill: AgentSkill,
+  library: Library,
+  model: Model,
+  count: number,
+): Promise<Outcome<TriggerPrompt[]>> {
+  const existing = { prompts: skill.suite?.prompts ?? [], tasks: [] };
+  const neighbours = nearestSkills(library, skill, NEIGHBOURS);
+  const wanted = { should_trigger: count, should_not_trigger: count, tasks: 0 };
+  const outcome = await draftParts({ skill, neighbours, model, existing, firstRun: PRACTICE_RUN }, wanted);
+  if (!outcome.ok) return outcome;
+  return succeed(PARTS.flatMap((part) => itemsOf(part, outcome.value[part], { file: skill.file, line: 1 }).prompts));
+}
