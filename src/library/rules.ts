@@ -35,6 +35,7 @@ export const LIBRARY_RULES = {
   "body-empty": "warning",
   "body-long": "note",
   "broken-link": "warning",
+  "link-not-installed": "note",
   secret: "warning",
   "hidden-unicode": "warning",
   "listing-budget": "warning",

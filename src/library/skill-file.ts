@@ -183,8 +183,10 @@ export function isValidName(name: string): boolean {
 
 function checkOtherKeys(top: Field): void {
   const compatibility = top.get("compatibility");
-  if (typeof compatibility.value !== "string") compatibility.text();
-  else if (codePoints(compatibility.value) > 500) {
+  if (compatibility.present && typeof compatibility.value === "object") {
+    const message = "compatibility must be one text, not a list or a map.";
+    compatibility.report("compatibility-invalid", message, "Write it as a sentence.");
+  } else if (typeof compatibility.value === "string" && codePoints(compatibility.value) > 500) {
     const message = `compatibility has ${plural(codePoints(compatibility.value), "character")}; the specification allows 500.`;
     compatibility.report("compatibility-invalid", message, "Shorten it.");
   }

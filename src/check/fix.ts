@@ -1,0 +1,130 @@
+import { chmodSync, existsSync, readdirSync, realpathSync, renameSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { isInside, writeError, writeFileAtomic } from "../core/files.ts";
+import { canonicalJson } from "../core/json.ts";
+import { toLf } from "../core/text.ts";
+import { decode, readBytes } from "../library/decode.ts";
+import { keyLine, splitFrontmatter } from "../library/frontmatter.ts";
+import { LIMITS } from "../library/limits.ts";
+import type { Parsed } from "../library/parsed.ts";
+import { isValidName } from "../library/skill-file.ts";
+import { parseYaml } from "../library/yaml.ts";
+
+/** Takes a file's text, with its own line ends, and changes only what its diagnostic names. */
+type Fixer = (text: string, path: string) => string;
+
+const FIXERS: [code: string, Fixer][] = [
+  ["yaml-invalid", (text) => repaired(text, (source) => splitFrontmatter(source)?.parsed)],
+  ["config-syntax", (text) => repaired(text, parseYaml)],
+  ["suite-syntax", (text, path) => (/\.ya?ml$/.test(path) ? repaired(text, parseYaml) : text)],
+  ["frontmatter-fence", fixFences],
+  ["wrong-type", fixTypes],
+  ["name-missing", addName],
+];
+const RECODED = ["encoding", "byte-order-mark", "config-syntax", "suite-syntax"];
+
+/** Repairs the files of those diagnostics whose remedy is mechanical, and returns the files that changed. */
+export function applyFixes(root: string, diagnostics: Diagnostic[]): string[] {
+  const codesByFile = new Map<string, Set<string>>();
+  for (const { file, code } of diagnostics)
+    codesByFile.set(file, (codesByFile.get(file) ?? new Set<string>()).add(code));
+  return [...codesByFile].flatMap(([file, codes]) => {
+    const path = join(root, file);
+    const edited =
+      [...RECODED, ...FIXERS.map(([code]) => code)].some((code) => codes.has(code)) && edit(root, path, codes);
+    const renamed = codes.has("file-name") && rename(path);
+    return edited || renamed ? file : [];
+  });
+}
+
+function edit(root: string, path: string, codes: Set<string>): boolean {
+  const real = existsSync(path) ? realpathSync.native(path) : null;
+  const bytes = real !== null && isInside(root, real) ? readBytes(real, LIMITS.jsonBytes).bytes : null;
+  if (real === null || !bytes) return false;
+  const { text, encoding, bom } = decode(bytes);
+  const recode = RECODED.some((code) => codes.has(code));
+  if (encoding !== "UTF-8" && !(recode && isCertain(bytes, text, encoding))) return false;
+  const fixed = FIXERS.reduce((current, [code, fixer]) => (codes.has(code) ? fixer(current, path) : current), text);
+  const keepsMark = bom && encoding === "UTF-8" && !codes.has("byte-order-mark");
+  const result = Buffer.from(keepsMark ? `\uFEFF${fixed}` : fixed);
+  if (result.equals(bytes)) return false;
+  const { mode } = statSync(real);
+  writeFileAtomic(real, result);
+  chmodSync(real, mode);
+  return true;
+}
+
+/** Runs of high bytes are more likely GBK, Cyrillic or damaged UTF-8 than Windows-1252, and converting would garble them. */
+function isCertain(bytes: Buffer, text: string, encoding: string): boolean {
+  if (encoding === "Windows-1252") return !/[\x80-\xFF]{3}|[\xC2-\xDF][\x80-\xBF]/.test(bytes.toString("latin1"));
+  return bytes.length % 2 === 0 && !/\p{Cs}/u.test(text);
+}
+
+function rename(path: string): boolean {
+  if (readdirSync(dirname(path)).includes("SKILL.md")) return false;
+  try {
+    renameSync(path, join(dirname(path), "SKILL.md"));
+    return true;
+  } catch (error) {
+    throw writeError(path, error);
+  }
+}
+
+/** Replaces `count` lines from `line`, keeping the last one's line end. */
+function replaceLines(text: string, line: number, count: number, change: (old: string) => string): string {
+  const parts = text.split(/(\r\n?|\n)/);
+  const [start, length] = [(line - 1) * 2, count * 2 - 1];
+  parts.splice(start, length, change(parts.slice(start, start + length).join("")));
+  return parts.join("");
+}
+
+function repaired(text: string, parse: (source: string) => Parsed | undefined): string {
+  const before = parse(toLf(text));
+  if (!before?.ok) return text;
+  const result = before.repairs.reduceRight(
+    (current, { line, edit }) => (edit ? replaceLines(current, line, edit.lines, () => edit.text) : current),
+    text,
+  );
+  const after = parse(toLf(result));
+  return after?.ok && canonicalJson(after.value) === canonicalJson(before.value) ? result : text;
+}
+
+function fixFences(text: string): string {
+  const frontmatter = splitFrontmatter(toLf(text));
+  if (!frontmatter?.close) return text;
+  const closed = replaceLines(text, frontmatter.close, 1, () => "---");
+  return replaceLines(closed, 1, frontmatter.open, () => "---");
+}
+
+function fixTypes(text: string): string {
+  const fixKey = (current: string, key: string, change: (old: string) => string): string => {
+    const line = keyLine(toLf(current), key);
+    return line > 1 && line < (splitFrontmatter(toLf(current))?.close ?? 0)
+      ? replaceLines(current, line, 1, change)
+      : current;
+  };
+  const flagged = fixKey(text, "disable-model-invocation", (old) =>
+    old.replace(/(?<=^[\w-]+: +)(["']?)(true|false|yes|no)\1(?=\s*$|\s+#)/i, (_, _quote, word: string) =>
+      String(/true|yes/i.test(word)),
+    ),
+  );
+  return fixKey(flagged, "name", (old) => old.replace(/(?<=^name: +)\d+(?=\s*$|\s+#)/, '"$&"'));
+}
+
+function addName(text: string, path: string): string {
+  const name = basename(dirname(path));
+  const frontmatter = splitFrontmatter(toLf(text));
+  // An empty or misspelt name key needs a person: a second one would make the file ambiguous.
+  if (
+    !frontmatter ||
+    !isValidName(name) ||
+    /^\s*\{|^ *["']?name["']? *:/im.test(frontmatter.source) ||
+    /^\n* /.test(frontmatter.source)
+  ) {
+    return text;
+  }
+  const value = /^\p{L}/u.test(name) && !/^(true|false|null)$/.test(name) ? name : `"${name}"`;
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0];
+  return replaceLines(text, frontmatter.open, 1, (fence) => `${fence}${lineEnd}name: ${value}`);
+}

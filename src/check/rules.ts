@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import type { Diagnostic, Severity } from "../core/diagnostic.ts";
+import { CONFIG_FILE } from "../library/config.ts";
+import { readDocument } from "../library/document.ts";
+import type { Library } from "../library/library.ts";
+import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/rules.ts";
+import { SUITE_RULES } from "../library/suite-review.ts";
+
+/** About what skillgauge itself recorded, and the tiers that rest on it. */
+export const STANDING_RULES = {
+  "tier-not-met": "error",
+  "tier-lapsed": "warning",
+  "tier-unmeasured": "warning",
+  "tier-qualifies": "note",
+  "shallow-clone": "warning",
+  "measurement-unreadable": "error",
+  "measurement-mismatch": "error",
+  "measurement-stale": "note",
+  "measurement-orphan": "note",
+} as const satisfies Record<string, Severity>;
+
+const LOCK_CODES = ["lock-version", "lock-checksum", "lock-unlisted", "lock-unregistered", "lock-mode", "lock-corrupt"];
+
+export const ALL_CODES = [...[LIBRARY_RULES, SUITE_RULES, STANDING_RULES].flatMap(Object.keys), ...LOCK_CODES];
+
+/** A severity that is set to no effect would leave a gate open in silence. */
+export function idleSeverities({ root, config }: Library): Diagnostic[] {
+  const found: Diagnostic[] = [];
+  const report = reporter(found, null, CONFIG_FILE);
+  const idle = Object.entries(config.severities).filter(([code, severity]) =>
+    Object.hasOwn(FIXED_RULES, code) ? severity !== "error" : !ALL_CODES.includes(code),
+  );
+  const document = idle.length > 0 ? readDocument(join(root, CONFIG_FILE)) : null;
+  for (const [code] of idle) {
+    const line = document?.ok ? document.lineOf(["severities", code]) : 1;
+    if (ALL_CODES.includes(code)) {
+      report(
+        "config-ignored",
+        line,
+        `${code} is always an error, since the file cannot be used.`,
+        "Remove it, or use exclude.",
+      );
+    } else report("config-ignored", line, `No diagnostic has the code "${code}".`, "Use a code that `check` prints.");
+  }
+  return found;
+}
