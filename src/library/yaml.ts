@@ -1,4 +1,4 @@
-import type { Document } from "yaml";
+import type { CST, Document } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { yaml } from "./lazy.ts";
@@ -10,29 +10,45 @@ import { repairYaml } from "./yaml-repair.ts";
 export function parseYaml(text: string): Parsed {
   const strict = parseStrictly(text);
   if (strict.ok && typeof strict.value !== "string") return strict;
-  const { repaired, repairs } = repairYaml(text, (value) => parseStrictly(`key: ${value}`).ok);
+  const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
+  const usesAnchor = (value: string): boolean =>
+    value.match(/(?<=\*)[\w-]+/g)?.some((name) => anchors.has(name)) ?? false;
+  const { repaired, repairs } = repairYaml(text, (value) => usesAnchor(value) || parseStrictly(`key: ${value}`).ok);
   if (repairs.length === 0) return strict;
   const lenient = parseStrictly(repaired);
   return lenient.ok ? { ...lenient, repairs: [...repairs, ...lenient.repairs] } : lenient;
 }
 
+/** The documents of a text, or `null` as soon as it is nested past the limit. */
+function compose(text: string): Document[] | null {
+  const { Composer, Lexer, Parser } = yaml();
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > LIMITS.nesting + 2) return null;
+  }
+  tokens.push(...parser.end());
+  // The package's own search for repeated keys is quadratic.
+  return [...new Composer({ uniqueKeys: false, merge: true, logLevel: "error" }).compose(tokens, true, text.length)];
+}
+
 function parseStrictly(text: string): Parsed {
-  if (new RegExp(`[[{]{${LIMITS.nesting}}|(?:- ){${LIMITS.nesting}}`).test(text)) return tooDeep();
   const lineOf = lineFinder(text);
   try {
-    // The package's own search for repeated keys is quadratic, and its messages quote the whole line.
-    const document = yaml().parseDocument(text, {
-      uniqueKeys: false,
-      prettyErrors: false,
-      merge: true,
-      logLevel: "error",
-    });
+    const documents = compose(text);
+    const [document, ...others] = documents ?? [];
+    if (!document) return tooDeep();
     const [error] = document.errors;
-    if (error?.code === "RESOURCE_EXHAUSTION") return tooDeep();
-    if (error) {
-      const cause = error.code === "MULTIPLE_DOCS" ? "it holds more than one document" : error.message;
-      return refuse(lineOf(error.pos[0]), `It is not valid YAML: ${cause}.`, "Correct the YAML near this line.");
-    }
+    if (error)
+      return refuse(
+        lineOf(error.pos[0]),
+        `It is not valid YAML: ${error.message}.`,
+        "Correct the YAML near this line.",
+      );
+    // People close a file with a second ---, as they would frontmatter.
+    const second = others.find(({ contents }) => contents !== null && String(contents) !== "null");
+    if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
     return toParsed(document, lineOf);
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
