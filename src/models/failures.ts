@@ -20,10 +20,10 @@ const NO_QUOTA_TODAY =
   /"quota(?:Id|_limit)":\s*"[^"]*(?:PerDay|Daily)|"quota(?:Value|_limit_value)":\s*"?0\b|limit: 0\b(?!\.\d)/;
 const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired|invalid_api_key|authentication_error/;
 const NO_MODEL =
-  /model_not_found|(?:invalid|unknown|no such) model\b|not a valid model|no models? loaded|\bmodel\b[^\n]{0,120}(?:not found|not exist)/i;
+  /model_not_found|(?:invalid|unknown|no such) model\b|not a valid model|no models? loaded|\bmodel:? (?:\S+ )?(?:is |was )?(?:not found|does not exist)/i;
 const NO_TOOLS = /does not support tools|tools param requires --jinja|requires --enable-auto-tool-choice/;
 const TOO_LONG =
-  /exceed_context_size|context_length_exceeded|prompt is too long|input token count.{0,40}exceeds|maximum context length|(?:exceed|greater than|longer than|overflow).{0,60}context|context (?:length|size|window).{0,40}(?:exceeded|not enough)/i;
+  /exceed_context_size|context_length_exceeded|prompt is too long|input token count.{0,40}exceeds|maximum context length|(?:exceed|greater than|longer than|overflow).{0,60}context[ _](?:length|size|window|limit)|context (?:length|size|window).{0,40}(?:exceeded|not enough)/i;
 // A rate limit on tokens that this one request exceeds by itself: waiting cannot help.
 const OVER_TOKEN_LIMIT = /Request too large for/;
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION/;

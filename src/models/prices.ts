@@ -15,7 +15,7 @@ export interface Price extends Rates {
 }
 
 const VENDOR_MODEL = /^(anthropic|openai|google):(?:models\/)?(.+)$/;
-const SNAPSHOT = /-(?:\d{8}|\d{4}-\d\d-\d\d|latest)$/;
+const SNAPSHOT = /-(?:00\d|\d{8}|\d{4}-\d\d-\d\d|latest)$/;
 
 /** The vendor's list price, from the table that ships in @pydantic/genai-prices. `null` when it is not listed. */
 export async function priceOf(modelId: string, date: Date = new Date()): Promise<Price | null> {

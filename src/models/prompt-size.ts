@@ -1,8 +1,13 @@
 import type { ModelRequest, Usage } from "../core/model.ts";
 
 const LEAST_MISSING = 400;
-/** Chat templates and the tokens kept for the reply move a cut prompt's count a little off the window's size. */
-const WINDOW_SLACK = 64;
+/** Words, groups of digits and runs of punctuation. Tokenizers split text this way first, and no token spans two. */
+const PIECE = /[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+(?:'\p{L}+)?|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*/gu;
+const TOKENS_PER_PIECE = 1.16;
+/** Often a single token. */
+const LONG_WORD = /\b[a-z]{6,20}\b/gi;
+/** Chinese and Japanese have no spaces, and take a token for two characters at best. */
+const UNSPACED = /[\u3040-\u9fff]{1,2}/g;
 
 /** The text that every server must pass to the model. Tool definitions are left out: some templates drop them. */
 function promptTexts({ system = "", messages }: ModelRequest): string[] {
@@ -17,33 +22,39 @@ function promptTexts({ system = "", messages }: ModelRequest): string[] {
 /** A rough count of a whole request's tokens, tools and calls included, for sizing and pricing. */
 export function requestTokens(request: ModelRequest): number {
   const calls = request.messages.map((message) => (message.role === "assistant" ? message.toolCalls : []));
-  const texts = [...promptTexts(request), JSON.stringify([request.tools, calls])];
-  return Math.ceil(texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 4);
+  return Math.ceil(total([...promptTexts(request), JSON.stringify([request.tools, calls])], Buffer.byteLength) / 4);
 }
 
 /**
  * About how many tokens were sent, if the server's count shows that it dropped some; otherwise `null`.
  *
- * The estimate is four characters a token. The best tokenizers need 0.7 of that for plain prose, so a count is
- * suspect only below 0.55 of it, or below 0.8 when it also sits at the size of a context window.
+ * On 98 files from public skill libraries and data sets, o200k_base, an efficient tokenizer, needed at least 0.79 of
+ * the estimate and 1.05 tokens a piece. The nearer a count is to the size of a context window, the less room it gets.
  */
 export function tokensIfCut(request: ModelRequest, { input, cached }: Usage): number | null {
   if (!input) return null;
-  const texts = promptTexts(request);
-  const atWindow = input > 1000 && Math.abs(input - 2 ** Math.round(Math.log2(input))) <= WINDOW_SLACK;
+  const window = Math.max(1024, 2 ** Math.round(Math.log2(input)));
+  const atWindow = Math.abs(input - window) <= 8;
+  const nearWindow = input >= window * 0.9 && input <= window + 64;
   // Some servers leave cached tokens out of their count.
-  const seen = atWindow && (cached ?? 0) <= input ? input : input + (cached ?? 0);
-  const suspect = (sent: number): boolean => sent - seen >= LEAST_MISSING && seen < sent * (atWindow ? 0.8 : 0.55);
-  // The weight is never above the size in bytes, which settles most calls at no cost.
-  if (!suspect(texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 4)) return null;
-  const sent = Math.round(texts.reduce((sum, text) => sum + weight(text), 0) / 4);
-  return suspect(sent) ? sent : null;
+  const read = nearWindow && (cached ?? 0) <= input ? input : input + (cached ?? 0);
+  const texts = promptTexts(request);
+  // Most calls are settled by their size alone.
+  if (!nearWindow && read > total(texts, Buffer.byteLength) / 5) return null;
+
+  // A count that is exactly a window is hardly ever chance, so it loses the benefit of the doubt.
+  const pieces = total(texts, (text) => (atWindow ? text.replace(UNSPACED, " x") : text).match(PIECE)?.length ?? 0);
+  const length = total(texts, (text) => squeeze(atWindow ? text : text.replace(LONG_WORD, "token")).length);
+  const sent = Math.round(Math.max(length / 4, pieces * TOKENS_PER_PIECE));
+  const least = atWindow ? Math.max(sent * 0.77, pieces) : Math.max(sent * 0.6, nearWindow ? pieces * 0.9 : 0);
+  return read < least && sent - read >= LEAST_MISSING ? sent : null;
 }
 
-/** Length, with a run of spaces or rules as one token at most, and a Chinese, Japanese or Korean character as half. */
-function weight(text: string): number {
-  return text
-    .replace(/\s{2,}/g, " ")
-    .replace(/([^\p{L}\p{N}])\1{3,}/gu, "$1$1$1")
-    .replace(/[\u3040-\u9fff\uac00-\ud7af]/g, "..").length;
+/** A run of spaces, or a rule, is about one token. */
+function squeeze(text: string): string {
+  return text.replace(/\s{2,}/g, " ").replace(/([^\p{L}\p{N}])\1{3,}/gu, "$1$1$1");
+}
+
+function total(texts: string[], measure: (text: string) => number): number {
+  return texts.reduce((sum, text) => sum + measure(text), 0);
 }

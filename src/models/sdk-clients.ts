@@ -55,7 +55,7 @@ export const SDK_CLIENTS: Record<SdkApi, SdkClient> = {
       // Under this name, the thought signatures of Gemini's compatible route are read and sent back alike.
       return createOpenAICompatible({ ...settings, name: "google", transformRequestBody: withoutNullContent })(name);
     },
-    repair: repairToolCalls,
+    repair: repairChat,
     counts: { output: "completion_tokens", cached: "prompt_tokens_details" },
   },
 };
@@ -66,13 +66,14 @@ function withoutNullContent(body: JsonObject): JsonObject {
   return { ...body, messages: messages.map((message) => ({ ...message, content: message.content ?? "" })) };
 }
 
-/** Local servers send arguments as an object, or none, and calls with no id, for which the SDK would draw one. */
-function repairToolCalls(body: string): string {
-  const reply = /"tool_calls"\s*:\s*\[\s*\{/.test(body) ? tryParseJson(body) : null;
+function repairChat(body: string): string {
+  const reply = /"tool_calls"\s*:\s*\[\s*\{|"reasoning"/.test(body) ? tryParseJson(body) : null;
   const choice: unknown = isObject(reply) && Array.isArray(reply.choices) ? reply.choices[0] : null;
-  const calls = isObject(choice) && isObject(choice.message) ? choice.message.tool_calls : null;
-  if (!Array.isArray(calls)) return body;
-  for (const call of calls) {
+  if (!isObject(choice) || !isObject(choice.message)) return body;
+  // The SDK would send this back as `reasoning_content`, which Groq and Cerebras refuse.
+  choice.message.reasoning = undefined;
+  // Local servers send arguments as an object, or none, and calls with no id, for which the SDK would draw one.
+  for (const call of [choice.message.tool_calls].flat()) {
     if (!isObject(call) || !isObject(call.function)) continue;
     call.id = String(call.id ?? "");
     const input = call.function.arguments;

@@ -13,7 +13,7 @@ import { createPost, type TransportOptions } from "./transport.ts";
 
 /** A model behind any of the APIs. One call is one request: retries and limits wrap it from outside. */
 export async function openServerModel(endpoint: Endpoint, options: TransportOptions): Promise<Model> {
-  const wire = await wireFor(endpoint, createPost(endpoint, options));
+  const wire = await wireFor(endpoint, await createPost(endpoint, options));
   return {
     id: endpoint.id,
     server: endpoint.server,
@@ -39,6 +39,8 @@ function readReply(
   { reasoning, payload, ...reply }: WireReply,
   restore: (name: string) => string,
 ): Outcome<ModelReply> {
+  // Gateways end a reply this way when the model behind them fails part of the way through.
+  if (reply.rawFinish === "error") return unusableReply(endpoint, "it broke off with an error");
   const sent = tokensIfCut(request, reply.usage);
   if (sent !== null) {
     const counts = `it read ${plural(reply.usage.input ?? 0, "token")} of about ${plural(sent, "token")} sent`;

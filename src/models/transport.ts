@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { unescape as decode } from "node:querystring";
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
+import request from "undici/lib/api/api-request.js";
+import Agent from "undici/lib/dispatcher/agent.js";
 import { SkillgaugeError } from "../core/errors.ts";
 import { INTERRUPTED, succeed } from "../core/outcome.ts";
 import type { Endpoint, Env, Post } from "./endpoint.ts";
@@ -17,9 +19,9 @@ const LIMITS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 64 * 2 ** 2
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Requests go to the endpoint's origin alone, and no redirect is followed, so a key cannot travel elsewhere. */
-export function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: TransportOptions): Post {
+export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: TransportOptions): Promise<Post> {
   const { origin, search, username, password } = endpoint.url;
-  const dispatcher = dispatcherFor(endpoint, env);
+  const dispatcher = await dispatcherFor(endpoint, env);
   const login = username || password ? Buffer.from(decode(`${username}:${password}`)).toString("base64") : null;
   const secrets = secretsOf(endpoint, login);
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
@@ -33,7 +35,7 @@ export function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: Trans
     const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
     signal.addEventListener("abort", abort);
     try {
-      const response = await dispatcher.request({
+      const response = await request.call(dispatcher, {
         origin,
         path: url.slice(origin.length) + search,
         method: "POST",
@@ -56,12 +58,13 @@ export function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: Trans
   };
 }
 
-function dispatcherFor({ paid: remote }: Endpoint, env: Env): Dispatcher {
+async function dispatcherFor({ paid: remote }: Endpoint, env: Env): Promise<Dispatcher> {
   // An empty string keeps undici from falling back on process.env.
   const read = (name: string): string => env[name] || env[name.toUpperCase()] || "";
   const proxy = (name: string): string => read(name).replace(/^(?!$|\w+:\/\/)/, "http://");
   const proxies = { httpProxy: proxy("http_proxy"), httpsProxy: proxy("https_proxy"), noProxy: read("no_proxy") };
   if (!remote || !(proxies.httpProxy || proxies.httpsProxy)) return new Agent(LIMITS);
+  const { EnvHttpProxyAgent } = await import("undici");
   try {
     return new EnvHttpProxyAgent({ ...LIMITS, ...proxies });
   } catch {
