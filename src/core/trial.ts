@@ -48,6 +48,8 @@ export interface JudgeTrial {
   criteria: string[];
   a: string;
   b: string;
+  /** Whether each answer passed each of the task's mechanical checks. */
+  checks?: { description: string; a: boolean; b: boolean }[];
   /** A control, and the verdict that passes it. Another verdict is never stored. */
   control?: "A" | "B";
 }

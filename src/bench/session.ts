@@ -1,0 +1,188 @@
+import { setMaxListeners } from "node:events";
+import PQueue from "p-queue";
+import { digestOf } from "../core/digest.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import type { Model } from "../core/model.ts";
+import { INTERRUPTED } from "../core/outcome.ts";
+import { type Budget, createBudget, withBudget } from "../models/budget.ts";
+import { withHalt } from "../models/halt.ts";
+import { type Price, priceOf } from "../models/prices.ts";
+import { withRetries } from "../models/retry.ts";
+import { NOT_STORED, type Recall, recallFrom, replayFrom, withRecall } from "../store/memory.ts";
+import { ReplyStore } from "../store/replies.ts";
+import { Consent, type PlannedUse } from "./consent.ts";
+import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts";
+
+const DEFAULT_CONCURRENCY = 8;
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+/** The limits and hooks shared by everything that calls a model. */
+export interface SessionOptions {
+  /** Calls in flight to one server. */
+  concurrency?: number;
+  /** Retries count. */
+  maxCalls?: number;
+  /** In US dollars. */
+  maxCost?: number;
+  /** Seconds to wait for one reply. */
+  timeout?: number;
+  /** Ask again instead of reusing stored replies. */
+  fresh?: boolean;
+  /** Plan only: call nothing, download nothing, write nothing. */
+  dryRun?: boolean;
+  /** Agree to spend without being asked. */
+  yes?: boolean;
+  /** Asks the user before money is spent. Without it, the answer is no. */
+  confirm?: (question: string) => Promise<boolean>;
+  onEvent?: Emit;
+  signal?: AbortSignal;
+  /** Where keys are read from; `process.env` by default. */
+  env?: Record<string, string | undefined>;
+}
+
+export interface CallCounts {
+  made: number;
+  reused: number;
+  failed: number;
+}
+
+/** `job` is plain data that tells this command from others, so that an unfinished `--fresh` run of it can resume. */
+export async function openSession(out: string, job: unknown, options: SessionOptions): Promise<Session> {
+  return new Session(out, digestOf(job), options, ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined);
+}
+
+/** One command's dealings with models: the store, the limits, the budget and the user's consent to spend. */
+export class Session {
+  readonly budget: Budget;
+  readonly emit: Emit;
+  readonly env: Record<string, string | undefined>;
+  /** Aborted by the caller's signal, by `abort` and by `close`. */
+  readonly signal: AbortSignal;
+  readonly timeoutMs: number;
+  readonly #out: string;
+  readonly #job: string;
+  readonly #options: SessionOptions;
+  readonly #consent: Consent;
+  readonly #controller = new AbortController();
+  readonly #queues = new Map<string, PQueue>();
+  readonly #models = new Map<string, Promise<Model>>();
+  readonly #closers: (() => Promise<void>)[] = [];
+  /** Replies stored before this time are not reused. */
+  readonly #since: number;
+  #store: ReplyStore | undefined;
+  #recall: Promise<Recall> | undefined;
+  #reused = 0;
+
+  constructor(out: string, job: string, options: SessionOptions, store: ReplyStore | undefined) {
+    this.#out = out;
+    this.#job = job;
+    this.#options = options;
+    this.#store = store;
+    this.#since = options.fresh ? (store?.freshSince(job) ?? Date.now()) : 0;
+    this.#consent = new Consent(options);
+    this.budget = createBudget(options);
+    this.emit = options.onEvent ?? (() => undefined);
+    this.env = options.env ?? process.env;
+    this.signal = AbortSignal.any([this.#controller.signal, ...(options.signal ? [options.signal] : [])]);
+    this.timeoutMs = 1000 * (options.timeout ?? DEFAULT_TIMEOUT_SECONDS);
+    setMaxListeners(0, this.signal);
+  }
+
+  get calls(): CallCounts {
+    return { made: this.budget.calls.made, reused: this.#reused, failed: this.budget.calls.failed };
+  }
+
+  /** Settles which model a choice means. It needs no key and makes no call. */
+  async resolve(choice: ModelChoice): Promise<ModelSource> {
+    const { env, emit, signal, timeoutMs } = this;
+    const source = await resolveSource(choice, { env, emit, signal, timeoutMs, download: !this.#options.dryRun });
+    if (this.#options.maxCost !== undefined) await this.price(source);
+    return source;
+  }
+
+  /** `null` when it is not known, which a cost cap does not accept. */
+  async price(source: Pick<ModelSource, "id">): Promise<Price | null> {
+    const price = await priceOf(source.id);
+    if (price || this.#options.maxCost === undefined) return price;
+    throw new SkillgaugeError("unknown-price", `${source.id} has no known price, so --max-cost could not hold.`, "Use --max-calls instead.");
+  }
+
+  /** Throws unless the user has agreed to what these calls may cost. Call it before `connect`. */
+  approve(uses: PlannedUse[]): Promise<void> {
+    return this.#consent.approve(uses);
+  }
+
+  concurrency(server: string): number {
+    return server === "embedded" ? 1 : (this.#options.concurrency ?? DEFAULT_CONCURRENCY);
+  }
+
+  /** The model behind the store, retries, the server's limit and the budget. */
+  connect(source: ModelSource): Promise<Model> {
+    const key = `${source.id} ${source.server}`;
+    const model = this.#models.get(key) ?? this.#connect(source);
+    this.#models.set(key, model);
+    return model;
+  }
+
+  async #connect(source: ModelSource): Promise<Model> {
+    const provider = await source.open();
+    if (provider.close) this.#closers.push(provider.close.bind(provider));
+    const priced = source.paid || this.#options.maxCost !== undefined;
+    const budgeted = withBudget(provider, this.budget, priced ? await this.price(source) : null);
+    const limited = this.#limit(withHalt(this.#consent.guard(budgeted)));
+    return withRecall(withRetries(limited, { signal: this.signal }), await this.recall());
+  }
+
+  #limit(model: Model): Model {
+    const { id, server, paid } = model;
+    const queue = this.#queues.get(server) ?? new PQueue({ concurrency: this.concurrency(server) });
+    this.#queues.set(server, queue);
+    const generate: Model["generate"] = (request, options) =>
+      queue.add(async () => {
+        if (this.signal.aborted) return INTERRUPTED;
+        const outcome = await model.generate(request, options);
+        if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
+        return outcome;
+      });
+    return { id, server, paid, generate };
+  }
+
+  /** The store, for work that is not a single model call. It is created on first use. */
+  recall(): Promise<Recall> {
+    this.#recall ??= (async () => {
+      this.#store ??= await ReplyStore.open(this.#out);
+      if (this.#options.fresh) this.#store.beginFresh(this.#job, this.#since);
+      return recallFrom(this.#store, { since: this.#since, now: Date.now, onReuse: () => this.#reused++ });
+    })();
+    return this.#recall;
+  }
+
+  /** Reads the store and produces nothing: whatever is not there is `NOT_STORED`. */
+  replayRecall(): Recall {
+    return this.#store && !this.#store.isEmpty() ? replayFrom(this.#store, this.#since) : async () => NOT_STORED;
+  }
+
+  /** The model as far as its stored replies go, for counting the calls that a run still needs. */
+  replay({ id, server, paid }: ModelSource): Model {
+    return withRecall({ id, server, paid, generate: async () => NOT_STORED }, this.replayRecall());
+  }
+
+  /** Runs `work` while no other skillgauge process does the same in this output folder. */
+  exclusively<T>(work: () => T): T {
+    return this.#store ? this.#store.exclusively(work) : work();
+  }
+
+  abort(): void {
+    this.#controller.abort();
+  }
+
+  /** With `finished`, the next `--fresh` run of this job starts over instead of resuming. */
+  async close({ finished }: { finished: boolean }): Promise<void> {
+    this.abort();
+    await Promise.all([...this.#queues.values()].map((queue) => queue.onIdle()));
+    for (const close of this.#closers) await close();
+    if (finished && this.#options.fresh && !this.#options.dryRun) this.#store?.endFresh(this.#job);
+    this.#store?.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import type { Model } from "../core/model.ts";
+import { resolveServerModel } from "../models/providers.ts";
+
+/** A model as the user or the library named it. */
+export interface ModelChoice {
+  /** `null` for the embedded default. */
+  spec: string | null;
+  baseUrl?: string;
+  /** Named by skillgauge.yaml and by no flag. */
+  chosenByLibrary?: boolean;
+}
+
+/** A model whose identity is settled, not yet opened. */
+export interface ModelSource extends Pick<Model, "id" | "server" | "paid"> {
+  chosenByLibrary: boolean;
+  /** Checks the key, or loads the weights. */
+  open(): Promise<Model & { close?(): Promise<void> }>;
+}
+
+interface SourceContext {
+  env: Record<string, string | undefined>;
+  emit: Emit;
+  signal: AbortSignal;
+  timeoutMs: number;
+  download: boolean;
+}
+
+export interface ModelFlags {
+  model?: string;
+  baseUrl?: string;
+  judge?: string;
+  judgeBaseUrl?: string;
+}
+
+type LibraryProfile = { model?: string; judge?: string } | null;
+
+/** The flag, else the library's profile, else the embedded model. */
+export function chooseModel(flags: ModelFlags, profile: LibraryProfile): ModelChoice {
+  return {
+    spec: flags.model ?? profile?.model ?? null,
+    baseUrl: flags.baseUrl,
+    chosenByLibrary: flags.model === undefined && profile?.model !== undefined,
+  };
+}
+
+/** The flag, else the judge that the library pairs with this model, else the model itself. */
+export function chooseJudge(flags: ModelFlags, profile: LibraryProfile): ModelChoice {
+  const model = chooseModel(flags, profile);
+  const paired = model.spec === (profile?.model ?? null) ? profile?.judge : undefined;
+  const spec = flags.judge ?? paired ?? model.spec;
+  const inherits = prefixOf(spec) === prefixOf(model.spec);
+  return {
+    spec,
+    baseUrl: flags.judgeBaseUrl ?? (inherits ? flags.baseUrl : undefined),
+    chosenByLibrary: flags.judge === undefined && (spec === model.spec ? model.chosenByLibrary : true),
+  };
+}
+
+function prefixOf(spec: string | null): string {
+  return spec?.split(":", 1)[0] ?? "local";
+}
+
+export async function resolveSource(choice: ModelChoice, context: SourceContext): Promise<ModelSource> {
+  const { spec, baseUrl, chosenByLibrary = false } = choice;
+  if (spec !== null && !spec.startsWith("local:")) {
+    const { id, server, paid, open } = resolveServerModel(spec, { baseUrl, env: context.env });
+    return { id, server, paid, chosenByLibrary, open: () => open(context) };
+  }
+  if (baseUrl !== undefined) {
+    throw new SkillgaugeError("base-url-unused", "An address was given, but the model is the embedded one.", "Name the server's model too, as in --model compat:NAME.");
+  }
+  const { isListedModel, resolveEmbeddedModel } = await import("../models/embedded/index.ts");
+  const name = spec?.slice("local:".length) ?? null;
+  if (name !== null && chosenByLibrary && !isListedModel(name)) throw needsFlag(spec, "load a file as a model", `--model ${spec}`);
+  return { ...(await resolveEmbeddedModel(name, context)), chosenByLibrary };
+}
+
+/** A library may be a stranger's, so some things that its profile names have to be repeated as a flag. */
+export function needsFlag(named: string | null, action: string, flag: string): SkillgaugeError {
+  return new SkillgaugeError("needs-flag", `The library's skillgauge.yaml names ${named}, and only a flag may ${action}.`, `Add ${flag} if you want that.`);
+}

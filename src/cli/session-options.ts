@@ -1,0 +1,58 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { SessionOptions } from "../bench/session.ts";
+import { interruptSignal } from "./exit.ts";
+import { Progress } from "./progress.ts";
+import { confirm } from "./terminal.ts";
+
+export type SessionFlags = Pick<SessionOptions, "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes"> & {
+  out?: string;
+  json?: boolean;
+};
+
+export const MODEL_HELP = "anthropic:, openai:, google:, ollama:, lmstudio:, compat:, local: or agent:, then a name";
+
+/** A parser for a flag that takes a whole number. */
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number ${range}.`);
+  };
+}
+
+/** A parser for a flag that takes any number in a range. */
+export function decimal(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (text.trim() !== "" && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
+}
+
+/** The flags of every command that calls a model, but for those that name the model. */
+export function addSessionOptions(command: Command): Command {
+  return command
+    .option("--concurrency <n>", "calls in flight to one server (default: 8)", wholeNumber(1, 1024))
+    .option("--max-calls <n>", "stop after this many calls, retries included", wholeNumber(0))
+    .option("--max-cost <usd>", "stop before spending more than this", decimal(0, 1_000_000))
+    .option("--timeout <seconds>", "how long to wait for one reply (default: 600)", decimal(0.01, 86_400))
+    .option("--fresh", "ask again instead of reusing stored replies")
+    .option("-y, --yes", "spend without asking")
+    .option("--out <dir>", "write here instead of in the library")
+    .option("--json", "print one JSON document");
+}
+
+/** Runs `work` with the terminal attached: a progress bar, questions about spending, and Ctrl-C. */
+export async function withTerminal<T>(flags: SessionFlags, work: (options: SessionOptions) => Promise<T>): Promise<T> {
+  const { concurrency, maxCalls, maxCost, timeout, fresh, yes } = flags;
+  const progress = new Progress();
+  try {
+    return await work({
+      ...{ concurrency, maxCalls, maxCost, timeout, fresh, yes },
+      signal: interruptSignal(),
+      onEvent: (event) => progress.handle(event),
+      confirm: (question) => progress.aside(() => confirm(question)),
+    });
+  } finally {
+    progress.stop();
+  }
+}

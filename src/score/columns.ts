@@ -1,0 +1,35 @@
+import type { Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
+import { PROTOCOL_VERSION } from "../core/protocol.ts";
+import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import { type Figures, unmeasurable } from "./metrics.ts";
+import { columnDigest, isCurrent } from "./staleness.ts";
+
+/** A measurement without its evidence. */
+export interface MeasurementSummary extends Pick<Measurement, "profile" | "unmeasured"> {
+  trigger: Omit<TriggerColumn, "prompts"> | null;
+  uplift: Omit<UpliftColumn, "tasks"> | null;
+}
+
+type FiguresOf<C extends Column> = NonNullable<MeasurementSummary[C]>["figures"];
+
+const STALE: Record<Column, string> = {
+  trigger: "The name, description or trigger prompts changed after this was measured.",
+  uplift: "The body, the skill's files or the tasks changed after this was measured.",
+};
+
+/** What a stored measurement says of one column of the skill as it is today. */
+export function currentFigures<C extends Column>(
+  column: C,
+  skill: AgentSkill,
+  content: SkillContent,
+  measurement: MeasurementSummary | undefined,
+): Figures<FiguresOf<C>> {
+  const measured = measurement?.[column];
+  if (!measured) {
+    const never: Reason = { code: "not-measured", message: "Not measured yet. Run `skillgauge bench`." };
+    return { reason: unmeasurable(column, skill) ?? measurement?.unmeasured[column] ?? never };
+  }
+  if (isCurrent(measured, columnDigest(column, skill, content))) return { figures: measured.figures };
+  const cause = measured.protocol_version === PROTOCOL_VERSION ? STALE[column] : "This was measured under another protocol version.";
+  return { reason: { code: "stale", message: `${cause} ${unmeasurable(column, skill)?.message ?? "Run `skillgauge bench` again."}` } };
+}

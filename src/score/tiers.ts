@@ -1,0 +1,75 @@
+import type { TriggerFigures, UpliftFigures } from "../core/measurement.ts";
+import { round1 } from "../stats/round.ts";
+import { winRate } from "../stats/uplift.ts";
+import { exactF1 } from "./figures.ts";
+import { type Figures, type SuiteSize, sizeShortfall } from "./metrics.ts";
+
+export type Tier = "core" | "verified" | "community";
+
+export const THRESHOLDS = { f1: 80, uplift: 60, coreDays: 90 } as const;
+
+export interface TierFacts {
+  assigned: Tier;
+  /** The skill's own files have an error. */
+  invalid: boolean;
+  size: SuiteSize;
+  drafted: boolean;
+  /** `null` while the skill has never been measured in full. A stale or partial column has a reason, not figures. */
+  measured: { trigger: Figures<TriggerFigures>; uplift: Figures<UpliftFigures> } | null;
+  /** Both `YYYY-MM-DD`. */
+  updated: string | null;
+  today: string;
+  requireHelps: boolean;
+}
+
+export interface TierStanding {
+  /** The highest tier that holds, at most the assigned one. */
+  tier: Tier | null;
+  /** What Verified or Core rests on: the thresholds, those with an inconclusive verdict, or the maintainers' word. */
+  basis: "measured" | "provisional" | "unmeasured" | null;
+  /** Why `tier` is below the assigned one. */
+  unmet: string[];
+  /** Core was lost to age alone, which no change caused. */
+  lapsed: boolean;
+  /** A Community skill whose measurement meets Verified. */
+  qualifies: boolean;
+}
+
+export function tierStanding(facts: TierFacts): TierStanding {
+  const standing = { basis: null, unmet: [], lapsed: false, qualifies: false };
+  if (facts.invalid) return { ...standing, tier: null, unmet: ["Its own files have errors."] };
+  const unmet = verifiedShortfalls(facts);
+  if (facts.assigned === "community") {
+    return { ...standing, tier: "community", qualifies: facts.measured !== null && unmet.length === 0 };
+  }
+  if (unmet.length > 0) return { ...standing, tier: "community", unmet };
+  const verdict = facts.measured?.uplift.figures?.verdict;
+  const basis = verdict === undefined ? "unmeasured" : verdict === "helps" ? "measured" : "provisional";
+  const verified: TierStanding = { ...standing, tier: "verified", basis };
+  if (facts.assigned === "verified") return verified;
+  if (facts.updated === null) return { ...verified, unmet: ["Core needs a known date of update, from a full git history."] };
+  const age = (Date.parse(facts.today) - Date.parse(facts.updated)) / 86_400_000;
+  return age <= THRESHOLDS.coreDays
+    ? { ...verified, tier: "core" }
+    : { ...verified, lapsed: true, unmet: [`Core needs an update within ${THRESHOLDS.coreDays} days, and the last was ${age} days ago.`] };
+}
+
+function verifiedShortfalls({ size, drafted, measured, requireHelps }: TierFacts): string[] {
+  const unmet: string[] = [];
+  const small = sizeShortfall(size);
+  if (small) unmet.push(`The suite needs ${small}.`);
+  if (drafted) unmet.push("The suite is a model's draft: review it, then remove `drafted_by`.");
+  if (!measured) return unmet;
+  const { trigger, uplift } = measured;
+  if (trigger.reason) unmet.push(`Trigger F1 does not count: ${trigger.reason.message}`);
+  else if (exactF1(trigger.figures) < THRESHOLDS.f1) unmet.push(below("Trigger F1", exactF1(trigger.figures), THRESHOLDS.f1));
+  if (uplift.reason) unmet.push(`Uplift does not count: ${uplift.reason.message}`);
+  else if (winRate(uplift.figures) < THRESHOLDS.uplift) unmet.push(below("Uplift", winRate(uplift.figures), THRESHOLDS.uplift));
+  else if (requireHelps && uplift.figures.verdict !== "helps") unmet.push("This library requires the verdict `helps`.");
+  return unmet;
+}
+
+/** Thresholds bind before rounding, so a near miss is shown with the digits that explain it. */
+export function below(name: string, value: number, threshold: number): string {
+  return `${name} is ${round1(value) < threshold ? round1(value) : value.toFixed(3)}, below ${threshold}.`;
+}

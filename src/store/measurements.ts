@@ -1,0 +1,85 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "../core/digest.ts";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { messageOf } from "../core/errors.ts";
+import { writeJsonAtomic } from "../core/files.ts";
+import { isObject } from "../core/json.ts";
+import type { Measurement, Profile } from "../core/measurement.ts";
+import { compareText } from "../core/text.ts";
+import { outputPath } from "./output.ts";
+
+const FOLDER = "measurements";
+
+export type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
+
+/** A file name that a person can read, made unique by a digest of `identity`. */
+export function fileSlug(label: string, identity: unknown): string {
+  const readable = label.toLowerCase().replace(/[^a-z0-9.]+/g, "-");
+  return `${readable.slice(0, 60)}-${digestOf(identity).slice(-8)}`;
+}
+
+export function profileKey({ runner, model, judge }: Profile): string {
+  return fileSlug(runner === "builtin" ? model : `${runner} ${model}`, [runner, model, judge]);
+}
+
+/** One file for each skill and profile, so that folders measured apart merge by copying. */
+export function measurementFile(skill: string, profile: Profile): string {
+  return [FOLDER, ...(skill === "." ? [] : [skill]), `${profileKey(profile)}.json`].join("/");
+}
+
+export function writeMeasurement(out: string, measurement: Measurement): void {
+  writeJsonAtomic(outputPath(out, measurementFile(measurement.skill, measurement.profile)), measurement);
+}
+
+/** Every skill measurement under `out`, as paths from it. Links are not followed. */
+export function listMeasurementFiles(out: string, folder = FOLDER): string[] {
+  if (folder === FOLDER && !existsSync(outputPath(out, folder))) return [];
+  return readdirSync(join(out, folder), { withFileTypes: true })
+    .sort((a, b) => compareText(a.name, b.name))
+    .flatMap((entry) => {
+      const path = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) return listMeasurementFiles(out, path);
+      return entry.isFile() && /-[0-9a-f]{8}\.json$/.test(entry.name) ? [path] : [];
+    });
+}
+
+export type MeasurementReader = (file: string) => MeasurementRead | null;
+
+/** A reader of the files under `out`, which gives `null` for one that is not there. */
+export async function measurementReader(out: string): Promise<MeasurementReader> {
+  const { MEASUREMENT_VERSION, measurementSchema } = await import("../core/measurement.ts");
+  return (file) => {
+    const problem = (cause: string, fix = "Restore it from git, or delete it and run `skillgauge bench` again."): MeasurementRead => ({
+      file,
+      problem: { skill: null, severity: "error", code: "measurement-unreadable", file, line: 1, message: `The measurement ${cause}.`, fix },
+    });
+    const path = outputPath(out, file);
+    if (!existsSync(path)) return null;
+    let value: unknown;
+    try {
+      value = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
+    } catch (error) {
+      return problem(`is not readable JSON (${messageOf(error)})`);
+    }
+    if (isObject(value) && Number(value.schema_version) > MEASUREMENT_VERSION) {
+      return problem("was written by a newer skillgauge", "Upgrade skillgauge.");
+    }
+    const { data, error } = measurementSchema.safeParse(value);
+    if (!data) return problem(`is malformed at ${error.issues[0]?.path.join(".") || "its top"}: ${error.issues[0]?.message}`);
+    const expected = measurementFile(data.skill, data.profile);
+    if (expected !== file) return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
+    return { file, measurement: data };
+  };
+}
+
+/** Each measurement under `out`, one at a time, since their evidence is large. */
+export async function* readMeasurements(out: string): AsyncGenerator<MeasurementRead> {
+  const files = listMeasurementFiles(out);
+  if (files.length === 0) return;
+  const read = await measurementReader(out);
+  for (const file of files) {
+    const result = read(file);
+    if (result) yield result;
+  }
+}

@@ -1,0 +1,62 @@
+import { digestOf } from "../core/digest.ts";
+import type { Model } from "../core/model.ts";
+import { fail, type Outcome, succeed } from "../core/outcome.ts";
+import type { ReplyStore } from "./replies.ts";
+
+/**
+ * Gives the result stored for `identity`, which is all that determines it, or else produces and stores one.
+ * Failures and results that are not `usable` are never stored.
+ */
+export type Recall = <T>(identity: unknown, produce: () => Promise<Outcome<T>>, usable?: (value: T) => boolean) => Promise<Outcome<T>>;
+
+/** What a replay gives for a call that would have to be made. */
+export const NOT_STORED = fail("not-stored", "No reply is stored for this call.");
+
+interface RecallOptions {
+  /** Replies stored before this time are ignored. */
+  since: number;
+  now: () => number;
+  onReuse: () => void;
+}
+
+export function recallFrom(store: ReplyStore, { since, now, onReuse }: RecallOptions): Recall {
+  // Two skills with the same task share a baseline. They share the call too, or a rerun would give one of them
+  // another answer than it was scored on.
+  const inFlight = new Map<string, Promise<Outcome<unknown>>>();
+  return async <T>(identity: unknown, produce: () => Promise<Outcome<T>>, usable?: (value: T) => boolean) => {
+    const key = digestOf(identity);
+    for (let shared = inFlight.get(key); shared; shared = inFlight.get(key)) await shared;
+    const stored = store.get(key, since) as T | undefined;
+    if (stored !== undefined && usable?.(stored) !== false) {
+      onReuse();
+      return succeed(stored);
+    }
+    const call = produce()
+      .then((outcome) => {
+        if (outcome.ok && usable?.(outcome.value) !== false) store.put(key, outcome.value, now());
+        return outcome;
+      })
+      .finally(() => inFlight.delete(key));
+    inFlight.set(key, call);
+    return call;
+  };
+}
+
+/** Recalls what is stored and produces nothing: how a run is planned. */
+export function replayFrom(store: ReplyStore, since: number): Recall {
+  return async <T>(identity: unknown) => {
+    const stored = store.get(digestOf(identity), since) as T | undefined;
+    return stored === undefined ? NOT_STORED : succeed(stored);
+  };
+}
+
+export function withRecall(model: Model, recall: Recall): Model {
+  const { id, server, paid } = model;
+  return {
+    id,
+    server,
+    paid,
+    generate: (request, options) =>
+      recall({ server, model: id, request, run: options.run }, () => model.generate(request, options), options.usable),
+  };
+}
