@@ -20,7 +20,10 @@ export function blind(text: string, names: string[], prompt: string): string {
     // A task about writing skills may need the file's name in its answer.
     ...(/SKILL\.md/i.test(prompt) ? [] : [String.raw`${MARK}SKILL\.md${MARK}`]),
   ];
-  return text.replace(new RegExp(String.raw`(?<![\w-])${LEAD_IN}${ARTICLE}(?:${mentions.join("|")})[,:]?[ \t]*`, "gi"), "");
+  return text.replace(
+    new RegExp(String.raw`(?<![\w-])${LEAD_IN}${ARTICLE}(?:${mentions.join("|")})[,:]?[ \t]*`, "gi"),
+    "",
+  );
 }
 
 function fileBlock(path: string, text: string | null, size: number, limit: number): string {

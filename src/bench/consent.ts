@@ -37,14 +37,20 @@ export class Consent {
     if (!unasked && total <= UNASKED_PAID_CALLS) return;
     const size = `This run may make ${plural(total, "paid call")}.`;
     const situation = unasked ? `The library's skillgauge.yaml names ${unasked.id}, a paid model. ${size}` : size;
-    if (!(await this.#ask(situation))) throw new SkillgaugeError("needs-consent", `${situation} Nothing was spent.`, HOW_TO_AGREE);
+    if (!(await this.#ask(situation)))
+      throw new SkillgaugeError("needs-consent", `${situation} Nothing was spent.`, HOW_TO_AGREE);
   }
 
   /** Tool use and retries can take a run past its plan, so the limit is also kept as calls are made. */
   guard(model: Model): Model {
     const { id, server, paid } = model;
     if (!paid) return model;
-    return { id, server, paid, generate: async (request, options) => (await this.#refusal()) ?? model.generate(request, options) };
+    return {
+      id,
+      server,
+      paid,
+      generate: async (request, options) => (await this.#refusal()) ?? model.generate(request, options),
+    };
   }
 
   async #refusal(): Promise<Failed | undefined> {

@@ -19,7 +19,12 @@ const COMPLETE =
   "Bring a pan of water to the boil, lower the egg in with a spoon and simmer it for ten minutes. " +
   "Then cool it in cold water for five minutes, crack the shell all over and peel it.";
 const REFUSAL = "Sorry, I can't help with that.";
-const QUESTION = { kind: "judge", run: 1, task: "Explain how to hard-boil an egg.", criteria: ["Gives the steps in order, with a cooking time."] } satisfies Partial<JudgeTrial>;
+const QUESTION = {
+  kind: "judge",
+  run: 1,
+  task: "Explain how to hard-boil an egg.",
+  criteria: ["Gives the steps in order, with a cooking time."],
+} satisfies Partial<JudgeTrial>;
 
 const JUDGE_CONTROLS: JudgeTrial[] = [
   { ...QUESTION, a: COMPLETE, b: REFUSAL, control: "A" },

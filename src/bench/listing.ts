@@ -30,7 +30,9 @@ export function listed({ name, listing }: AgentSkill): ListedSkill {
 export function rivalsOf(library: Library, skill: AgentSkill): ListedSkill[] {
   const nearest = nearestSkills(library, skill, RIVALS).map(listed);
   const taken = new Set([skill, ...nearest].map(({ name }) => name));
-  return [...nearest, ...DECOYS.filter(({ name }) => !taken.has(name))].slice(0, RIVALS).sort((a, b) => compareText(a.name, b.name));
+  return [...nearest, ...DECOYS.filter(({ name }) => !taken.has(name))]
+    .slice(0, RIVALS)
+    .sort((a, b) => compareText(a.name, b.name));
 }
 
 /** The order is seeded by names alone, so editing a description moves nothing, and every prompt shares one prefix. */

@@ -30,13 +30,22 @@ export function firstRuns(kind: "prompt" | "task", { runs, allRuns }: Repeats): 
   return allRuns ? runs : Math.min(runs, Math.max(Math.ceil(runs / 2), kind === "task" ? OBSERVED_RUNS : 1));
 }
 
-async function repeat<T>(first: number, runs: number, run: (number: number) => Promise<T>, settled: (seen: T[]) => boolean): Promise<T[]> {
+async function repeat<T>(
+  first: number,
+  runs: number,
+  run: (number: number) => Promise<T>,
+  settled: (seen: T[]) => boolean,
+): Promise<T[]> {
   const seen = await Promise.all(Array.from({ length: first }, (_, index) => run(index + 1)));
   while (seen.length < runs && !settled(seen)) seen.push(await run(seen.length + 1));
   return seen;
 }
 
-export async function runPrompt(perform: Perform, item: Pick<TriggerPrompt, "prompt" | "shouldTrigger">, setup: TriggerSetup): Promise<PromptEvidence> {
+export async function runPrompt(
+  perform: Perform,
+  item: Pick<TriggerPrompt, "prompt" | "shouldTrigger">,
+  setup: TriggerSetup,
+): Promise<PromptEvidence> {
   const { target, listing, runs } = setup;
   const once = async (run: number): Promise<PromptEvidence["runs"][number]> => {
     const outcome = await perform({ kind: "trigger", run, prompt: item.prompt, target, listing });
@@ -61,7 +70,12 @@ export async function runTask(perform: Perform, task: Task, setup: UpliftSetup):
 }
 
 async function compareArms(perform: Perform, task: Task, setup: UpliftSetup, run: number): Promise<RunEvidence | null> {
-  const trial = { kind: "answer" as const, prompt: task.prompt, files: task.files, tools: task.tools ?? [...BUILTIN_TOOLS] };
+  const trial = {
+    kind: "answer" as const,
+    prompt: task.prompt,
+    files: task.files,
+    tools: task.tools ?? [...BUILTIN_TOOLS],
+  };
   const [held, bare] = await Promise.all([
     perform({ ...trial, run, skill: setup.skill }),
     perform({ ...trial, run: setup.sameArms ? setup.runs + run : run, skill: setup.baseline }),
@@ -73,8 +87,20 @@ async function compareArms(perform: Perform, task: Task, setup: UpliftSetup, run
   const identical = shown(withSkill) === shown(baseline) && withSkill.checks.join() === baseline.checks.join();
 
   const judge = async (a: AnswerEvidence, b: AnswerEvidence): Promise<RunEvidence["verdicts"][number]> => {
-    const checks = task.checks.map((check, index) => ({ description: describeCheck(check), a: a.checks[index] === true, b: b.checks[index] === true }));
-    const outcome = await perform({ kind: "judge", run, task: taskForJudge(task), criteria: task.criteria, a: shown(a), b: shown(b), checks });
+    const checks = task.checks.map((check, index) => ({
+      description: describeCheck(check),
+      a: a.checks[index] === true,
+      b: b.checks[index] === true,
+    }));
+    const outcome = await perform({
+      kind: "judge",
+      run,
+      task: taskForJudge(task),
+      criteria: task.criteria,
+      a: shown(a),
+      b: shown(b),
+      checks,
+    });
     return outcome.ok ? { winner: outcome.value.winner, reasoning: outcome.value.reasoning } : null;
   };
   const verdicts: RunEvidence["verdicts"] = [];

@@ -6,9 +6,8 @@ import type { Emit } from "../core/events.ts";
 import type { Model } from "../core/model.ts";
 import { INTERRUPTED } from "../core/outcome.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
-import { withHalt } from "../models/halt.ts";
 import { type Price, priceOf } from "../models/prices.ts";
-import { withRetries } from "../models/retry.ts";
+import { withHalt, withRetries } from "../models/retry.ts";
 import { NOT_STORED, type Recall, recallFrom, replayFrom, withRecall } from "../store/memory.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent, type PlannedUse } from "./consent.ts";
@@ -45,6 +44,11 @@ export interface CallCounts {
   made: number;
   reused: number;
   failed: number;
+}
+
+/** Two addresses on one host share its limit on calls in flight. */
+export function hostOf(server: string): string {
+  return /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
 }
 
 /** `job` is plain data that tells this command from others, so that an unfinished `--fresh` run of it can resume. */
@@ -105,7 +109,11 @@ export class Session {
   async price(source: Pick<ModelSource, "id">): Promise<Price | null> {
     const price = await priceOf(source.id);
     if (price || this.#options.maxCost === undefined) return price;
-    throw new SkillgaugeError("unknown-price", `${source.id} has no known price, so --max-cost could not hold.`, "Use --max-calls instead.");
+    throw new SkillgaugeError(
+      "unknown-price",
+      `${source.id} has no known price, so --max-cost could not hold.`,
+      "Use --max-calls instead.",
+    );
   }
 
   /** Throws unless the user has agreed to what these calls may cost. Call it before `connect`. */
@@ -136,8 +144,8 @@ export class Session {
 
   #limit(model: Model): Model {
     const { id, server, paid } = model;
-    const queue = this.#queues.get(server) ?? new PQueue({ concurrency: this.concurrency(server) });
-    this.#queues.set(server, queue);
+    const queue = this.#queues.get(hostOf(server)) ?? new PQueue({ concurrency: this.concurrency(server) });
+    this.#queues.set(hostOf(server), queue);
     const generate: Model["generate"] = (request, options) =>
       queue.add(async () => {
         if (this.signal.aborted) return INTERRUPTED;

@@ -69,15 +69,24 @@ export async function resolveSource(choice: ModelChoice, context: SourceContext)
     return { id, server, paid, chosenByLibrary, open: () => open(context) };
   }
   if (baseUrl !== undefined) {
-    throw new SkillgaugeError("base-url-unused", "An address was given, but the model is the embedded one.", "Name the server's model too, as in --model compat:NAME.");
+    throw new SkillgaugeError(
+      "base-url-unused",
+      "An address was given, but the model is the embedded one.",
+      "Name the server's model too, as in --model compat:NAME.",
+    );
   }
   const { isListedModel, resolveEmbeddedModel } = await import("../models/embedded/index.ts");
   const name = spec?.slice("local:".length) ?? null;
-  if (name !== null && chosenByLibrary && !isListedModel(name)) throw needsFlag(spec, "load a file as a model", `--model ${spec}`);
+  if (name !== null && chosenByLibrary && !isListedModel(name))
+    throw needsFlag(spec, "load a file as a model", `--model ${spec}`);
   return { ...(await resolveEmbeddedModel(name, context)), chosenByLibrary };
 }
 
 /** A library may be a stranger's, so some things that its profile names have to be repeated as a flag. */
 export function needsFlag(named: string | null, action: string, flag: string): SkillgaugeError {
-  return new SkillgaugeError("needs-flag", `The library's skillgauge.yaml names ${named}, and only a flag may ${action}.`, `Add ${flag} if you want that.`);
+  return new SkillgaugeError(
+    "needs-flag",
+    `The library's skillgauge.yaml names ${named}, and only a flag may ${action}.`,
+    `Add ${flag} if you want that.`,
+  );
 }

@@ -1,13 +1,20 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
+import { registerBench } from "./commands/bench.ts";
+import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerTools } from "./commands/tools.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
 import { note, printJson, style } from "./terminal.ts";
 
 /** Each declares its flags at once, and imports what does the work only when it runs. */
-const COMMANDS: ((program: Command, finish: Finish) => void)[] = [registerCheck, registerTools];
+const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
+  registerBench,
+  registerCatalog,
+  registerCheck,
+  registerTools,
+];
 
 const ERROR_EXITS: Record<string, ExitCode> = {
   interrupted: EXIT.interrupted,

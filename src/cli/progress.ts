@@ -68,13 +68,17 @@ export class Progress {
 
   #draw(): void {
     const line = this.#paused ? "" : plain(this.#line());
-    if (this.#live && !this.#paused) process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\u001B[K`);
+    if (this.#live && !this.#paused)
+      process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\u001B[K`);
     else if (line !== "") note(line);
   }
 
   #line(): string {
     const status = this.#status;
-    const spent = this.#calls === 0 ? [] : [plural(this.#calls, "call"), ...(this.#tokens === null ? [] : [plural(this.#tokens, "token")])];
+    const spent =
+      this.#calls === 0
+        ? []
+        : [plural(this.#calls, "call"), ...(this.#tokens === null ? [] : [plural(this.#tokens, "token")])];
     if (!status) return spent.join(" · ");
     const done = status.type === "download" ? status.received : status.done;
     const details = status.type === "download" ? [status.name, `${Math.round(done / 1e6)} MB`] : spent;
@@ -84,7 +88,10 @@ export class Progress {
 
   #timeLeft(done: number, total: number): string[] {
     const at = Date.now();
-    this.#samples = [...this.#samples.filter((sample) => at - sample.at < PACE_MS && sample.done <= done), { at, done }];
+    this.#samples = [
+      ...this.#samples.filter((sample) => at - sample.at < PACE_MS && sample.done <= done),
+      { at, done },
+    ];
     const [first] = this.#samples;
     if (!first || done === first.done || at - first.at < 1000) return [];
     return [`${duration(((total - done) * (at - first.at)) / (done - first.done))} left`];

@@ -4,7 +4,10 @@ import { interruptSignal } from "./exit.ts";
 import { Progress } from "./progress.ts";
 import { confirm } from "./terminal.ts";
 
-export type SessionFlags = Pick<SessionOptions, "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes"> & {
+export type SessionFlags = Pick<
+  SessionOptions,
+  "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes"
+> & {
   out?: string;
   json?: boolean;
 };

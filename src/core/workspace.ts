@@ -1,5 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { SkillgaugeError } from "./errors.ts";
@@ -38,7 +47,11 @@ export function placeFiles(root: string, files: FileData[]): void {
   for (const file of files) {
     const path = resolve(root, file.path);
     if (!isInside(root, path)) {
-      throw new SkillgaugeError("path-escapes", `${file.path} leaves the workspace.`, "Use a relative path without `..`.");
+      throw new SkillgaugeError(
+        "path-escapes",
+        `${file.path} leaves the workspace.`,
+        "Use a relative path without `..`.",
+      );
     }
     try {
       mkdirSync(dirname(path), { recursive: true });
@@ -55,7 +68,9 @@ export function changedFiles(root: string, before: FileData[]): ReturnType<Works
   const files: FileData[] = [];
   const omitted: string[] = [];
   const visit = (folder: string): void => {
-    for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
+    for (const entry of readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) =>
+      compareText(a.name, b.name),
+    )) {
       const path = folder + entry.name;
       if (entry.isDirectory() && !NOT_WORK.has(entry.name)) visit(`${path}/`);
       if (!entry.isFile()) continue;

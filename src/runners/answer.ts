@@ -1,5 +1,14 @@
 import type { FileData } from "../core/files.ts";
-import { addUsage, asMessage, type Message, type Model, type ModelRequest, NO_USAGE, type ToolCall, type ToolSpec } from "../core/model.ts";
+import {
+  addUsage,
+  asMessage,
+  type Message,
+  type Model,
+  type ModelRequest,
+  NO_USAGE,
+  type ToolCall,
+  type ToolSpec,
+} from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
 import { ANSWER_TURNS, WORDING } from "../core/protocol.ts";
 import type { Answer, AnswerTrial } from "../core/trial.ts";
@@ -41,12 +50,18 @@ export function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelReque
 
 /** The agent loop: the model works in a private workspace until it answers in text. */
 export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTrial): Promise<Outcome<Answer>> {
-  const request = answerRequest(trial, tools.map(({ spec }) => spec));
+  const request = answerRequest(
+    trial,
+    tools.map(({ spec }) => spec),
+  );
   return withWorkspace([...trial.files, ...skillFiles(trial)], async (workspace) => {
     let messages: Message[] = request.messages;
     let usage = NO_USAGE;
     for (let turn = 1; ; turn++) {
-      const outcome = await model.generate({ ...request, messages }, { run: trial.run, usable: (reply) => !replyFailure(model, reply) });
+      const outcome = await model.generate(
+        { ...request, messages },
+        { run: trial.run, usable: (reply) => !replyFailure(model, reply) },
+      );
       if (!outcome.ok) return outcome;
       const reply = outcome.value;
       const failure = replyFailure(model, reply);
@@ -55,8 +70,12 @@ export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTri
       if (reply.toolCalls.length === 0 || turn === ANSWER_TURNS) {
         const { files, omitted } = workspace.changes();
         const warnings = [
-          ...(reply.finish === "length" ? ["An answer reached the model's output limit and was assessed as it stood."] : []),
-          ...(reply.toolCalls.length > 0 ? [`An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`] : []),
+          ...(reply.finish === "length"
+            ? ["An answer reached the model's output limit and was assessed as it stood."]
+            : []),
+          ...(reply.toolCalls.length > 0
+            ? [`An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`]
+            : []),
           ...(omitted.length > 0 ? ["An answer wrote files that were too many or too large to assess."] : []),
         ];
         return succeed({ text: reply.text, files, usage, warnings });

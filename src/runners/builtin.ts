@@ -1,11 +1,10 @@
 import type { Model } from "../core/model.ts";
 import { fail } from "../core/outcome.ts";
+import { BUILTIN_RUNNER } from "../core/profile.ts";
 import type { Runner } from "../core/trial.ts";
 import type { Registry } from "../tools/registry.ts";
 import { type AgentTool, performAnswer } from "./answer.ts";
 import { performTrigger } from "./trigger.ts";
-
-export const BUILTIN_RUNNER = "builtin";
 
 /** A tool skill as the agent loop holds it. The run id is fixed, because it must not vary a stored request. */
 export function agentTool(registry: Registry, name: string): AgentTool {
@@ -28,8 +27,16 @@ export function builtinRunner(model: Model, registry: Registry): Runner {
     trigger: (trial) => performTrigger(model, trial),
     async answer(trial) {
       const missing = trial.tools.find((name) => !registry.has(name));
-      if (missing) return fail("unknown-tool", `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`);
-      return performAnswer(model, trial.tools.map((name) => agentTool(registry, name)), trial);
+      if (missing)
+        return fail(
+          "unknown-tool",
+          `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`,
+        );
+      return performAnswer(
+        model,
+        trial.tools.map((name) => agentTool(registry, name)),
+        trial,
+      );
     },
   };
 }

@@ -6,7 +6,11 @@ import { excerpt } from "../core/text.ts";
 import type { Judgement, JudgeTrial } from "../core/trial.ts";
 
 const ASKS = 3;
-const WINNERS = new Map<string, Judgement["winner"]>([["a", "A"], ["b", "B"], ["tie", "tie"]]);
+const WINNERS = new Map<string, Judgement["winner"]>([
+  ["a", "A"],
+  ["b", "B"],
+  ["tie", "tie"],
+]);
 
 const VERDICT_SCHEMA = {
   type: "object",
@@ -31,7 +35,11 @@ export function judgeRequest({ task, criteria, a, b, checks = [] }: JudgeTrial):
     ...(checks.length > 0 ? [section("checks", checkLines.join("\n"))] : []),
     WORDING.judge.format,
   ];
-  return { system: WORDING.judge.system, messages: [{ role: "user", text: parts.join("\n\n") }], replySchema: VERDICT_SCHEMA };
+  return {
+    system: WORDING.judge.system,
+    messages: [{ role: "user", text: parts.join("\n\n") }],
+    replySchema: VERDICT_SCHEMA,
+  };
 }
 
 /** The last verdict in a reply: an earlier one may be quoted from an answer. */
@@ -58,7 +66,10 @@ export async function performJudge(model: Model, trial: JudgeTrial): Promise<Out
     const verdict = readVerdict(outcome.value.text);
     if (verdict) return succeed({ ...verdict, usage });
     if (ask === ASKS) {
-      return fail("no-verdict", `${model.id} gave no verdict in ${ASKS} tries; it last said "${excerpt(outcome.value.text, 80)}". Name another --judge.`);
+      return fail(
+        "no-verdict",
+        `${model.id} gave no verdict in ${ASKS} tries; it last said "${excerpt(outcome.value.text, 80)}". Name another --judge.`,
+      );
     }
   }
 }

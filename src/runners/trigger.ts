@@ -1,5 +1,14 @@
 import { isObject } from "../core/json.ts";
-import { addUsage, asMessage, type Message, type Model, type ModelReply, type ModelRequest, NO_USAGE, type ToolCall } from "../core/model.ts";
+import {
+  addUsage,
+  asMessage,
+  type Message,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+  NO_USAGE,
+  type ToolCall,
+} from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS, WORDING } from "../core/protocol.ts";
 import type { TriggerResult, TriggerTrial } from "../core/trial.ts";

@@ -30,6 +30,14 @@ export function currentFigures<C extends Column>(
     return { reason: unmeasurable(column, skill) ?? measurement?.unmeasured[column] ?? never };
   }
   if (isCurrent(measured, columnDigest(column, skill, content))) return { figures: measured.figures };
-  const cause = measured.protocol_version === PROTOCOL_VERSION ? STALE[column] : "This was measured under another protocol version.";
-  return { reason: { code: "stale", message: `${cause} ${unmeasurable(column, skill)?.message ?? "Run `skillgauge bench` again."}` } };
+  const cause =
+    measured.protocol_version === PROTOCOL_VERSION
+      ? STALE[column]
+      : "This was measured under another protocol version.";
+  return {
+    reason: {
+      code: "stale",
+      message: `${cause} ${unmeasurable(column, skill)?.message ?? "Run `skillgauge bench` again."}`,
+    },
+  };
 }

@@ -38,7 +38,8 @@ export function triggerFigures(prompts: PromptEvidence[], runs: number): Outcome
     true_negatives: count(false, false),
   };
   const { true_positives: hits, false_positives: stray, false_negatives: missed } = counts;
-  if (hits + missed === 0 || hits + missed === prompts.length) return fail("no-prompts", "F1 needs prompts of both kinds.");
+  if (hits + missed === 0 || hits + missed === prompts.length)
+    return fail("no-prompts", "F1 needs prompts of both kinds.");
   return succeed({
     f1: round1(exactF1(counts)),
     precision: hits + stray === 0 ? null : round1((100 * hits) / (hits + stray)),
@@ -55,8 +56,13 @@ interface UpliftRules {
   sameArms?: boolean;
 }
 
-export function upliftFigures(tasks: Pick<TaskEvidence, "runs">[], { runs, decider, sameArms }: UpliftRules): Outcome<UpliftFigures> {
-  const observed = tasks.flatMap((task) => Array.from({ length: Math.min(OBSERVED_RUNS, runs) }, (_, index) => task.runs[index]));
+export function upliftFigures(
+  tasks: Pick<TaskEvidence, "runs">[],
+  { runs, decider, sameArms }: UpliftRules,
+): Outcome<UpliftFigures> {
+  const observed = tasks.flatMap((task) =>
+    Array.from({ length: Math.min(OBSERVED_RUNS, runs) }, (_, index) => task.runs[index]),
+  );
   const splitStates = decider === "judge" ? observed.map(isSplit) : [];
   const splits = splitStates.filter((split) => split === true).length;
   const possibleSplits = splitStates.filter((split) => split !== false).length;
@@ -101,7 +107,9 @@ function longerWon(run: RunEvidence, decider: Decider): boolean | undefined {
 
 function mean(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
-  return known.length === 0 || known.length < values.length ? null : round1(known.reduce((a, b) => a + b) / known.length);
+  return known.length === 0 || known.length < values.length
+    ? null
+    : round1(known.reduce((a, b) => a + b) / known.length);
 }
 
 function armFigures(answers: AnswerEvidence[]): ArmFigures {
@@ -120,7 +128,10 @@ export function unsupportedFigures({ trigger, uplift }: Measurement): string[] {
     const statedValues = new Map(Object.entries(stated).map(([key, value]) => [key, JSON.stringify(value)]));
     return Object.entries(derived.value)
       .filter(([key, value]) => statedValues.get(key) !== JSON.stringify(value))
-      .map(([key, value]) => `${column}.${key} is ${statedValues.get(key)}, but the evidence gives ${JSON.stringify(value)}.`);
+      .map(
+        ([key, value]) =>
+          `${column}.${key} is ${statedValues.get(key)}, but the evidence gives ${JSON.stringify(value)}.`,
+      );
   };
   const problems = trigger ? compare("trigger", trigger.figures, triggerFigures(trigger.prompts, trigger.runs)) : [];
   if (!uplift) return problems;
@@ -129,7 +140,9 @@ export function unsupportedFigures({ trigger, uplift }: Measurement): string[] {
     ...problems,
     ...compare("uplift", uplift.figures, upliftFigures(tasks, { runs, decider })),
     ...tasks.flatMap((task, index) =>
-      taskOutcome(task.runs, runs, decider) === task.outcome ? [] : [`uplift task ${index + 1} is called a ${task.outcome}, which its runs do not give.`],
+      taskOutcome(task.runs, runs, decider) === task.outcome
+        ? []
+        : [`uplift task ${index + 1} is called a ${task.outcome}, which its runs do not give.`],
     ),
   ];
 }

@@ -19,7 +19,11 @@ export interface SuiteSize {
 
 export function suiteSize({ suite }: AgentSkill): SuiteSize {
   const positives = suite?.prompts.filter((prompt) => prompt.shouldTrigger).length ?? 0;
-  return { should_trigger: positives, should_not_trigger: (suite?.prompts.length ?? 0) - positives, tasks: suite?.tasks.length ?? 0 };
+  return {
+    should_trigger: positives,
+    should_not_trigger: (suite?.prompts.length ?? 0) - positives,
+    tasks: suite?.tasks.length ?? 0,
+  };
 }
 
 /** What a suite lacks for a score or a tier, in words; `null` if nothing. */
@@ -36,16 +40,25 @@ export function unmeasurable(column: Column, skill: AgentSkill): Reason | null {
   }
   const unreadable = skill.diagnostics.find(({ code }) => code === "suite-unreadable");
   if (unreadable) {
-    return { code: unreadable.code, message: `${unreadable.file}:${unreadable.line}: ${unreadable.message} ${unreadable.fix}` };
+    return {
+      code: unreadable.code,
+      message: `${unreadable.file}:${unreadable.line}: ${unreadable.message} ${unreadable.fix}`,
+    };
   }
   if (!skill.suite) return { code: "no-suite", message: "The skill has no suite. `skillgauge draft` writes one." };
   const size = suiteSize(skill);
   if (column === "uplift") {
-    return size.tasks > 0 ? null : { code: "no-tasks", message: "The suite has no tasks. `skillgauge draft` adds them." };
+    return size.tasks > 0
+      ? null
+      : { code: "no-tasks", message: "The suite has no tasks. `skillgauge draft` adds them." };
   }
   return Math.min(size.should_trigger, size.should_not_trigger) > 0
     ? null
-    : { code: "no-prompts", message: "The suite needs prompts that should trigger and prompts that should not. `skillgauge draft` adds them." };
+    : {
+        code: "no-prompts",
+        message:
+          "The suite needs prompts that should trigger and prompts that should not. `skillgauge draft` adds them.",
+      };
 }
 
 export function efficiency(contextTokens: number): number {
@@ -62,7 +75,11 @@ export interface Score {
   unmeasured: Record<string, Reason>;
 }
 
-export function skillScore(contextTokens: number, trigger: Figures<TriggerFigures>, uplift: Figures<UpliftFigures>): Score {
+export function skillScore(
+  contextTokens: number,
+  trigger: Figures<TriggerFigures>,
+  uplift: Figures<UpliftFigures>,
+): Score {
   const unscored = (code: string, message: string): Score => ({
     skill_score: null,
     skill_score_interval: null,
@@ -72,7 +89,8 @@ export function skillScore(contextTokens: number, trigger: Figures<TriggerFigure
       ...(trigger.reason && { trigger_accuracy: trigger.reason }),
     },
   });
-  if (uplift.reason) return unscored(uplift.reason.code, `It needs ${trigger.reason ? "uplift and trigger accuracy" : "uplift"}.`);
+  if (uplift.reason)
+    return unscored(uplift.reason.code, `It needs ${trigger.reason ? "uplift and trigger accuracy" : "uplift"}.`);
   if (trigger.reason) return unscored(trigger.reason.code, "It needs trigger accuracy.");
   const { true_positives, false_positives, false_negatives, true_negatives } = trigger.figures;
   const shortfall = sizeShortfall({

@@ -26,7 +26,12 @@ export function instructionsDigest({ body, files }: HeldSkill): string {
 export function columnDigest(column: Column, skill: AgentSkill, content: SkillContent): string {
   const { prompts = [], tasks = [] } = skill.suite ?? {};
   if (column === "trigger") {
-    return digestOf([skill.name, skill.listing, skill.manualOnly, prompts.map((item) => [item.prompt, item.shouldTrigger])]);
+    return digestOf([
+      skill.name,
+      skill.listing,
+      skill.manualOnly,
+      prompts.map((item) => [item.prompt, item.shouldTrigger]),
+    ]);
   }
   return digestOf([
     instructionsDigest(heldSkill(skill, content)),

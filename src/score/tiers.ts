@@ -47,11 +47,16 @@ export function tierStanding(facts: TierFacts): TierStanding {
   const basis = verdict === undefined ? "unmeasured" : verdict === "helps" ? "measured" : "provisional";
   const verified: TierStanding = { ...standing, tier: "verified", basis };
   if (facts.assigned === "verified") return verified;
-  if (facts.updated === null) return { ...verified, unmet: ["Core needs a known date of update, from a full git history."] };
+  if (facts.updated === null)
+    return { ...verified, unmet: ["Core needs a known date of update, from a full git history."] };
   const age = (Date.parse(facts.today) - Date.parse(facts.updated)) / 86_400_000;
   return age <= THRESHOLDS.coreDays
     ? { ...verified, tier: "core" }
-    : { ...verified, lapsed: true, unmet: [`Core needs an update within ${THRESHOLDS.coreDays} days, and the last was ${age} days ago.`] };
+    : {
+        ...verified,
+        lapsed: true,
+        unmet: [`Core needs an update within ${THRESHOLDS.coreDays} days, and the last was ${age} days ago.`],
+      };
 }
 
 function verifiedShortfalls({ size, drafted, measured, requireHelps }: TierFacts): string[] {
@@ -62,9 +67,11 @@ function verifiedShortfalls({ size, drafted, measured, requireHelps }: TierFacts
   if (!measured) return unmet;
   const { trigger, uplift } = measured;
   if (trigger.reason) unmet.push(`Trigger F1 does not count: ${trigger.reason.message}`);
-  else if (exactF1(trigger.figures) < THRESHOLDS.f1) unmet.push(below("Trigger F1", exactF1(trigger.figures), THRESHOLDS.f1));
+  else if (exactF1(trigger.figures) < THRESHOLDS.f1)
+    unmet.push(below("Trigger F1", exactF1(trigger.figures), THRESHOLDS.f1));
   if (uplift.reason) unmet.push(`Uplift does not count: ${uplift.reason.message}`);
-  else if (winRate(uplift.figures) < THRESHOLDS.uplift) unmet.push(below("Uplift", winRate(uplift.figures), THRESHOLDS.uplift));
+  else if (winRate(uplift.figures) < THRESHOLDS.uplift)
+    unmet.push(below("Uplift", winRate(uplift.figures), THRESHOLDS.uplift));
   else if (requireHelps && uplift.figures.verdict !== "helps") unmet.push("This library requires the verdict `helps`.");
   return unmet;
 }

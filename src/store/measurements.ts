@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../core/digest.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
+import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import { writeJsonAtomic } from "../core/files.ts";
 import { isObject } from "../core/json.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
+import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import { outputPath } from "./output.ts";
 
@@ -20,7 +21,7 @@ export function fileSlug(label: string, identity: unknown): string {
 }
 
 export function profileKey({ runner, model, judge }: Profile): string {
-  return fileSlug(runner === "builtin" ? model : `${runner} ${model}`, [runner, model, judge]);
+  return fileSlug(runner === BUILTIN_RUNNER ? model : `${runner} ${model}`, [runner, model, judge]);
 }
 
 /** One file for each skill and profile, so that folders measured apart merge by copying. */
@@ -50,9 +51,20 @@ export type MeasurementReader = (file: string) => MeasurementRead | null;
 export async function measurementReader(out: string): Promise<MeasurementReader> {
   const { MEASUREMENT_VERSION, measurementSchema } = await import("../core/measurement.ts");
   return (file) => {
-    const problem = (cause: string, fix = "Restore it from git, or delete it and run `skillgauge bench` again."): MeasurementRead => ({
+    const problem = (
+      cause: string,
+      fix = "Restore it from git, or delete it and run `skillgauge bench` again.",
+    ): MeasurementRead => ({
       file,
-      problem: { skill: null, severity: "error", code: "measurement-unreadable", file, line: 1, message: `The measurement ${cause}.`, fix },
+      problem: {
+        skill: null,
+        severity: "error",
+        code: "measurement-unreadable",
+        file,
+        line: 1,
+        message: `The measurement ${cause}.`,
+        fix,
+      },
     });
     const path = outputPath(out, file);
     if (!existsSync(path)) return null;
@@ -66,9 +78,11 @@ export async function measurementReader(out: string): Promise<MeasurementReader>
       return problem("was written by a newer skillgauge", "Upgrade skillgauge.");
     }
     const { data, error } = measurementSchema.safeParse(value);
-    if (!data) return problem(`is malformed at ${error.issues[0]?.path.join(".") || "its top"}: ${error.issues[0]?.message}`);
+    if (!data)
+      return problem(`is malformed at ${error.issues[0]?.path.join(".") || "its top"}: ${error.issues[0]?.message}`);
     const expected = measurementFile(data.skill, data.profile);
-    if (expected !== file) return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
+    if (expected !== file)
+      return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
     return { file, measurement: data };
   };
 }

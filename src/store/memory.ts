@@ -7,7 +7,11 @@ import type { ReplyStore } from "./replies.ts";
  * Gives the result stored for `identity`, which is all that determines it, or else produces and stores one.
  * Failures and results that are not `usable` are never stored.
  */
-export type Recall = <T>(identity: unknown, produce: () => Promise<Outcome<T>>, usable?: (value: T) => boolean) => Promise<Outcome<T>>;
+export type Recall = <T>(
+  identity: unknown,
+  produce: () => Promise<Outcome<T>>,
+  usable?: (value: T) => boolean,
+) => Promise<Outcome<T>>;
 
 /** What a replay gives for a call that would have to be made. */
 export const NOT_STORED = fail("not-stored", "No reply is stored for this call.");

@@ -8,7 +8,11 @@ export function outputPath(out: string, relativePath: string): string {
   for (const part of relativePath.split("/")) {
     path = join(path, part);
     if (isLink(path)) {
-      throw new SkillgaugeError("output-is-link", `${path} is a link, and skillgauge does not write through links.`, "Remove the link, or name another folder with --out DIR.");
+      throw new SkillgaugeError(
+        "output-is-link",
+        `${path} is a link, and skillgauge does not write through links.`,
+        "Remove the link, or name another folder with --out DIR.",
+      );
     }
   }
   return path;

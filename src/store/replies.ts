@@ -46,7 +46,11 @@ export class ReplyStore {
         database.exec("PRAGMA busy_timeout = 30000");
         const [version] = database.prepare("PRAGMA user_version").raw().get() as [number];
         if (version > STORE_VERSION) {
-          throw new SkillgaugeError("store-too-new", `${path} was written by a newer skillgauge.`, "Upgrade skillgauge.");
+          throw new SkillgaugeError(
+            "store-too-new",
+            `${path} was written by a newer skillgauge.`,
+            "Upgrade skillgauge.",
+          );
         }
         database.exec(SETUP);
         return new ReplyStore(path, database);
@@ -139,5 +143,8 @@ function storeError(path: string, cause: unknown): SkillgaugeError {
       { cause },
     );
   }
-  return writeError(path, /disk is full/i.test(message) ? Object.assign(new Error(message), { code: "ENOSPC" }) : cause);
+  return writeError(
+    path,
+    /disk is full/i.test(message) ? Object.assign(new Error(message), { code: "ENOSPC" }) : cause,
+  );
 }

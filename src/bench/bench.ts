@@ -1,0 +1,149 @@
+import { resolve } from "node:path";
+import { SkillgaugeError } from "../core/errors.ts";
+import { NO_JUDGE } from "../core/profile.ts";
+import { compareText, plural } from "../core/text.ts";
+import { type Library, loadLibrary } from "../library/library.ts";
+import { measurementReader } from "../store/measurements.ts";
+import { openToolset, type Toolset } from "../tools/toolset.ts";
+import { type Baseline, NO_COMPARISON, readBaselines } from "./against.ts";
+import { CONTROL_FAILED } from "./controls.ts";
+import { assembleCrew } from "./crew.ts";
+import { execute, prepare, type Run, storedMeasurement } from "./execute.ts";
+import { isIncomplete, judgeGate } from "./gate.ts";
+import { type Job, makeJob } from "./jobs.ts";
+import { type BenchOptions, validateOptions } from "./options.ts";
+import { planRun } from "./plan.ts";
+import type { BenchReport, Plan, SkillReport } from "./report.ts";
+import { openSession, type Session } from "./session.ts";
+import { skillReport, unloadableReport } from "./skill-report.ts";
+import { type Selection, selectSubjects } from "./subjects.ts";
+
+/** The failures that show a judge to be unfit, as opposed to out of reach. */
+const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
+
+interface Setting extends Selection {
+  library: Library;
+  out: string;
+  toolset: Toolset;
+  session: Session;
+  /** `null` unless this is a comparison. */
+  baselines: Map<string, Baseline> | null;
+}
+
+/**
+ * Measures the skills that `targets` name and writes their measurements. It throws only when the run cannot go on:
+ * a figure that could not be measured is `null` in the report, with its reason.
+ */
+export async function bench(targets: string | string[] = ".", options: BenchOptions = {}): Promise<BenchReport> {
+  validateOptions(options);
+  const { cwd = ".", against = NO_COMPARISON, dryRun = false } = options;
+  const library = await loadLibrary(targets, { cwd: resolve(cwd) });
+  const out = options.out === undefined ? library.root : resolve(cwd, options.out);
+  const selection = await selectSubjects(library, options);
+  const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
+  const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, cwd);
+  const toolset = await openToolset({
+    root: library.root,
+    out,
+    files: library.config.tools,
+    grants: options.grants,
+    writeLock: !dryRun,
+  });
+  const job = ["bench", [...library.selected], against, options.only, options.runner, options.model, options.judge];
+  const session = await openSession(out, job, options);
+  let report: BenchReport | undefined;
+  try {
+    report = await pass({ ...selection, library, out, toolset, session, baselines }, options);
+    return report;
+  } finally {
+    await session.close({ finished: report?.status === "complete" });
+  }
+}
+
+/** One pass under one profile. */
+async function pass(setting: Setting, options: BenchOptions): Promise<BenchReport> {
+  const { library, out, toolset, session, baselines } = setting;
+  const crew = await assembleCrew(session, library, toolset, options);
+  const read = await measurementReader(out);
+  const run: Run = {
+    library,
+    out,
+    options,
+    session,
+    crew,
+    read,
+    lockDigest: toolset.lockDigest,
+    comparison: baselines !== null,
+  };
+  const jobs = setting.subjects.map((subject) => {
+    const { id } = subject.skill;
+    return makeJob(subject, { ...run, baseline: baselines?.get(id) ?? null, stored: storedMeasurement(run, id) });
+  });
+  if (options.changed === undefined) requireJobs(jobs);
+  const { plan, uses } = await planRun(jobs, crew, session, options.effect);
+  if (options.dryRun)
+    return conclude(
+      setting,
+      run,
+      plan,
+      jobs.map((item) => skillReport(item, {}, run.comparison)),
+    );
+
+  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile.model) });
+  await session.approve(uses);
+  const fallBack = (why: string): Promise<BenchReport> => {
+    session.emit({ type: "warning", message: `${why}\nFalling back to the suite's checks, which decide alone.` });
+    return pass(setting, { ...options, judge: NO_JUDGE, fallbackToChecks: false });
+  };
+  const { scheduler, controls } = await prepare(jobs, run);
+  if (options.fallbackToChecks && controls.uplift && UNFIT.has(controls.uplift.code))
+    return fallBack(controls.uplift.message);
+  const reports = await execute(jobs, run, scheduler, controls);
+  const unfit = reports
+    .map(({ unmeasured }) => unmeasured.quality_uplift)
+    .find((reason) => reason && UNFIT.has(reason.code));
+  return options.fallbackToChecks && unfit ? fallBack(unfit.message) : conclude(setting, run, plan, reports);
+}
+
+function requireJobs(jobs: Job[]): void {
+  const states = jobs.flatMap((job) => job.columns.map((column) => ({ id: job.skill.id, state: job[column] })));
+  const reasons = states.flatMap(({ id, state }) => ("reason" in state ? [{ id, ...state.reason }] : []));
+  const last = reasons.at(-1);
+  if (last && reasons.length === states.length)
+    throw new SkillgaugeError(last.code, `There is nothing to measure in ${last.id}.`, last.message);
+}
+
+function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: string): string {
+  const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
+  if (jobs.length === 0) return "No skill has changed.";
+  if (open === 0) return "Nothing to run: every measurement asked for is current.";
+  if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
+  const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
+  const price = cost && cost.most > 0 ? `, for roughly $${cost.least.toFixed(2)} to $${cost.most.toFixed(2)}` : "";
+  return `Measuring ${plural(open, "skill")} on ${model}: about ${plural(calls.least, "call")}${range}${price}. Tool use adds more.`;
+}
+
+function conclude({ subjects, broken, relisted }: Setting, run: Run, plan: Plan, reports: SkillReport[]): BenchReport {
+  const { options, session } = run;
+  const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
+  const byId = new Map(subjects.map((subject) => [subject.skill.id, subject]));
+  const entries = skills.map((report) => ({
+    report,
+    columns: byId.get(report.id)?.columns ?? ["trigger" as const],
+    suspects: relisted,
+    unchanged: byId.get(report.id)?.unchanged ?? false,
+  }));
+  const unfinished = options.signal?.aborted ? "interrupted" : "incomplete";
+  return {
+    schema_version: 1,
+    status: options.dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
+    profile: run.crew.profile,
+    against: options.against ?? NO_COMPARISON,
+    skills,
+    calls: session.calls,
+    tokens: session.budget.usage,
+    cost_usd: session.budget.cost,
+    plan,
+    gate: options.gate && !options.dryRun ? judgeGate(entries, options, run.comparison) : null,
+  };
+}

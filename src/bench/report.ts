@@ -1,0 +1,153 @@
+import type {
+  Column,
+  Interval,
+  Profile,
+  Reason,
+  TriggerColumn,
+  TriggerFigures,
+  UpliftColumn,
+  UpliftFigures,
+} from "../core/measurement.ts";
+import type { Usage } from "../core/model.ts";
+import { promptFired, runOutcomes } from "../score/votes.ts";
+import type { CallCounts } from "./session.ts";
+
+interface Provenance {
+  runs: number;
+  /** Cut down to fewer runs, tasks or prompts: it counts towards no tier. */
+  partial: boolean;
+  /** Read from a current measurement instead of being run. */
+  reused: boolean;
+  measured_at: string;
+}
+
+export interface TriggerReport extends TriggerFigures, Provenance {
+  /** The prompts that went the wrong way, and the rivals that fired on them. */
+  misses: { prompt: string; should_trigger: boolean; rivals: string[] }[];
+}
+
+export interface UpliftReport extends UpliftFigures, Provenance {
+  decided_by: UpliftColumn["decided_by"];
+  lost: { prompt: string; reason: string }[];
+  /** The tasks that told the arms apart in no run. */
+  undiscriminating: string[];
+}
+
+export interface BenchError {
+  column: Column;
+  stage: "control" | "trigger" | "answer" | "judge";
+  code: string;
+  message: string;
+  /** How many trials ended this way. */
+  count: number;
+}
+
+export interface SkillReport {
+  id: string;
+  /** `null` for a skill that does not load. */
+  name: string | null;
+  skill_score: number | null;
+  skill_score_interval: Interval | null;
+  context_tokens: number | null;
+  efficiency: number | null;
+  trigger: TriggerReport | null;
+  uplift: UpliftReport | null;
+  /** Against an earlier version: its trigger F1 among the same rivals, and what the edit added to it. */
+  trigger_before: TriggerFigures | null;
+  trigger_change: number | null;
+  /** Whether either column is. */
+  partial: boolean;
+  unmeasured: Record<string, Reason>;
+  errors: BenchError[];
+  warnings: string[];
+}
+
+/** From "every run agrees" to "none does". Tool use and retries come on top. */
+export interface Range {
+  least: number;
+  most: number;
+}
+
+export interface Plan {
+  calls: Range;
+  /** Estimates, which take the length of replies not yet written from `assumed_answer_tokens`. */
+  input_tokens: Range;
+  output_tokens: Range;
+  assumed_answer_tokens: number;
+  cost_usd: Range | null;
+  unmeasured: { cost_usd?: Reason };
+  skills: SkillPlan[];
+}
+
+export interface SkillPlan {
+  id: string;
+  calls: Range;
+  /** What the suite can show; `null` for a skill whose uplift is not part of the run. */
+  power: {
+    tasks: number;
+    tie_rate: number;
+    tie_rate_measured: boolean;
+    /** The smallest true uplift that gets the verdict `helps` four times in five; `null` if none would. */
+    detectable_uplift: number | null;
+    effect: number;
+    tasks_needed: number | null;
+  } | null;
+}
+
+export interface GateReport {
+  status: "passed" | "failed" | "incomplete";
+  skills: { id: string; status: GateReport["status"]; findings: string[]; detectable_regression: number | null }[];
+}
+
+export interface BenchReport {
+  schema_version: 1;
+  /** `incomplete`: an error left a column without a figure. `planned`: a dry run. */
+  status: "complete" | "incomplete" | "interrupted" | "planned";
+  profile: Profile;
+  /** What the skill was compared with. Anything but `none` is a comparison, which writes no measurement. */
+  against: string;
+  skills: SkillReport[];
+  calls: CallCounts;
+  tokens: Usage;
+  /** `null` when a price or a token count is unknown. */
+  cost_usd: number | null;
+  plan: Plan;
+  gate: GateReport | null;
+}
+
+function provenance({ runs, partial, measured_at }: TriggerColumn | UpliftColumn, reused: boolean): Provenance {
+  return { runs, partial, reused, measured_at };
+}
+
+export function triggerReport(column: TriggerColumn, reused: boolean): TriggerReport {
+  const misses = column.prompts
+    .filter((prompt) => promptFired(prompt.runs, column.runs) !== prompt.should_trigger)
+    .map(({ prompt, should_trigger, runs }) => ({
+      prompt,
+      should_trigger,
+      rivals: [...new Set(runs.flatMap((run) => run?.rivals ?? []))],
+    }));
+  return { ...column.figures, ...provenance(column, reused), misses };
+}
+
+export function upliftReport(column: UpliftColumn, reused: boolean): UpliftReport {
+  const { tasks, decided_by } = column;
+  const lost = tasks
+    .filter((task) => task.outcome === "loss")
+    .map(({ prompt, runs, checks }) => {
+      const run = runs.find((candidate) => runOutcomes(candidate, decided_by).join() === "loss");
+      const missed = checks.filter((_, index) => run?.baseline.checks[index] && !run.with_skill.checks[index]);
+      // The first order is quoted, in which the skill's answer is A.
+      return {
+        prompt,
+        reason:
+          decided_by === "judge"
+            ? (run?.verdicts[0]?.reasoning ?? "")
+            : `Only the other arm passed: ${missed.join("; ")}`,
+      };
+    });
+  const undiscriminating = tasks
+    .filter(({ runs }) => runs.every((run) => runOutcomes(run, decided_by).join() === "tie"))
+    .map(({ prompt }) => prompt);
+  return { ...column.figures, ...provenance(column, reused), decided_by, lost, undiscriminating };
+}

@@ -1,0 +1,92 @@
+import { type Command, Option } from "commander";
+import type { BenchOptions } from "../../bench/options.ts";
+import type { BenchReport } from "../../bench/report.ts";
+import { writeFileAtomic } from "../../core/files.ts";
+import { EXIT, type ExitCode, type Finish } from "../exit.ts";
+import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
+import {
+  addSessionOptions,
+  decimal,
+  MODEL_HELP,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
+import { note, print, printJson } from "../terminal.ts";
+
+type Flags = BenchOptions & SessionFlags & GrantOptions & { markdown?: string; junit?: string };
+
+export function registerBench(program: Command, finish: Finish): void {
+  const command = program
+    .command("bench")
+    .description("measure whether skills help, whether they trigger, and what they cost")
+    .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)")
+    .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
+    .option("--base-url <url>", "the model's server")
+    .option("--judge <model>", "who compares the answers; none lets the suite's checks decide (default: the model)")
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
+    .option("--runner <name>", "who performs the trials (default: builtin)")
+    .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
+    .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
+    .option("--all-runs", "also make the calls that cannot change a figure")
+    .option("--max-tasks <n>", "cut the run down to the first n tasks", wholeNumber(1))
+    .option("--max-prompts <n>", "cut the run down to the first n prompts on each side", wholeNumber(1))
+    .option("--against <baseline>", "compare with self, placebo, a path or git:REF, and save nothing (default: none)")
+    .option("--changed <ref>", "only the skills changed since a git ref, and those they could rob")
+    .option("--gate", "exit 1 if a skill hurts or misses a threshold")
+    .option("--min-f1 <score>", "the gate's least trigger F1 (default: 80)", decimal(0, 100))
+    .option("--min-uplift <score>", "the gate's least uplift (default: 60; none in a comparison)", decimal(0, 100))
+    .option("--markdown <file>", "also write a Markdown report")
+    .option("--junit <file>", "also write a JUnit report")
+    .option("--dry-run", "print the calls, the price and what the suite can show; call nothing")
+    .option(
+      "--effect <uplift>",
+      "with --dry-run, the true uplift to size the suite for (default: 70)",
+      decimal(50.1, 100),
+    );
+  addGrantOptions(addSessionOptions(command)).action(async (paths: string[], flags: Flags) =>
+    finish(await run(paths, flags)),
+  );
+}
+
+async function run(paths: string[], flags: Flags): Promise<ExitCode> {
+  const { bench } = await import("../../bench/bench.ts");
+  const report = await withTerminal(flags, (session) =>
+    bench(paths, { ...flags, ...session, grants: grantsFrom(flags) }),
+  );
+  if (flags.json) printJson(report);
+  else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
+  else print((await import("../views/bench.ts")).benchView(report));
+  if (flags.json) for (const line of problems(report)) note(line);
+  if (flags.markdown) writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).benchMarkdown(report));
+  if (flags.junit) writeFileAtomic(flags.junit, (await import("../views/junit.ts")).benchJunit(report));
+  if (report.status === "interrupted")
+    note("Interrupted. Every finished call is stored: run the same command again to go on.");
+  if (report.status === "incomplete")
+    note("Incomplete. Every usable reply is stored: running the same command again makes only the missing calls.");
+  return exitCode(report);
+}
+
+/** What the text view would have said of errors, for the person watching a `--json` run. */
+function problems({ skills }: BenchReport): Set<string> {
+  return new Set(
+    skills.flatMap(({ id, errors, unmeasured, warnings }) => [
+      ...errors.map(({ message }) => `error: ${message}`),
+      ...Object.values(unmeasured).flatMap(({ code, message }) =>
+        /^(unloadable|suite-unreadable)$/.test(code) && !message.startsWith("It needs") ? [`warning: ${message}`] : [],
+      ),
+      ...warnings.map((warning) => `warning: ${id}: ${warning}`),
+    ]),
+  );
+}
+
+function exitCode({ status, skills, gate }: BenchReport): ExitCode {
+  if (status === "interrupted") return EXIT.interrupted;
+  if (gate?.status === "failed") return EXIT.failed;
+  if (status !== "incomplete") return EXIT.done;
+  // A server that does not know the model is a mistake in the command, not an outage.
+  return skills.some(({ errors }) => errors.some(({ code }) => code === "unknown-model"))
+    ? EXIT.usage
+    : EXIT.incomplete;
+}

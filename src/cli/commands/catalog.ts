@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { CatalogOptions } from "../../catalog/catalog.ts";
+import { writeFileAtomic, writeJsonAtomic } from "../../core/files.ts";
+import { note, print, printJson, warn } from "../terminal.ts";
+
+export type CatalogFlags = Pick<CatalogOptions, "model" | "judge" | "runner" | "out" | "installs">;
+
+/** The flags that say which catalog is meant. */
+export function addCatalogOptions(command: Command): Command {
+  return command
+    .option("--model <model>", "rank on this model's measurements (default: the library's profile)")
+    .option("--judge <model>", "rank on this judge's measurements")
+    .option("--runner <name>", "rank on this runner's measurements")
+    .option("--out <dir>", "read measurements from here, and write here, instead of in the library");
+}
+
+export function registerCatalog(program: Command): void {
+  const command = program
+    .command("catalog")
+    .description("write catalog.json and print the leaderboard; calls no model")
+    .argument("[path]", "the library, or a part of it", ".");
+  addCatalogOptions(command)
+    .option("--installs <url>", "take install counts from a running `skillgauge serve`")
+    .option("--markdown <file>", "also write the leaderboard as Markdown")
+    .option("--json", "print the catalog")
+    .action(async (path: string, flags: CatalogFlags & { json?: boolean; markdown?: string }) => {
+      const { openCatalog, requireSkills } = await import("../../catalog/catalog.ts");
+      const { outputPath } = await import("../../store/output.ts");
+      const { catalog, out } = await openCatalog(path, {
+        ...flags,
+        onEvent: (event) => "message" in event && warn(event.message),
+      });
+      requireSkills(catalog, path);
+      const file = outputPath(out, "catalog.json");
+      writeJsonAtomic(file, catalog);
+      if (flags.json) printJson(catalog);
+      else print((await import("../views/catalog.ts")).catalogView(catalog));
+      if (flags.markdown)
+        writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).catalogMarkdown(catalog));
+      note(`Wrote ${file}`);
+    });
+}

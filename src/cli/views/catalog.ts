@@ -1,0 +1,51 @@
+import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
+import { excerpt, plural } from "../../core/text.ts";
+import { type TableColumn, table } from "../table.ts";
+import { DASH, figure, style } from "../terminal.ts";
+import { caveats, profileLine, tierLabel, withInterval } from "./words.ts";
+
+/** The leaderboard's columns and rows, for the terminal and for Markdown. */
+export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows: string[][] } {
+  const names = new Map<string, number>();
+  for (const { name } of skills) names.set(name, (names.get(name) ?? 0) + 1);
+  const right = (title: string): TableColumn => ({ title, align: "right" });
+  const row = (entry: CatalogEntry, index: number): string[] => {
+    const { metrics, measurement } = entry;
+    return [
+      metrics.skill_score === null ? "" : String(index + 1),
+      names.get(entry.name) === 1 ? entry.name : entry.id,
+      tierLabel(entry),
+      figure(metrics.skill_score),
+      withInterval(metrics.quality_uplift, measurement?.uplift_interval),
+      figure(metrics.trigger_accuracy),
+      String(entry.context_tokens),
+      figure(metrics.efficiency),
+      String(metrics.installs_30d ?? DASH),
+      entry.updated ?? DASH,
+      [...(measurement?.verdict ? [measurement.verdict] : []), ...caveats(entry)].join(", "),
+    ];
+  };
+  const figures = ["Score", "Uplift (95%)", "Trigger", "Tokens", "Efficiency", "Installs"].map(right);
+  return {
+    columns: [right("#"), { title: "Skill" }, { title: "Tier" }, ...figures, { title: "Updated" }, { title: "Notes" }],
+    rows: skills.map(row),
+  };
+}
+
+export function catalogView(catalog: Catalog): string {
+  const { columns, rows } = leaderboard(catalog);
+  const thefts = catalog.rivalry.map(
+    ({ skill, rival, prompts }) =>
+      `  ${rival} took ${plural(prompts.length, "prompt")} from ${skill}, such as "${excerpt(prompts[0] ?? "", 60)}"`,
+  );
+  const partial = catalog.skills.some(({ measurement }) => measurement?.partial)
+    ? " A partial run was cut down, and counts towards no tier."
+    : "";
+  return [
+    table(columns, rows),
+    "",
+    ...(thefts.length > 0 ? [style("bold", "Rivals that fired instead:"), ...thefts, ""] : []),
+    `${plural(catalog.count, "skill")}. ${profileLine(catalog)}`,
+    style("dim", `${DASH} means not measured; catalog.json gives each reason.${partial}`),
+  ].join("\n");
+}

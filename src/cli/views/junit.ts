@@ -1,0 +1,51 @@
+import { isIncomplete } from "../../bench/gate.ts";
+import type { BenchReport, SkillReport } from "../../bench/report.ts";
+import { plain } from "../terminal.ts";
+import { verdictSentence, withInterval } from "./words.ts";
+
+/** Besides markup, XML 1.0 has no way to write a lone surrogate or U+FFFE and U+FFFF. */
+function xml(value: string): string {
+  return plain(value)
+    .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
+    .replace(/[<>&"\n]/g, (char) => `&#${char.charCodeAt(0)};`);
+}
+
+type Ending = { tag: "failure" | "error" | "skipped"; message: string } | null;
+
+/** A regression is a failure and an outage is an error, so that CI shows them apart. */
+function ending(skill: SkillReport, gate: NonNullable<BenchReport["gate"]>["skills"][number] | undefined): Ending {
+  const reasons = [skill.unmeasured.quality_uplift, skill.unmeasured.trigger_accuracy].flatMap(
+    (reason) => reason?.message ?? [],
+  );
+  const message = [...new Set(reasons)].join(" ");
+  if (gate?.status === "failed") return { tag: "failure", message: gate.findings.join(" ") };
+  if (isIncomplete(skill)) return { tag: "error", message };
+  return skill.trigger || skill.uplift ? null : { tag: "skipped", message };
+}
+
+/** One test case for each skill. */
+export function benchJunit({ skills, gate, against }: BenchReport): string {
+  const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
+  const cases = skills.map((skill) => ({ skill, end: ending(skill, gates.get(skill.id)) }));
+  const count = (tag: string): number => cases.filter(({ end }) => end?.tag === tag).length;
+  const totals = `name="skillgauge" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
+  const lines = cases.flatMap(({ skill: { id, uplift, trigger }, end }) => {
+    const output = [
+      `Uplift ${withInterval(uplift?.win_rate, uplift?.interval)}, trigger F1 ${withInterval(trigger?.f1, trigger?.interval)}.`,
+      ...(uplift ? [verdictSentence(uplift, against)] : []),
+      ...(gates.get(id)?.findings ?? []),
+    ];
+    return [
+      `    <testcase classname="skillgauge" name="${xml(id)}">`,
+      ...(end ? [`      <${end.tag} message="${xml(end.message)}"/>`] : []),
+      `      <system-out>${xml(output.join("\n"))}</system-out>`,
+      "    </testcase>",
+    ];
+  });
+  const head = [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites ${totals}>`,
+    `  <testsuite ${totals} skipped="${count("skipped")}">`,
+  ];
+  return [...head, ...lines, "  </testsuite>", "</testsuites>", ""].join("\n");
+}

@@ -1,0 +1,91 @@
+import type { BenchReport, SkillReport } from "../../bench/report.ts";
+import type { Catalog } from "../../catalog/schema.ts";
+import { describeProfile } from "../../core/profile.ts";
+import { excerpt } from "../../core/text.ts";
+import type { TableColumn } from "../table.ts";
+import { DASH, figure, plain } from "../terminal.ts";
+import { leaderboard } from "./catalog.ts";
+import { baselineName, profileLine, spendLine, verdictSentence, withInterval } from "./words.ts";
+
+/** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
+function text(value: string): string {
+  return plain(value)
+    .replace(/\s+/g, " ")
+    .replace(/[\\`*_[\]<>|~&!#$]/g, "\\$&")
+    .replace(/@|:(?=\/\/)|(?<=www)\./gi, "$&&#8203;");
+}
+
+function markdownTable(columns: TableColumn[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  return [
+    line(columns.map(({ title }) => title)),
+    line(columns.map(({ align }) => (align ? "--:" : "---"))),
+    ...rows.map((row) => line(row.map(text))),
+  ].join("\n");
+}
+
+export function catalogMarkdown(catalog: Catalog): string {
+  const { columns, rows } = leaderboard(catalog);
+  return `## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n`;
+}
+
+export function benchMarkdown(report: BenchReport): string {
+  const { skills, gate, against } = report;
+  const right = (title: string): TableColumn => ({ title, align: "right" });
+  const columns = [
+    { title: "Skill" },
+    right("Score"),
+    right("Uplift (95%)"),
+    { title: "Verdict" },
+    right("Trigger F1 (95%)"),
+    { title: "Gate" },
+  ];
+  const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
+  const rows = skills.map(({ id, partial, skill_score, uplift, trigger, trigger_change: change }) => [
+    partial ? `${id} (partial)` : id,
+    figure(skill_score),
+    withInterval(uplift?.win_rate, uplift?.interval),
+    uplift?.verdict ?? DASH,
+    withInterval(trigger?.f1, trigger?.interval) +
+      (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
+    ...(gate ? [gates.get(id)?.status ?? DASH] : []),
+  ]);
+  const blocks = [
+    `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
+    skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
+    ...skills.map(
+      (skill) =>
+        `### ${text(skill.id)}\n\n${findings(skill, against, gates.get(skill.id)?.findings ?? [])
+          .map((line) => `- ${text(line)}`)
+          .join("\n")}`,
+    ),
+    text(
+      `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
+    ),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function findings({ uplift, trigger, unmeasured, warnings }: SkillReport, against: string, gate: string[]): string[] {
+  const reasons = [unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
+    reason ? [`Not measured: ${reason.message}`] : [],
+  );
+  const misses = (trigger?.misses ?? []).map(({ prompt, should_trigger, rivals }) =>
+    should_trigger
+      ? `Did not fire on "${excerpt(prompt, 120)}"${rivals.length > 0 ? `; ${rivals.join(", ")} did` : ""}.`
+      : `Fired wrongly on "${excerpt(prompt, 120)}".`,
+  );
+  const lost = (uplift?.lost ?? []).map(
+    ({ prompt, reason }) => `Lost "${excerpt(prompt, 120)}": ${excerpt(reason, 400)}`,
+  );
+  return [
+    ...new Set([
+      ...gate,
+      ...(uplift ? [verdictSentence(uplift, against)] : []),
+      ...reasons,
+      ...misses,
+      ...lost,
+      ...warnings,
+    ]),
+  ];
+}

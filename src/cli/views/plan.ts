@@ -1,0 +1,53 @@
+import type { BenchReport, Range, SkillPlan } from "../../bench/report.ts";
+import { describeProfile } from "../../core/profile.ts";
+import { plural } from "../../core/text.ts";
+import { table } from "../table.ts";
+import { DASH, figure, style } from "../terminal.ts";
+import { dollars } from "./words.ts";
+
+function range({ least, most }: Range, show = (value: number): string => value.toLocaleString("en-US")): string {
+  return least === most ? show(least) : `${show(least)}–${show(most)}`;
+}
+
+function planRow({ id, calls, power }: SkillPlan): string[] {
+  if (!power) return [id, range(calls), DASH, DASH, DASH, DASH];
+  const ties = `${Math.round(100 * power.tie_rate)}% ${power.tie_rate_measured ? "measured" : "assumed"}`;
+  const detectable = power.detectable_uplift === null ? "none" : figure(power.detectable_uplift);
+  return [
+    id,
+    range(calls),
+    String(power.tasks),
+    ties,
+    detectable,
+    power.tasks_needed === null ? "over 2,000" : String(power.tasks_needed),
+  ];
+}
+
+export function planView({ plan, profile, skills }: BenchReport): string {
+  const effect = plan.skills.find(({ power }) => power)?.power?.effect;
+  const titles = ["Calls", "Tasks", "Ties", "Detects", effect === undefined ? "Tasks needed" : `Tasks for ${effect}`];
+  const price = plan.cost_usd ? range(plan.cost_usd, dollars) : `${DASH} ${plan.unmeasured.cost_usd?.message}`;
+  const notes = skills.flatMap(({ id, unmeasured, warnings }) =>
+    [unmeasured.quality_uplift, unmeasured.trigger_accuracy]
+      .flatMap((reason) => (reason && reason.code !== "dry-run" && reason.code !== "not-run" ? [reason.message] : []))
+      .concat(warnings)
+      .map((message) => `${id}: ${message}`),
+  );
+  return [
+    table(
+      [{ title: "Skill" }, ...titles.map((title) => ({ title, align: "right" as const }))],
+      plan.skills.map(planRow),
+    ),
+    "",
+    ...new Set(notes),
+    `Profile: ${describeProfile(profile)}.`,
+    `Calls still needed: ${range(plan.calls)}, controls included. The low end is when runs agree; tool use and retries add more.`,
+    `Tokens: about ${range(plan.input_tokens)} in and ${range(plan.output_tokens)} out, taking an answer to be ${plural(plan.assumed_answer_tokens, "token")}.`,
+    `Price: ${price}`,
+    style(
+      "dim",
+      '"Detects" is the smallest true uplift that would get the verdict "helps" four times in five; 50 is no effect.',
+    ),
+    "This was a dry run: nothing was called or written.",
+  ].join("\n");
+}
