@@ -7,6 +7,7 @@ import type { Task } from "../src/core/skill.ts";
 import { runChecks } from "../src/library/checks.ts";
 import { loadLibrary } from "../src/library/library.ts";
 import { suiteSchema } from "../src/library/suite-schema.ts";
+import { runCli } from "./support/cli.ts";
 import { project } from "./support/project.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -17,6 +18,12 @@ const passed = async (task: Task, text: string) => (await results(task, text)).f
 
 test("six skills in three categories", () => {
   expect([skills.length, new Set(skills.map(({ category }) => category)).size]).toEqual([6, 3]);
+});
+
+test("check finds no error and no warning", async () => {
+  const { code, json } = await runCli(["check", "skills", "--json"], { cwd: ROOT });
+  expect([code, json.skills.length]).toEqual([0, 6]);
+  expect(json.diagnostics.filter(({ severity }: { severity: string }) => severity !== "note")).toEqual([]);
 });
 
 test.each(skills)("$name is short, labelled, and has a full suite", async (skill) => {

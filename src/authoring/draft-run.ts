@@ -1,0 +1,67 @@
+import { resolve } from "node:path";
+import { type CallCounts, openSession, type SessionOptions } from "../bench/session.ts";
+import { chooseModel } from "../bench/sources.ts";
+import { describeDiagnostic } from "../core/diagnostic.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { AgentSkill } from "../core/skill.ts";
+import { plural } from "../core/text.ts";
+import { type Library, loadLibrary } from "../library/library.ts";
+import { someOf } from "../library/targets.ts";
+import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
+import { callsFor, totalOf } from "./draft-rounds.ts";
+
+export interface DraftRunOptions extends DraftOptions, SessionOptions {
+  model?: string;
+  baseUrl?: string;
+}
+
+export interface DraftRun extends Draft {
+  model: string;
+  calls: CallCounts;
+}
+
+/** `skillgauge draft`: from a path, an id or a name to a written suite. */
+export async function runDraft(target: string, options: DraftRunOptions): Promise<DraftRun> {
+  const library = await loadLibrary(target);
+  const skill = onlySkill(library, target);
+  const wanted = planDraft(skill, options);
+  if (totalOf(wanted) === 0) throw nothingToDraft(skill);
+  const job = { command: "draft", skill: skill.id, wanted, model: options.model };
+  const session = await openSession(resolve(options.out ?? library.root), job, options);
+  let draft: Draft | null = null;
+  try {
+    const source = await session.resolve(chooseModel(options, library.config.profile));
+    const { least, most } = callsFor(wanted, source);
+    const message = `Drafting for ${skill.id} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
+    session.emit({ type: "notice", message });
+    await session.approve([{ source, calls: most }]);
+    draft = await draftSuite(skill, library, await session.connect(source), options);
+    if (!draft) throw nothingToDraft(skill);
+    return { ...draft, model: source.id, calls: session.calls };
+  } finally {
+    await session.close({ finished: draft !== null });
+  }
+}
+
+/** A folder that is itself a skill means that skill, whatever is nested in it. */
+function onlySkill({ root, skills, unloadable, selected }: Library, target: string): AgentSkill {
+  const ids = [...selected];
+  const id = ids.length === 1 ? ids[0] : ids.find((each) => resolve(root, each) === resolve(target));
+  const skill = skills.find((each) => each.id === id);
+  if (skill) return skill;
+  const error = unloadable.find((each) => each.id === id)?.diagnostics.find(({ severity }) => severity === "error");
+  if (error) throw new SkillgaugeError("skill-unloadable", `${id} does not load.`, describeDiagnostic(error));
+  throw ids.length === 0
+    ? new SkillgaugeError("no-skills", `${target} holds no SKILL.md.`, "Name the folder of one skill.")
+    : new SkillgaugeError("several-skills", `${target} holds ${someOf(ids)}.`, "Name one of them.");
+}
+
+function nothingToDraft({ id, suite }: AgentSkill): SkillgaugeError {
+  if (!suite) return new SkillgaugeError("nothing-to-draft", "Nothing was asked for.", "Raise --tasks or --prompts.");
+  const size = `${plural(suite.prompts.length, "trigger prompt")} and ${plural(suite.tasks.length, "task")}`;
+  return new SkillgaugeError(
+    "nothing-to-draft",
+    `${id} already has ${size}, in ${suite.files[0]}${suite.files.length > 1 ? " and other files" : ""}.`,
+    "Add to them with --top-up and a higher --tasks or --prompts, or replace benchmarks/prompts.json with --force.",
+  );
+}

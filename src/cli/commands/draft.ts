@@ -1,0 +1,62 @@
+import { relative } from "node:path";
+import type { Command } from "commander";
+import type { DraftRun, DraftRunOptions } from "../../authoring/draft-run.ts";
+import { PARTS } from "../../authoring/draft-wording.ts";
+import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { isInside } from "../../core/files.ts";
+import { EXIT, type Finish } from "../exit.ts";
+import { addSessionOptions, MODEL_HELP, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import { print, printJson, style, warn } from "../terminal.ts";
+
+type Flags = SessionFlags & Pick<DraftRunOptions, "model" | "baseUrl" | "tasks" | "prompts" | "topUp" | "force">;
+
+const MAX_ITEMS = 500;
+const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
+
+export function registerDraft(program: Command, finish: Finish): void {
+  const command = program
+    .command("draft")
+    .description("Have a model write a skill's suite, or the half that it lacks")
+    .argument("<skill>", "a skill's folder, id or name")
+    .option("--model <model>", MODEL_HELP)
+    .option("--base-url <url>", "the address of the model's server")
+    .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
+    .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
+    .option("--top-up", "also add to lists that have fewer than that")
+    .option("--force", "replace the lists in benchmarks/prompts.json");
+  addSessionOptions(command).action(async (target: string, flags: Flags) => {
+    const { runDraft } = await import("../../authoring/draft-run.ts");
+    const run = await withTerminal(flags, (options) => runDraft(target, { ...flags, ...options }));
+    const { skill, path, model, wanted, added, diagnostics, calls } = run;
+    for (const part of PARTS.filter((each) => added[each] < wanted[each])) {
+      warn(
+        `Only ${added[part]} of ${wanted[part]} ${LABELS[part]} were usable. Add more with --top-up and a stronger --model.`,
+      );
+    }
+    if (flags.json)
+      printJson({
+        schema_version: 1,
+        skill: skill.id,
+        file: path,
+        drafted_by: model,
+        wanted,
+        added,
+        diagnostics,
+        calls,
+      });
+    else print(summary(run));
+    finish(PARTS.some((part) => wanted[part] > 0 && added[part] === 0) ? EXIT.incomplete : EXIT.done);
+  });
+}
+
+function summary({ path, wanted, added, diagnostics }: DraftRun): string {
+  const counts = PARTS.filter((part) => wanted[part] > 0).map((part) => `  ${LABELS[part]}: ${added[part]}`);
+  const faults = diagnostics.map((diagnostic) => `  ${describeDiagnostic(diagnostic)} [${diagnostic.code}]`);
+  return [
+    `Wrote ${style("bold", isInside(process.cwd(), path) ? relative(process.cwd(), path) : path)}`,
+    ...counts,
+    faults.length === 0 ? "The suite passes review." : style("yellow", "What still fails review:"),
+    ...faults,
+    'Read it and correct it. It counts towards no tier until a maintainer removes "drafted_by".',
+  ].join("\n");
+}
