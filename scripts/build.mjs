@@ -19,6 +19,15 @@ await build({
 });
 chmodSync("dist/cli.js", 0o755);
 
+await build({
+  entryPoints: { site: "web/site.tsx", report: "web/report.tsx", styles: "web/styles/index.css" },
+  outdir: "dist/web",
+  bundle: true,
+  minify: true,
+  target: ["chrome111", "firefox115", "safari16.4"],
+  logLevel: "warning",
+});
+
 if (!process.argv.includes("--no-types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], {
     stdio: "inherit",

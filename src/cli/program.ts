@@ -5,6 +5,7 @@ import { registerBench } from "./commands/bench.ts";
 import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDraft } from "./commands/draft.ts";
+import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
 import { note, printJson, style } from "./terminal.ts";
@@ -14,6 +15,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerBench,
   registerCatalog,
   registerCheck,
+  registerSite,
   registerTools,
   registerDraft,
 ];

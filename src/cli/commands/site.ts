@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { writeJsonAtomic } from "../../core/files.ts";
+import { plural } from "../../core/text.ts";
+import { note, print, printJson, warn } from "../terminal.ts";
+import { addCatalogOptions, type CatalogFlags } from "./catalog.ts";
+
+type Flags = CatalogFlags & { dest?: string; url?: string; json?: boolean };
+
+export function registerSite(program: Command): void {
+  const command = program
+    .command("site")
+    .description("build the leaderboard as a static site; calls no model")
+    .argument("[path]", "the library, or a part of it", ".");
+  addCatalogOptions(command)
+    .option("--installs <url>", "take install counts from a running `skillgauge serve`")
+    .option("--dest <dir>", "the folder to write (default: site, in the output folder)")
+    .option("--url <url>", "the address at which the site will be published", publicAddress)
+    .option("--json", "print what was written as JSON")
+    .action(run);
+}
+
+function publicAddress(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
+    throw new InvalidArgumentError("Give an http or https address with no password, query or fragment.");
+  return `${url.origin}${url.pathname.replace(/\/+$/, "")}`;
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const [{ openCatalog }, { buildSite }, { keepInstalls }, { outputPath }] = await Promise.all([
+    import("../../catalog/catalog.ts"),
+    import("../../publish/site/build.ts"),
+    import("../../publish/site/kept-installs.ts"),
+    import("../../store/output.ts"),
+  ]);
+  const opened = await openCatalog(path, { ...flags, onEvent: (event) => "message" in event && warn(event.message) });
+  const file = outputPath(opened.out, "catalog.json");
+  const catalog = flags.installs === undefined ? keepInstalls(opened.catalog, file) : opened.catalog;
+  const dest = flags.dest === undefined ? outputPath(opened.out, "site") : resolve(flags.dest);
+  await buildSite({ ...opened, catalog, dest, url: flags.url });
+  writeJsonAtomic(file, catalog);
+  const { count } = catalog;
+  const scored = catalog.skills.filter(({ metrics }) => metrics.skill_score !== null).length;
+  if (count === 0) warn(`No skill that loads was found in ${resolve(path)}, so the leaderboard is empty.`);
+  if (flags.json) printJson({ schema_version: 1, dest, catalog: file, url: flags.url ?? null, count, scored });
+  else {
+    print(`Wrote ${dest}: ${plural(count, "skill")}, ${scored} with a score.`);
+    note("Open index.html there, or publish the folder on any static host.");
+  }
+}

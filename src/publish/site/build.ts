@@ -1,0 +1,74 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import type { Catalog } from "../../catalog/schema.ts";
+import type { AgentSkill } from "../../core/skill.ts";
+import { readContent } from "../../library/content.ts";
+import type { Library } from "../../library/library.ts";
+import { measurementReader } from "../../store/measurements.ts";
+import { badge } from "./badge.ts";
+import { badgePath, CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "./data.ts";
+import { replaceSite } from "./folder.ts";
+import { renderMarkdown } from "./markdown.ts";
+import { sitePage } from "./page.ts";
+
+export interface SiteOptions {
+  catalog: Catalog;
+  library: Library;
+  /** The folder that holds `measurements/`. */
+  out: string;
+  dest: string;
+  /** The site's public address. */
+  url?: string;
+}
+
+/** Writes the leaderboard, each skill's evidence and badge, and the installable archives, in place of `dest`. */
+export async function buildSite({ catalog, library, out, dest, url }: SiteOptions): Promise<void> {
+  const read = await measurementReader(out);
+  const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
+  const files = measurementFiles(catalog);
+  await replaceSite(resolve(dest), [library.root, out], async (folder) => {
+    const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
+    for (const name of ["data", "badges"]) mkdirSync(join(folder, name));
+    const json = JSON.stringify(catalog);
+    write("index.html", sitePage({ kind: "site", title: basename(library.root), url: url ?? null }));
+    write("catalog.json", `${json}\n`);
+    write(CATALOG_SCRIPT, dataScript(json));
+    for (const entry of catalog.skills) {
+      const skill = skills.get(entry.id);
+      if (!skill) continue;
+      const detail: SkillDetail = {
+        ...describe(library, skill),
+        install: { name: skill.name },
+        measurements: (files.get(entry.id) ?? []).flatMap((file) => {
+          const found = read(file);
+          return found && "measurement" in found ? [found.measurement] : [];
+        }),
+      };
+      write(detailPath(entry.id), dataScript(JSON.stringify(detail)));
+      write(badgePath(entry.id), badge(entry));
+    }
+  });
+}
+
+/** By skill id, under every profile. */
+function measurementFiles({ skills, rankings }: Catalog): Map<string, string[]> {
+  const files = new Map<string, string[]>();
+  for (const { id, measurement } of [...skills, ...rankings.flatMap((ranking) => ranking.skills)])
+    if (measurement) files.set(id, [...(files.get(id) ?? []), measurement.file]);
+  return files;
+}
+
+function describe(library: Library, skill: AgentSkill): Omit<SkillDetail, "install" | "measurements"> {
+  const { license } = skill.frontmatter;
+  return {
+    html: renderMarkdown(skill.body),
+    files: readContent(library, skill).files.map(({ path }) => path),
+    license: typeof license === "string" ? license : null,
+    drafted_by: skill.suite?.draftedBy ?? null,
+  };
+}
+
+/** The data goes as a string, which parses faster than a literal and gives `__proto__` no meaning. */
+function dataScript(json: string): string {
+  return `${RECEIVER}(${JSON.stringify(json)});\n`;
+}

@@ -1,0 +1,28 @@
+import { readFileSync, statSync } from "node:fs";
+import { z } from "zod";
+import type { Catalog, Standing } from "../../catalog/schema.ts";
+import { tryParseJson } from "../../core/json.ts";
+
+const countsSchema = z.object({
+  generated: z.string(),
+  skills: z.array(z.object({ id: z.string(), metrics: z.object({ installs_30d: z.int().nonnegative().nullable() }) })),
+});
+
+/** The catalog with the install counts of `file`, if that was generated on the same day: older counts are not today's. */
+export function keepInstalls(catalog: Catalog, file: string): Catalog {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return catalog;
+  const earlier = countsSchema.safeParse(tryParseJson(readFileSync(file, "utf8"))).data;
+  if (earlier?.generated !== catalog.generated) return catalog;
+  const counts = new Map(earlier.skills.map(({ id, metrics }) => [id, metrics.installs_30d]));
+  const counted = <S extends Standing>(standing: S): S => {
+    const count = counts.get(standing.id) ?? null;
+    if (count === null) return standing;
+    const { installs_30d: _, ...unmeasured } = standing.unmeasured;
+    return { ...standing, metrics: { ...standing.metrics, installs_30d: count }, unmeasured };
+  };
+  return {
+    ...catalog,
+    skills: catalog.skills.map(counted),
+    rankings: catalog.rankings.map((ranking) => ({ ...ranking, skills: ranking.skills.map(counted) })),
+  };
+}

@@ -1,0 +1,59 @@
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { packagePath } from "../../core/package.ts";
+import type { Boot, ReportBoot, SiteBoot } from "./data.ts";
+
+const ICON = `data:image/svg+xml,${encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#4c3fd4"/>' +
+    '<path d="M5 8v8M19 8v8M5 12h14" stroke="#fff" stroke-width="2"/><circle cx="13.5" cy="12" r="3.5" fill="#fff"/></svg>',
+)}`;
+
+export function escapeMarkup(text: string): string {
+  return text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+}
+
+function built(name: string): string {
+  return readFileSync(packagePath(`dist/web/${name}`), "utf8");
+}
+
+/** The script and the styles are inside the HTML, so one file is a whole page and no cache can mix two versions. */
+function page(boot: Boot, title: string, sources: { script: string; others: string }, head = ""): string {
+  const [script, styles] = [built(`${boot.kind}.js`), built("styles.css")];
+  const allow = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
+  const policy =
+    `default-src 'none'; script-src ${allow(script)}${sources.script}; style-src ${allow(styles)}; ` +
+    `${sources.others}; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>${escapeMarkup(title)}</title>
+<link rel="icon" href="${ICON}">${head}
+<style>${styles}</style>
+</head>
+<body>
+<div id="app"></div>
+<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" id="boot">${JSON.stringify(boot).replaceAll("<", "\\u003c")}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+export function sitePage(boot: SiteBoot): string {
+  return page(
+    boot,
+    `${boot.title} · skill leaderboard`,
+    { script: " 'self'", others: "connect-src 'self'; img-src 'self' data:" },
+    '\n<meta name="description" content="Agent Skills ranked on whether they help, whether they trigger and what they cost.">',
+  );
+}
+
+/** A run and its evidence as one file that loads nothing else. */
+export function reportPage(run: Omit<ReportBoot, "kind">): string {
+  return page({ kind: "report", ...run }, "skillgauge report", { script: "", others: "img-src data:" });
+}
