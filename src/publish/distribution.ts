@@ -1,0 +1,112 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "fflate";
+import { packTar } from "modern-tar";
+import type { Catalog } from "../catalog/schema.ts";
+import { sha256 } from "../core/digest.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import { writeError } from "../core/files.ts";
+import type { Reason } from "../core/measurement.ts";
+import { packagePath } from "../core/package.ts";
+import { compareText, toLf } from "../core/text.ts";
+import type { Library } from "../library/library.ts";
+import { outputPath } from "../store/output.ts";
+import { type BundledFile, bundleDigest, readBundle } from "./bundle.ts";
+import { DISCOVERY_FOLDER, folderName, INDEX_PATH, INDEX_SCHEMA, type IndexEntry, indexNames } from "./discovery.ts";
+
+export interface DistributionOptions {
+  library: Library;
+  catalog: Catalog;
+  /** The site's folder. */
+  dest: string;
+  /** The site's public address. Nothing written depends on it: the index's links are relative. */
+  url?: string;
+}
+
+export type Publication =
+  | {
+      published: true;
+      /** Its name in the index, which is also what install.sh takes. Lower-case ASCII, digits and hyphens. */
+      name: string;
+      /** The archive, from the site's folder. */
+      path: string;
+    }
+  | { published: false; reason: Reason };
+
+const CHANGED: Reason = { code: "changed", message: "Its files changed after the catalog was made. Build it again." };
+const MAX_DESCRIPTION = 1024;
+
+/** Writes the discovery index, an archive for each skill of the catalog, and install.sh. The result is by skill id. */
+export async function writeDistribution(options: DistributionOptions): Promise<Map<string, Publication>> {
+  const { library, catalog, dest } = options;
+  const folder = outputPath(dest, DISCOVERY_FOLDER);
+  guarded(folder, () => {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+  });
+  const write = (path: string, data: string | Uint8Array): void => guarded(path, () => writeFileSync(path, data));
+  const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
+  const listed = catalog.skills.toSorted((a, b) => compareText(a.id, b.id));
+  const names = indexNames(listed);
+  const publications = new Map<string, Publication>();
+  const entries: IndexEntry[] = [];
+  for (const { id, digest } of listed) {
+    const skill = skills.get(id);
+    const name = names.get(id);
+    const files = skill ? attempt(() => readBundle(library, skill)) : CHANGED;
+    if (!skill || !name || !Array.isArray(files) || bundleDigest(files) !== digest) {
+      publications.set(id, { published: false, reason: Array.isArray(files) ? CHANGED : files });
+      continue;
+    }
+    const archive = await pack(files);
+    const url = `${name}.tar.gz`;
+    write(join(folder, url), archive);
+    const renamed = name === skill.name ? {} : { id, folder: folderName(skill) };
+    entries.push({
+      name,
+      type: "archive",
+      description: shortened(skill.description),
+      url,
+      digest: sha256(archive),
+      ...renamed,
+    });
+    publications.set(id, { published: true, name, path: `${DISCOVERY_FOLDER}/${url}` });
+  }
+  write(join(dest, INDEX_PATH), `${JSON.stringify({ $schema: INDEX_SCHEMA, skills: entries }, null, 2)}\n`);
+  write(outputPath(dest, "install.sh"), toLf(readFileSync(packagePath("src/publish/install.sh"), "utf8")));
+  return publications;
+}
+
+/** No date, owner or umask gets in. Node's own gzip is not used, because its bytes vary with release and processor. */
+async function pack(files: BundledFile[]): Promise<Uint8Array> {
+  const tar = await packTar(
+    files.map(({ path, bytes, executable }) => ({
+      header: { name: path, size: bytes.length, mode: executable ? 0o755 : 0o644, mtime: new Date(0) },
+      body: bytes,
+    })),
+  );
+  return gzipSync(tar, { mtime: 0 });
+}
+
+/** Clients drop an entry with a longer description, and some count UTF-16 units. */
+function shortened(description: string): string {
+  if (description.length <= MAX_DESCRIPTION) return description;
+  return `${description.slice(0, MAX_DESCRIPTION - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+function attempt<T>(read: () => T): T | Reason {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof SkillgaugeError) return { code: error.code, message: `${error.message} ${error.hint}` };
+    throw error;
+  }
+}
+
+function guarded(path: string, action: () => void): void {
+  try {
+    action();
+  } catch (error) {
+    throw writeError(path, error);
+  }
+}
