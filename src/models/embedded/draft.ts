@@ -1,4 +1,4 @@
-import type { Complete } from "./engine.ts";
+import type { Complete, Step } from "./engine.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** A token may run on past the part that is held to a grammar, as `",` does. What runs on is dropped. */
@@ -16,6 +16,8 @@ const NUMBER_TOKENS = 24;
 export class Draft {
   /** As the model sees it: guarded, but for the markup. */
   private text = "";
+  /** A model may spell its text with other tokens than the tokenizer would. */
+  private drift = 0;
   /** Whether the cap on output shortened any of it. */
   cut = false;
   private readonly prompt: string;
@@ -29,7 +31,7 @@ export class Draft {
   }
 
   get tokens(): number {
-    return this.vocabulary.tokenize(this.text).length - this.vocabulary.tokenize("").length;
+    return this.vocabulary.count(this.text) + this.drift;
   }
 
   add(text: string): void {
@@ -47,7 +49,9 @@ export class Draft {
     const step = await this.complete(this.prompt + this.text, { maxTokens, done });
     const text = stop !== undefined && done(step.text) ? step.text.slice(0, step.text.indexOf(stop)) : step.text;
     this.cut ||= step.cut;
+    const before = this.tokens;
     this.add(text);
+    if (!done(step.text)) this.drift += before + step.tokens - this.tokens;
     return { text, stopped: done(step.text) };
   }
 
@@ -59,7 +63,7 @@ export class Draft {
   }
 
   /** The index of the option that the model goes on with. Nothing is added. */
-  async choose(options: string[]): Promise<number> {
+  async choose(options: string[], bias?: Step["bias"]): Promise<number> {
     if (new Set(options).size === 1) return 0;
     const shared = commonPrefix(options);
     const whole = this.text + this.vocabulary.guard(shared);
@@ -68,6 +72,7 @@ export class Draft {
     const open = (text: string): string[] => rests.filter((rest) => rest.length > text.length && rest.startsWith(text));
     const passed = (text: string): string[] => rests.filter((rest) => text.startsWith(rest));
     const { text } = await this.complete(this.prompt + whole.slice(0, whole.length - lead.length), {
+      bias,
       grammar: `root ::= (${[...new Set(rests)].map(quote).join(" | ")}) ${ANYTHING}`,
       maxTokens: Math.min(NUMBER_TOKENS * 2, Math.max(...rests.map((rest) => Buffer.byteLength(rest))) + 1),
       done: (text) => open(text).length === 0 || (open(text).length === 1 && passed(text).length === 0),
@@ -80,12 +85,13 @@ export class Draft {
   async string(before: string, min: number, max: number, maxTokens: number): Promise<string> {
     const body = (text: string): string => STRING_BODY.exec(text)?.[0] ?? "";
     const value = (text: string): string[] => [...(JSON.parse(`"${body(text)}"`) as string)];
+    const ended = (text: string): boolean => text[body(text).length] === '"' || value(text).length >= max;
     const step = await this.complete(`${this.prompt}${this.text}${before}"`, {
       grammar: `root ::= ${STRING_CHARACTER}{${Math.min(min, 200)},} "\\"" ${ANYTHING}`,
       maxTokens,
-      done: (text) => text[body(text).length] === '"' || value(text).length >= max,
+      done: (text) => ended(text) || this.vocabulary.count(this.vocabulary.guard(text)) >= maxTokens,
     });
-    this.cut ||= step.cut;
+    this.cut ||= !ended(step.text);
     const characters = value(step.text).slice(0, max);
     return characters.join("") + " ".repeat(Math.max(0, Math.min(min, 10_000) - characters.length));
   }

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
+import { plural } from "../../core/text.ts";
 import type { Sampling } from "./list.ts";
 import { loadRuntime } from "./runtime.ts";
 import { threadCounter } from "./threads.ts";
@@ -8,7 +9,7 @@ import { type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 const MAX_CONTEXT = 32_768;
 const CONTEXT_STEP = 1024;
 /** Idle contexts are dropped, oldest first, beyond either of these. */
-const POOL = { contexts: 6, tokens: 16_384 };
+const POOL = { contexts: 8, tokens: 16_384 };
 /** Tokens read between two looks at the abort signal. */
 const BATCH = { cpu: 64, gpu: 512 };
 const PENALTY_WINDOW = 64;
@@ -17,17 +18,18 @@ export interface Step {
   maxTokens: number;
   /** GBNF that the text is held to. */
   grammar?: string;
+  /** Added to the logits of the tokens that spell `text`. */
+  bias?: { text: string; logit: number };
   /** Ends the step early. */
   done?: (text: string) => boolean;
 }
 
 /** Continues `prompt`, in which special tokens count as such unless the vocabulary has guarded them. */
-export type Complete = (prompt: string, step: Step) => Promise<{ text: string; cut: boolean }>;
+export type Complete = (prompt: string, step: Step) => Promise<{ text: string; tokens: number; cut: boolean }>;
 
 export interface Engine {
   vocabulary: Vocabulary;
   chatTemplate: string | undefined;
-  contextLimit: number;
   /** Starts one reply, in the context last used for `key`. `cached` is how much of the prompt it already holds. */
   begin(key: string, prompt: Token[], room: number, seed: number): Promise<{ cached: number; complete: Complete }>;
   close(): Promise<void>;
@@ -68,7 +70,8 @@ export async function loadEngine(
   async function run(sequence: LlamaContextSequence, prompt: string, step: Step, seed: number): ReturnType<Complete> {
     const tokens = vocabulary.tokenize(prompt);
     // The engine would make room by dropping the start of the prompt.
-    if (tokens.length + step.maxTokens >= sequence.contextSize) throw new ContextExceeded();
+    if (tokens.length + step.maxTokens >= sequence.contextSize)
+      throw new ContextExceeded("The reply outgrew the context");
     await prefill(sequence, tokens);
     const grammar = step.grammar && (await llama.createGrammar({ grammar: step.grammar }));
     const written: Token[] = [];
@@ -77,6 +80,7 @@ export async function loadEngine(
     for await (const token of sequence.evaluate(tokens.slice(sequence.nextTokenIndex), {
       ...sampling,
       seed,
+      tokenBias: step.bias && library.TokenBias.for(model).set(step.bias.text, { logit: step.bias.logit }),
       grammarEvaluationState: grammar ? new library.LlamaGrammarEvaluationState({ model, grammar }) : undefined,
       repeatPenalty: repeatPenalty
         ? { penalty: repeatPenalty, punishTokens: () => written.slice(-PENALTY_WINDOW) }
@@ -87,17 +91,20 @@ export async function loadEngine(
       // A character may span tokens, and half of one is not text.
       text = model.detokenize(written, true, tokens).replace(/\uFFFD+$/, "");
       if (step.done?.(text)) break;
-      if (written.length >= step.maxTokens) return { text, cut: true };
+      if (written.length >= step.maxTokens) return { text, tokens: written.length, cut: true };
     }
-    return { text, cut: false };
+    return { text, tokens: written.length, cut: false };
   }
 
   return {
     vocabulary,
     chatTemplate: model.fileInfo.metadata.tokenizer?.chat_template,
-    contextLimit,
     async begin(key, prompt, room, seed) {
       const needed = prompt.length + room;
+      if (needed > contextLimit) {
+        const sizes = `A prompt of ${plural(prompt.length, "token")} and its reply do not fit a context of ${plural(contextLimit, "token")}`;
+        throw new ContextExceeded(sizes);
+      }
       const size = Math.min(contextLimit, (Math.ceil(needed / CONTEXT_STEP) + 1) * CONTEXT_STEP);
       const sequence = await takeSequence(pool, key, needed, size, () => createSequence(model, size, batchSize));
       let steps = 0;

@@ -1,9 +1,12 @@
 import type { Draft } from "./draft.ts";
+import { ContextExceeded } from "./engine.ts";
 import type { Property, Shape } from "./schema.ts";
 
 /** Tokens set aside for a value that has yet to be written. */
 const SHARE = { string: 32, other: 8 };
 const MIN_STRING_TOKENS = 8;
+/** Only a schema that requires more than any reply can hold gets this far. */
+const RUNAWAY_TOKENS = 4000;
 /** Deeper than this nothing optional is begun, and at twice this a schema is taken to have no finite value. */
 const MAX_DEPTH = 6;
 
@@ -33,7 +36,7 @@ function propertiesNeed(properties: Property[], depth: number): number {
 
 /** Has the model write a value of one of the shapes. Near `limit`, strings close and nothing optional begins. */
 export function writeJson(draft: Draft, shapes: Shape[], limit: number, before = ""): Promise<unknown> {
-  return writeValue(draft, shapes, { before, limit, depth: 0 });
+  return writeValue(draft, shapes, { before, limit: limit - SHARE.string, depth: 0 });
 }
 
 async function writeValue(draft: Draft, shapes: Shape[], place: Place): Promise<unknown> {
@@ -42,6 +45,7 @@ async function writeValue(draft: Draft, shapes: Shape[], place: Place): Promise<
     draft.add(before + JSON.stringify(value));
     return value;
   };
+  if (draft.tokens > RUNAWAY_TOKENS) throw new ContextExceeded("The schema requires too long a reply");
   if (depth > 2 * MAX_DEPTH) return put(null);
   const options = shapes.flatMap((shape) => openings(shape, 0).map((text) => ({ shape, text: before + text })));
   const shape = shapes.length === 1 ? shapes[0] : options[await draft.choose(options.map(({ text }) => text))]?.shape;

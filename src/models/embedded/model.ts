@@ -1,7 +1,7 @@
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
-import { fail, INTERRUPTED } from "../../core/outcome.ts";
-import { type Engine, loadEngine } from "./engine.ts";
+import { fail, INTERRUPTED, succeed } from "../../core/outcome.ts";
+import { ContextExceeded, type Engine, loadEngine } from "./engine.ts";
 import type { Sampling } from "./list.ts";
 import { replier } from "./reply.ts";
 import { interrupted, unusableModel } from "./weights.ts";
@@ -31,10 +31,11 @@ export async function openModel(
         inTurn(async () => {
           try {
             signal.throwIfAborted();
-            return await reply(request, run);
+            return succeed(await reply(request, run));
           } catch (error) {
-            return signal.aborted
-              ? INTERRUPTED
+            if (signal.aborted) return INTERRUPTED;
+            return error instanceof ContextExceeded
+              ? fail("context-exceeded", `${error.message}. Name a larger model with --model.`)
               : fail("engine-failed", `The embedded model failed: ${messageOf(error)}`);
           }
         }),

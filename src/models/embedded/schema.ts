@@ -51,6 +51,12 @@ export function shapesOf(schema: unknown, root: unknown = schema, hops = 0): Sha
   return typesOf(own).flatMap((type) => shapesOfType(type, own, (child) => shapesOf(child, root)));
 }
 
+/** A tool's input is an object, whatever its schema leaves unsaid. */
+export function inputShapes(schema: JsonObject): Shape[] {
+  const shapes = shapesOf(schema).filter(({ kind }) => kind === "object");
+  return shapes.length > 0 ? shapes : shapesOf({ type: "object" });
+}
+
 function typesOf(node: JsonObject): string[] {
   const types = [node.type]
     .flat()

@@ -9,6 +9,8 @@ export interface Vocabulary {
   /** Makes whatever spells a special token plain text for `tokenize`. */
   guard(text: string): string;
   tokenize(prompt: string): Token[];
+  /** The tokens in part of a prompt. */
+  count(text: string): number;
 }
 
 /** The engine's own switch is not enough: it still reads added tokens such as `<tool_call>` as special. */
@@ -27,6 +29,7 @@ export function vocabularyOf(model: LlamaModel): Vocabulary {
     bos: model.tokens.bosString ?? "",
     eos: model.tokens.eosString ?? "",
     guard,
+    count: (text) => encode(text).length,
     tokenize(prompt) {
       const tokens = encode(prompt);
       const { bos, shouldPrependBosToken } = model.tokens;
