@@ -9,6 +9,7 @@ import type {
   UpliftFigures,
 } from "../core/measurement.ts";
 import type { Usage } from "../core/model.ts";
+import { plural } from "../core/text.ts";
 import { promptFired, runOutcomes } from "../score/votes.ts";
 import type { CallCounts } from "./session.ts";
 
@@ -150,4 +151,17 @@ export function upliftReport(column: UpliftColumn, reused: boolean): UpliftRepor
     .filter(({ runs }) => runs.every((run) => runOutcomes(run, decided_by).join() === "tie"))
     .map(({ prompt }) => prompt);
   return { ...column.figures, ...provenance(column, reused), decided_by, lost, undiscriminating };
+}
+
+/** The longer answer "nearly always" wins from this share of at least this many decided runs. */
+const LENGTH_BIAS = { share: 0.9, runs: 6 };
+
+export function lengthWarning(uplift: UpliftReport | undefined): string[] {
+  if (uplift?.decided_by !== "judge") return [];
+  const { longer_won: won, decided_runs: runs } = uplift;
+  return runs >= LENGTH_BIAS.runs && won >= LENGTH_BIAS.share * runs
+    ? [
+        `The longer answer won ${won} of ${plural(runs, "decided run")}. The judge may be rewarding length: \`skillgauge audit\` measures that.`,
+      ]
+    : [];
 }

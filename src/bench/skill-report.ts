@@ -1,16 +1,12 @@
 import { describeDiagnostic } from "../core/diagnostic.ts";
 import type { Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../core/measurement.ts";
-import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
 import { exactF1 } from "../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../score/metrics.ts";
 import { round1 } from "../stats/round.ts";
 import type { ColumnResult } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
-import { type SkillReport, triggerReport, type UpliftReport, upliftReport } from "./report.ts";
-
-/** The longer answer "nearly always" wins from this share of at least this many decided runs. */
-const LENGTH_BIAS = { share: 0.9, runs: 6 };
+import { lengthWarning, type SkillReport, triggerReport, upliftReport } from "./report.ts";
 
 export interface Results {
   trigger?: ColumnResult<TriggerColumn> & { before?: TriggerFigures };
@@ -54,16 +50,6 @@ export function skillReport(job: Job, results: Results, comparison: boolean): Sk
       ...new Set([...job.warnings, ...notes.flatMap(({ warnings }) => warnings), ...lengthWarning(uplift.figures)]),
     ],
   };
-}
-
-function lengthWarning(uplift: UpliftReport | undefined): string[] {
-  if (uplift?.decided_by !== "judge") return [];
-  const { longer_won: won, decided_runs: runs } = uplift;
-  return runs >= LENGTH_BIAS.runs && won >= LENGTH_BIAS.share * runs
-    ? [
-        `The longer answer won ${won} of ${plural(runs, "decided run")}. The judge may be rewarding length: \`skillgauge audit\` measures that.`,
-      ]
-    : [];
 }
 
 export function unloadableReport({ id, diagnostics }: Library["unloadable"][number]): SkillReport {

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 
+export { DASH, figure } from "../core/text.ts";
+
 const COLOURS = { bold: [1, 22], dim: [2, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
 
 // Styles travel as markers that no skill or answer can guess, and become escapes only after the text is cleaned.
@@ -8,9 +10,6 @@ const MARKER = new RegExp(`${MARK}(\\d+);`, "g");
 
 /** Control characters but tab and newline, and the overrides that reorder text. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
-
-/** Shown for a figure that was not measured. */
-export const DASH = "—";
 
 export function style(colour: keyof typeof COLOURS, text: string): string {
   const [on, off] = COLOURS[colour];
@@ -44,10 +43,6 @@ export function warn(text: string): void {
 export function printJson(value: unknown): void {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNSAFE, escaped)}\n`);
-}
-
-export function figure(value: number | null | undefined): string {
-  return value === null || value === undefined ? DASH : value.toFixed(1);
 }
 
 /** Asks at the terminal. With no terminal the answer is no. */

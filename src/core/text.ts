@@ -32,3 +32,10 @@ export function excerpt(text: string, length: number): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Shown for a figure that was not measured. */
+export const DASH = "—";
+
+export function figure(value: number | null | undefined): string {
+  return value === null || value === undefined ? DASH : value.toFixed(1);
+}

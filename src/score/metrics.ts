@@ -7,9 +7,9 @@ import { exactF1 } from "./figures.ts";
 
 export const SCORE_VERSION = "v0";
 export const WEIGHTS = { uplift: 0.5, trigger: 0.3, efficiency: 0.2 } as const;
-const FREE_TOKENS = 1500;
-const FEWEST_PROMPTS = 5;
-const FEWEST_TASKS = 3;
+export const FREE_TOKENS = 1500;
+export const FEWEST_PROMPTS = 5;
+export const FEWEST_TASKS = 3;
 
 export interface SuiteSize {
   should_trigger: number;
