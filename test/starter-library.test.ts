@@ -84,7 +84,10 @@ describe("the script of csv-profiling", () => {
     const text = 'name,n\n"é, ""x""",1\n\nb,4';
     const { stdout } = profile(text);
     expect(stdout).toMatch(/rows: 2,.*ragged rows: 0.*median: 2.5/s);
-    for (const other of [`\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`, Buffer.from(`\uFEFF${text}`, "utf16le")]) {
+    for (const other of [
+      `\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`,
+      Buffer.from(`\uFEFFsep=,\n${text}\n  `, "utf16le"),
+    ]) {
       expect(profile(other).stdout).toBe(stdout);
     }
   });

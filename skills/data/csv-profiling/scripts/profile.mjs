@@ -37,7 +37,7 @@ function parse(text, delimiter) {
       record.push(field);
       field = "";
     } else if (char === "\n" || char === "\r") {
-      if (at > start) records.push([...record, field]);
+      if (record.length > 0 || text.slice(start, at).trim() !== "") records.push([...record, field]);
       [record, field, start] = [[], "", at + 1];
     } else field += char;
   }
@@ -101,8 +101,9 @@ function describeColumn(name, all, limit) {
   const cells = all.filter(({ value }) => !MISSING.test(value.trim()));
   const values = groups(cells, ({ value }) => value).sort((a, b) => b.length - a.length);
   const repeated = values.filter((same) => same.length > 1);
-  const type = TYPES.find(({ fits }) => cells.filter(({ value }) => fits(value.trim())).length > cells.length * 0.8);
-  const lines = [`missing: ${all.length - cells.length}`, `distinct: ${values.length}`];
+  const type = TYPES.find(({ fits }) => cells.filter(({ value }) => fits(value.trim())).length > cells.length / 2);
+  const distinct = listed("distinct", values, ([{ value }]) => JSON.stringify(value.slice(0, 40)), 3);
+  const lines = [`missing: ${all.length - cells.length}`, distinct];
   lines.push(listed("repeated", repeated, counted, limit));
   if (type) {
     const fits = ({ value }) => type.fits(value.trim());
@@ -140,7 +141,7 @@ function profile(text, wanted) {
 const [file, ...wanted] = process.argv.slice(2);
 try {
   if (file === undefined) throw new Error("usage: node profile.mjs FILE [COLUMN...]");
-  console.log(profile(decode(readFileSync(file)), wanted));
+  console.log(profile(decode(readFileSync(file)).replace(/^sep=.\r?\n/, ""), wanted));
 } catch (error) {
   console.error(`Cannot profile ${file ?? "a file"}: ${error.message}`);
   process.exitCode = 2;
