@@ -28,6 +28,8 @@ export interface Manner {
 const MAX_HEADINGS = 20;
 const WRITTEN_SHOWN = 40;
 const NEIGHBOURS_IN_TURN = 4;
+/** Ends a small model's loop early. Servers never see the schema, so their tasks may be longer. */
+const MAX_STRING = 700;
 
 export const BY_INSTRUCTION: Manner = {
   batchSize: { should_trigger: 10, should_not_trigger: 10, tasks: 5 },
@@ -81,7 +83,7 @@ function headingsOf(body: string): string[] {
 }
 
 function replySchema(key: string, count: number, taskTexts: string[]): JsonObject {
-  const text = { type: "string" };
+  const text = { type: "string", maxLength: MAX_STRING };
   const object = (properties: JsonObject): JsonObject => ({
     type: "object",
     properties,

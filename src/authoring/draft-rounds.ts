@@ -3,7 +3,7 @@ import { type Outcome, succeed } from "../core/outcome.ts";
 import type { AgentSkill, Source, Suite } from "../core/skill.ts";
 import { SUITE_RULES } from "../library/suite-review.ts";
 import { type FaultCode, findFaults } from "../library/suite-review-faults.ts";
-import { phraseOf } from "../library/suite-review-text.ts";
+import { passagesOf, phraseOf, tokensOf } from "../library/suite-review-text.ts";
 import { proposalsIn } from "./draft-replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./draft-requests.ts";
 import { EXAMPLES, PARTS, type Part, type Proposal } from "./draft-wording.ts";
@@ -103,7 +103,7 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
     });
     if (!reply.ok) return reply;
     const held = passed.length + weak.length;
-    const offered = proposalsIn(reply.value, part);
+    const offered = proposalsIn(reply.value, part).filter(({ prompt }) => !isLoop(prompt));
     const fresh = offered.filter(({ prompt }) => !seen.has(phraseOf(prompt)) && seen.add(phraseOf(prompt)));
     objections = new Set(fresh.length < offered.length ? [objectionTo("suite-duplicate")] : []);
     while (fresh.length > 0 && passed.length < count) {
@@ -128,6 +128,12 @@ function echoesOf({ skill, neighbours }: Drafter): string[] {
       ...example.tasks.map(({ prompt, details }) => `${prompt} ${details}`),
     ]),
   ];
+}
+
+/** A small model may say one sentence over and over. */
+function isLoop(text: string): boolean {
+  const { length } = tokensOf(text);
+  return length > 40 && passagesOf(text).size < length / 2;
 }
 
 function objectionTo(code: FaultCode): string {

@@ -32,7 +32,7 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   try {
     const source = await session.resolve(chooseModel(options, library.config.profile));
     const { least, most } = callsFor(wanted, source);
-    const message = `Drafting for ${skill.id} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
+    const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
     session.emit({ type: "notice", message });
     await session.approve([{ source, calls: most }]);
     draft = await draftSuite(skill, library, await session.connect(source), options);
@@ -50,18 +50,18 @@ function onlySkill({ root, skills, unloadable, selected }: Library, target: stri
   const skill = skills.find((each) => each.id === id);
   if (skill) return skill;
   const error = unloadable.find((each) => each.id === id)?.diagnostics.find(({ severity }) => severity === "error");
-  if (error) throw new SkillgaugeError("skill-unloadable", `${id} does not load.`, describeDiagnostic(error));
+  if (error) throw new SkillgaugeError("skill-unloadable", `${target} does not load.`, describeDiagnostic(error));
   throw ids.length === 0
     ? new SkillgaugeError("no-skills", `${target} holds no SKILL.md.`, "Name the folder of one skill.")
     : new SkillgaugeError("several-skills", `${target} holds ${someOf(ids)}.`, "Name one of them.");
 }
 
-function nothingToDraft({ id, suite }: AgentSkill): SkillgaugeError {
+function nothingToDraft({ name, suite }: AgentSkill): SkillgaugeError {
   if (!suite) return new SkillgaugeError("nothing-to-draft", "Nothing was asked for.", "Raise --tasks or --prompts.");
   const size = `${plural(suite.prompts.length, "trigger prompt")} and ${plural(suite.tasks.length, "task")}`;
   return new SkillgaugeError(
     "nothing-to-draft",
-    `${id} already has ${size}, in ${suite.files[0]}${suite.files.length > 1 ? " and other files" : ""}.`,
+    `${name} already has ${size}, in ${suite.files[0]}${suite.files.length > 1 ? " and other files" : ""}.`,
     "Add to them with --top-up and a higher --tasks or --prompts, or replace benchmarks/prompts.json with --force.",
   );
 }

@@ -108,6 +108,7 @@ describe("review", () => {
     const flawed = [
       task(1),
       task(1),
+      { ...task(3), prompt: `${task(3).prompt} `.repeat(5) },
       task(2, ["Follows the skill's order"]),
       { prompt: "Plan dinner.", criteria: ["Is tasty"] },
       { prompt: "Plan four dinners for two adults from the attached file of our recipes.", criteria: ["Is tasty"] },
