@@ -3,7 +3,7 @@ import type { Finish } from "../exit.ts";
 import { addGrantOptions } from "../grant-options.ts";
 
 export function registerTools(program: Command, finish: Finish): void {
-  const tools = program.command("tools").description("List, run, lock, verify and serve tool skills");
+  const tools = program.command("tools").description("list, run, lock, verify and serve tool skills");
   const work = (): Promise<typeof import("../tools-actions.ts")> => import("../tools-actions.ts");
   const subcommand = (usage: string, description: string): Command =>
     tools
@@ -14,23 +14,23 @@ export function registerTools(program: Command, finish: Finish): void {
     addGrantOptions(command.option("--dir <dir>", "the only folder that the tools may touch", "."));
   const json = (command: Command): Command => command.option("--json", "print one JSON document");
 
-  json(subcommand("list", "Show each tool skill with its version")).action(async (flags) => (await work()).list(flags));
+  json(subcommand("list", "show each tool skill with its version")).action(async (flags) => (await work()).list(flags));
 
-  json(executing(subcommand("run", "Call one tool skill")))
+  json(executing(subcommand("run", "call one tool skill")))
     .argument("<name>")
     .argument("[input]", "the input as a JSON object, or - to read it from stdin")
     .option("--input <json>", "the same, as a flag")
     .action(async (name, input, flags) => finish(await (await work()).run(name, input ?? flags.input ?? "{}", flags)));
 
-  json(subcommand("lock", "Write modellens.lock"))
+  json(subcommand("lock", "write modellens.lock"))
     .addOption(new Option("--mode <mode>", "what a mismatch does").choices(["strict", "warn", "ignore"]))
     .action(async (flags) => finish(await (await work()).lock(flags)));
 
-  json(subcommand("verify", "Compare the tool skills with modellens.lock")).action(async (flags) =>
+  json(subcommand("verify", "compare the tool skills with modellens.lock")).action(async (flags) =>
     finish(await (await work()).verify(flags)),
   );
 
-  executing(subcommand("mcp", "Serve the tool skills over MCP on stdio")).action(async (flags) =>
+  executing(subcommand("mcp", "serve the tool skills over MCP on stdio")).action(async (flags) =>
     (await work()).mcp(flags),
   );
 }
