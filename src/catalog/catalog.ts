@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
@@ -12,6 +13,7 @@ import { hasOwnError } from "../library/lint.ts";
 import { readTiers } from "../library/tiers-file.ts";
 import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
 import { type TierFacts, type TierStanding, tierStanding } from "../score/tiers.ts";
+import { MODELS_FOLDER } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { byCoverage, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
 import type { Catalog, CatalogEntry } from "./schema.ts";
@@ -55,8 +57,8 @@ export async function openCatalog(
   return { catalog, library, out };
 }
 
-export function requireSkills({ count }: Catalog, target: string): void {
-  if (count === 0)
+export function requireSkills({ count, models }: Catalog, target: string): void {
+  if (count === 0 && models.length === 0)
     throw new SkillgaugeError(
       "no-skills",
       `No skill that loads was found in ${resolve(target)}.`,
@@ -149,6 +151,9 @@ export async function compileCatalog(library: Library, out: string, options: Com
       .flatMap(({ id }) =>
         [...(primary?.bySkill.get(id)?.taken ?? [])].map(([rival, prompts]) => ({ skill: id, rival, prompts })),
       ),
+    models: existsSync(join(out, MODELS_FOLDER))
+      ? (await import("./models.ts")).modelLeaderboard(out, (problem) => problems.push(problem))
+      : [],
   };
   return { catalog, tiers, problems: [...diagnostics, ...problems], warnings };
 }

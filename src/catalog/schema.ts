@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { intervalSchema, profileSchema, reasonSchema, verdictSchema } from "../core/measurement.ts";
+import { modelLeaderboardSchema } from "./models.ts";
 
 const figure = z.number().nullable();
 const tier = z.enum(["core", "verified", "community"]);
@@ -73,6 +74,8 @@ export const catalogSchema = z.object({
   rankings: z.array(profileSchema.extend({ skills: z.array(standingSchema) })),
   /** Under `profile`: which rival fired on the prompts that a skill missed. */
   rivalry: z.array(z.object({ skill: z.string(), rival: z.string(), prompts: z.array(z.string()) })),
+  /** From `agentic`: models ranked on tool use. */
+  models: modelLeaderboardSchema,
 });
 
 export type Catalog = z.infer<typeof catalogSchema>;

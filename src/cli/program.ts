@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
+import { registerAgentic } from "./commands/agentic.ts";
 import { registerBench } from "./commands/bench.ts";
 import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
@@ -16,6 +17,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerCatalog,
   registerCheck,
   registerSite,
+  registerAgentic,
   registerTools,
   registerDraft,
 ];

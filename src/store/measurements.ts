@@ -11,6 +11,8 @@ import { compareText } from "../core/text.ts";
 import { outputPath } from "./output.ts";
 
 const FOLDER = "measurements";
+/** Where `agentic` keeps its results. */
+export const MODELS_FOLDER = `${FOLDER}/_models`;
 
 export type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
 

@@ -2,6 +2,7 @@ import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { type TableColumn, table } from "../table.ts";
 import { DASH, figure, style } from "../terminal.ts";
+import { modelTable, rankingTitle } from "./models.ts";
 import { caveats, profileLine, tierLabel, withInterval } from "./words.ts";
 
 /** The leaderboard's columns and rows, for the terminal and for Markdown. */
@@ -33,6 +34,14 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
 }
 
 export function catalogView(catalog: Catalog): string {
+  const models = catalog.models.map(
+    ({ task_set, tasks, mode, entries }) =>
+      `${rankingTitle(task_set.name, tasks, mode)}\n${modelTable(entries.map((entry) => [entry.model, entry]))}`,
+  );
+  return [...(catalog.count > 0 ? [skillsView(catalog)] : []), ...models].join("\n\n");
+}
+
+function skillsView(catalog: Catalog): string {
   const { columns, rows } = leaderboard(catalog);
   const thefts = catalog.rivalry.map(
     ({ skill, rival, prompts }) =>

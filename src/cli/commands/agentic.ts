@@ -1,0 +1,50 @@
+import { type Command, Option } from "commander";
+import type { AgenticMode } from "../../core/agentic.ts";
+import { EXIT, type ExitCode, type Finish } from "../exit.ts";
+import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
+import { addSessionOptions, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+
+interface Flags extends SessionFlags, GrantOptions {
+  model?: string[];
+  baseUrl?: string;
+  mode: AgenticMode;
+  tasks?: string;
+  limit?: number;
+  runs: number;
+  dryRun?: boolean;
+}
+
+export function registerAgentic(program: Command, finish: Finish): void {
+  const command = program
+    .command("agentic")
+    .description("score models on tool use")
+    .argument("[path]", "the library whose tool skills and lock are used", ".")
+    .option("--model <model>", "a model to score, named as for bench (repeatable)", addModels)
+    .option("--base-url <url>", "the server of compat: models")
+    .addOption(
+      new Option("--mode <mode>", "JSON plans or native tool calls").choices(["plan", "native"]).default("plan"),
+    )
+    .option("--tasks <file>", "your own tasks, or a BFCL file (default: the shipped tasks)")
+    .option("--limit <n>", "use only the first n tasks", wholeNumber(1))
+    .option("--runs <n>", "repeats of each task", wholeNumber(1, 100), 1)
+    .option("--dry-run", "count the calls and make none");
+  addGrantOptions(addSessionOptions(command)).action(async (path: string, flags: Flags) => {
+    const { agentic } = await import("../../bench/agentic/agentic.ts");
+    const { printAgentic } = await import("../views/agentic.ts");
+    const { out, model: models = [], baseUrl, mode, tasks, limit, runs, dryRun } = flags;
+    const options = { path, out, models, baseUrl, mode, tasks, limit, runs, dryRun, grants: grantsFrom(flags) };
+    const report = await withTerminal(flags, (session) => agentic({ ...session, ...options }));
+    printAgentic(report, flags);
+    finish(exitCode(report.models.flatMap(({ errors }) => errors.map(({ code }) => code))));
+  });
+}
+
+function exitCode(errors: string[]): ExitCode {
+  if (errors.includes("interrupted")) return EXIT.interrupted;
+  if (errors.includes("unknown-model")) return EXIT.usage;
+  return errors.length > 0 ? EXIT.incomplete : EXIT.done;
+}
+
+function addModels(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(/,\s*(?=[a-z]+:)/)];
+}

@@ -1,0 +1,34 @@
+import type { AgenticFigures, AgenticMode } from "../../core/agentic.ts";
+import { plural } from "../../core/text.ts";
+import { type TableColumn, table } from "../table.ts";
+import { figure, style } from "../terminal.ts";
+import { withInterval } from "./words.ts";
+
+export function rankingTitle(taskSet: string, tasks: number, mode: AgenticMode): string {
+  return style("bold", `Models on ${taskSet}: ${plural(tasks, "task")}, ${mode} mode`);
+}
+
+export function figureColumns(first: string, figures: string[]): TableColumn[] {
+  return [{ title: first }, ...figures.map((title): TableColumn => ({ title, align: "right" }))];
+}
+
+/** Models with their figures, which one that could not be measured lacks. */
+export function modelTable(models: [string, AgenticFigures | undefined][]): string {
+  const titles = [
+    "Score (95%)",
+    "Validity",
+    "Planning",
+    "Correctness",
+    "Constraints",
+    "Success (95%)",
+    "Hallucination",
+  ];
+  const rows = models.map(([model, figures]) => [
+    model,
+    withInterval(figures?.score, figures?.interval),
+    ...[figures?.validity, figures?.planning, figures?.skill_correctness, figures?.constraint_adherence].map(figure),
+    withInterval(figures?.task_success, figures?.task_success_interval),
+    figure(figures?.hallucination_rate),
+  ]);
+  return table(figureColumns("Model", titles), rows);
+}
