@@ -3,7 +3,7 @@ import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
 import { copyTest, insiderTest, invokes } from "./suite-review-leaks.ts";
 import { countShared, fold, phraseOf, subjectsOf, wordCount } from "./suite-review-text.ts";
 
-export type SuiteItem = TriggerPrompt | Task;
+type SuiteItem = TriggerPrompt | Task;
 
 export type FaultCode =
   | "suite-placeholder"
@@ -43,7 +43,7 @@ const PLACEHOLDERS = [
 const SMALL_TALK =
   /\b(?:weather|capital of|joke|poem|haiku|who (?:won|is the president)|what time is it|how are you|meaning of life)\b|\d ?[+*] ?\d|天气|天気|首都|笑话|首诗|날씨/;
 
-export function isPlaceholder(text: string): boolean {
+function isPlaceholder(text: string): boolean {
   const folded = fold(text).trim();
   return PLACEHOLDERS.some((pattern) => pattern.test(folded));
 }
@@ -58,7 +58,8 @@ export function findFaults(
     const quote = [item.prompt, ...("criteria" in item ? item.criteria : [])].find(isPlaceholder);
     return quote === undefined ? [] : [fault("suite-placeholder", item, quote)];
   });
-  const isWritten = ({ prompt }: SuiteItem): boolean => !isPlaceholder(prompt);
+  const blanks = new Set(placeholders.map(({ quote }) => quote));
+  const isWritten = ({ prompt }: SuiteItem): boolean => !blanks.has(prompt);
   const [writtenPrompts, writtenTasks] = [prompts.filter(isWritten), tasks.filter(isWritten)];
   const positives = writtenPrompts.filter(({ shouldTrigger }) => shouldTrigger);
   const negatives = writtenPrompts.filter(({ shouldTrigger }) => !shouldTrigger);
@@ -96,7 +97,8 @@ function repeats(items: SuiteItem[]): Fault[] {
 
 /** A name such as `pdf` is also the natural word for the subject, so it counts only when no prompt does without it. */
 function easyPositives({ name, listing }: AgentSkill, positives: TriggerPrompt[]): Fault[] {
-  const naming = positives.filter(({ prompt }) => phraseOf(prompt).includes(phraseOf(name)));
+  const namePhrase = phraseOf(name);
+  const naming = positives.filter(({ prompt }) => phraseOf(prompt).includes(namePhrase));
   const outright = naming.filter(
     ({ prompt }) => invokes(prompt, name) || (name.includes("-") && fold(prompt).includes(fold(name))),
   );

@@ -14,17 +14,27 @@ const PUBLIC_METHOD = /\b(?:net|entity|target|test|testing|web|aida|pas|star|ric
 
 /** A file or prompt that shares this many passages with a body has copied about three paragraphs of it. */
 const COPIED_PASSAGES = 100;
+/** A text shorter than this can hold too much only of a body that is short itself. */
+const COPIED_CHARACTERS = 400;
 /** Of each input file, so that a large one cannot stall the review. */
 const CHARACTERS_COMPARED = 400_000;
 
 /** Whether the text points to a skill as a skill, rather than using its name as an ordinary word. */
 export function invokes(text: string, name: string): boolean {
+  const folded = fold(text).trim();
+  if (/^[/$]/.test(folded) && `${folded} `.startsWith(`${fold(name)} `, 1)) return true;
+  if (!SKILL_WORD.test(folded)) return false;
   const [phrase, named] = [phraseOf(text), phraseOf(name)];
-  if (!phrase.includes(named)) return false;
-  return (
-    ["skill ", "技 能 ", "ス キ ル ", "스 킬 "].some((word) => phrase.includes(named + word)) ||
-    ["/", "$"].some((sign) => `${fold(text).trim()} `.startsWith(`${sign}${fold(name)} `))
-  );
+  return ["skill ", "技 能 ", "ス キ ル ", "스 킬 "].some((word) => phrase.includes(named + word));
+}
+
+/** Most suites never need the skill's body, which is the costly text to prepare. */
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => {
+    value ??= make();
+    return value;
+  };
 }
 
 /** A test for a criterion that an answer could meet only by having read the skill. */
@@ -32,9 +42,9 @@ export function insiderTest(
   skill: AgentSkill,
   neighbours: () => AgentSkill[],
 ): (criterion: string, task: Task) => boolean {
-  const body = fold(skill.body);
-  const bodyPhrase = phraseOf(body);
-  const headings = phraseOf(body.match(/^#.*/gm)?.join(" ") ?? "");
+  const body = once(() => fold(skill.body));
+  const bodyPhrase = once(() => phraseOf(skill.body));
+  const headings = once(() => phraseOf(skill.body.match(/^#.*/gm)?.join(" ") ?? ""));
   const aboutSkills = SKILL_WORD.test(fold(skill.name));
   return (criterion, task) => {
     const text = fold(criterion);
@@ -43,11 +53,14 @@ export function insiderTest(
       !aboutSkills &&
       !SKILL_WORD.test(fold(task.prompt)) &&
       (THE_SKILL.test(text) || [skill, ...neighbours()].some(({ name }) => invokes(text, name)));
-    const captures = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => match[1] ?? match[0]);
+    const captures = (pattern: RegExp): string[] =>
+      text.search(pattern) < 0 ? [] : [...text.matchAll(pattern)].map((match) => match[1] ?? match[0]);
     const secrets = [
-      ...captures(PRIVATE_FILE).filter((path) => body.includes(path)),
-      ...captures(NAMED_METHOD).filter((method) => !PUBLIC_METHOD.test(method) && headings.includes(phraseOf(method))),
-      ...captures(SET_WORDS).filter((words) => wordCount(words) >= 3 && bodyPhrase.includes(phraseOf(words))),
+      ...captures(PRIVATE_FILE).filter((path) => body().includes(path)),
+      ...captures(NAMED_METHOD).filter(
+        (method) => !PUBLIC_METHOD.test(method) && headings().includes(phraseOf(method)),
+      ),
+      ...captures(SET_WORDS).filter((words) => wordCount(words) >= 3 && bodyPhrase().includes(phraseOf(words))),
     ];
     return pointsAtSkill || secrets.some((secret) => !isGiven(secret, task));
   };
@@ -60,7 +73,12 @@ function isGiven(secret: string, { prompt, files }: Task): boolean {
 
 /** A test for a text that holds much of the skill's instructions. Example code is left out: fixtures share it fairly. */
 export function copyTest(skill: AgentSkill): (text: string) => boolean {
-  const passages = new Set(proseOf(skill.body).flatMap((part) => [...passagesOf(part)]));
-  const enough = Math.max(4, Math.min(COPIED_PASSAGES, passages.size / 2));
-  return (text) => countShared(passagesOf(text.slice(0, CHARACTERS_COMPARED)), passages) >= enough;
+  const prose = proseOf(skill.body);
+  const shortest = Math.min(COPIED_CHARACTERS, prose.join("").length / 4);
+  const passages = once(() => new Set(prose.flatMap((part) => [...passagesOf(part)])));
+  return (text) => {
+    if (text.length < shortest) return false;
+    const enough = Math.max(4, Math.min(COPIED_PASSAGES, passages().size / 2));
+    return countShared(passagesOf(text.slice(0, CHARACTERS_COMPARED)), passages()) >= enough;
+  };
 }

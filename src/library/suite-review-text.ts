@@ -2,6 +2,8 @@
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const TOKEN = new RegExp(String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}]){1,200}`, "gu");
 const RUN = new RegExp(String.raw`([${UNSPACED}]{1,200})|(?:(?![${UNSPACED}])[\p{L}\p{M}]){3,200}`, "gu");
+/** Unicode classes are several times slower, and most text does not need them. */
+const NOT_ASCII = /[\u0080-\uFFFF]/;
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 
 /** Words that any request may hold, so that sharing one says nothing about the subject. */
@@ -14,12 +16,12 @@ const FILLER = new Set(
 );
 
 export function fold(text: string): string {
-  return text.normalize("NFKC").toLowerCase();
+  return (NOT_ASCII.test(text) ? text.normalize("NFKC") : text).toLowerCase();
 }
 
 /** Words and numbers in order, without case or punctuation. */
 export function tokensOf(text: string): string[] {
-  return fold(text).match(TOKEN) ?? [];
+  return fold(text).match(NOT_ASCII.test(text) ? TOKEN : /[a-z\d]{1,200}/g) ?? [];
 }
 
 /** The tokens between spaces, so that `includes` finds whole phrases. */
@@ -29,13 +31,14 @@ export function phraseOf(text: string): string {
 
 /** A length in words, at two characters a word in the unspaced scripts. */
 export function wordCount(text: string): number {
+  if (!NOT_ASCII.test(text)) return tokensOf(text).length;
   return tokensOf(text).reduce((count, token) => count + (IS_UNSPACED.test(token) ? 0.5 : 1), 0);
 }
 
 /** What a text is about: the stems of its telling words, and pairs of characters in the unspaced scripts. */
 export function subjectsOf(text: string): Set<string> {
   const subjects = new Set<string>();
-  for (const [word, unspaced] of fold(text).matchAll(RUN)) {
+  for (const [word, unspaced] of fold(text).matchAll(NOT_ASCII.test(text) ? RUN : /[a-z]{3,200}/g)) {
     if (unspaced === undefined) {
       if (!FILLER.has(word)) subjects.add(word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, "").slice(0, 6));
       continue;

@@ -3,8 +3,8 @@ import type { AgentSkill, Source, Suite } from "../core/skill.ts";
 import { excerpt, plural } from "../core/text.ts";
 import { type Fault, findFaults } from "./suite-review-faults.ts";
 
-export const MIN_PROMPTS = 5;
-export const MIN_TASKS = 3;
+const MIN_PROMPTS = 5;
+const MIN_TASKS = 3;
 /** The two-sided sign test gives p = 0.0625 for five wins of five, and 0.031 for six of six. */
 const TASKS_FOR_A_VERDICT = 6;
 
