@@ -32,8 +32,11 @@ export function tinyWeights(tied = true) {
     ),
   });
   const { width, inner, kvHeads, headSize } = TINY;
+  const embedding = tensor(264, width);
+  // The end token gets a middling logit of 0: it can be drawn, but is never the likeliest.
+  embedding.values.fill(0, 259 * width, 260 * width);
   return {
-    "model.embed_tokens.weight": tensor(264, width),
+    "model.embed_tokens.weight": embedding,
     "model.layers.0.input_layernorm.weight": tensor(width),
     "model.layers.0.self_attn.q_proj.weight": tensor(width, width),
     "model.layers.0.self_attn.k_proj.weight": tensor(kvHeads * headSize, width),

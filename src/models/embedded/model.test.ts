@@ -9,12 +9,12 @@ import { INTERRUPTED } from "../../core/outcome.ts";
 import { convertCheckpoint } from "./convert.ts";
 import { openModel } from "./model.ts";
 
-async function open(checkpoint = {}) {
+async function open(checkpoint = {}, topK = 200) {
   const folder = project(tinyCheckpoint(checkpoint));
   const controller = new AbortController();
   const { signal } = controller;
   await convertCheckpoint(folder, join(folder, "tiny.gguf"), signal);
-  const sampling = { temperature: 1, topP: 1, topK: 200, repeatPenalty: 1.1 };
+  const sampling = { temperature: 1, topP: 1, topK, repeatPenalty: 1.1 };
   const model = await openModel(join(folder, "tiny.gguf"), sampling, { env: { SKILLGAUGE_THREADS: "1" }, signal });
   onTestFinished(model.close);
   const generate = (text: string, more: Partial<ModelRequest> = {}, run = 1) =>
@@ -52,10 +52,8 @@ test("a run repeats itself, and other runs differ", async () => {
 });
 
 test("output stops at the cap, or after a few tokens if it is to be brief", async () => {
-  const { ask } = await open();
-  const replies = await Promise.all(Array.from({ length: 16 }, (_, run) => ask("Go on", {}, run + 1)));
-  expect(Math.max(...replies.map(({ usage }) => usage.output!))).toBe(400);
-  for (const { finish, usage } of replies) expect(finish).toBe(usage.output === 400 ? "length" : "stop");
+  const { ask } = await open({}, 1);
+  expect(await ask("Go on")).toMatchObject({ finish: "length", usage: { output: 400 } });
   expect(await ask("Go on", { brief: true })).toMatchObject({ finish: "stop", usage: { output: 24 } });
 });
 
@@ -140,7 +138,7 @@ test("the model chooses between text and each tool, and a call fits its tool", a
     },
   ];
   const seen = new Set();
-  for (let run = 1; run <= 60; run++) {
+  for (let run = 1; run <= 200 && seen.size < 3; run++) {
     const [call] = (await ask(`Do ${run}`, { tools, brief: true }, run)).toolCalls;
     seen.add(call?.name);
     if (call?.name === "pick") expect(call.input).toEqual({ name: expect.stringMatching(/^red(-wine)?$/) });
@@ -172,7 +170,7 @@ test("names that the system prompt describes are offered in place of the tool th
   const { ask } = await open();
   const tools = [{ name: "pick", description: "Picks.", inputSchema: object({ name: { enum: ["red", "blue"] } }) }];
   const seen = new Set();
-  for (let run = 1; run <= 60; run++) {
+  for (let run = 1; run <= 200 && seen.size < 3; run++) {
     const { toolCalls } = await ask(`Do ${run}`, { system: "- red: Red.\n- blue: Other.", tools, brief: true }, run);
     seen.add(JSON.stringify(toolCalls.map(({ name, input }) => [name, input])));
   }

@@ -1,7 +1,11 @@
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
 import manifest from "../../../package.json" with { type: "json" };
 import { project } from "../../../test/support/project.ts";
+import { startHub } from "../../../test/support/tiny-model.ts";
 import { installCommand } from "./runtime.ts";
 import { threadCounter } from "./threads.ts";
 
@@ -31,4 +35,36 @@ test("threads follow the cores that other programs leave free", () => {
 test("SKILLGAUGE_THREADS fixes the count", () => {
   expect(threadCounter("3", 8)()).toBe(3);
   for (const bad of ["0", "many", "1.5"]) expect(() => threadCounter(bad, 8)).toThrow("SKILLGAUGE_THREADS");
+});
+
+test("with no engine, a dry run works and a real one says what to install before it downloads", async () => {
+  const hub = await startHub({});
+  const root = project({
+    "package.json": { type: "module" },
+    "main.js": `import { resolveEmbeddedModel as resolve } from "./dist/index.js";
+      const options = { env: process.env, emit() {}, signal: new AbortController().signal, download: true };
+      console.log((await resolve(null, { ...options, download: false })).id);
+      await resolve(null, options).catch((error) => console.log(error.code));
+      await (await resolve("smollm2-135m", options)).open().catch((error) => console.log(error.hint));`,
+  });
+  const entryPoints = [join(import.meta.dirname, "index.ts")];
+  const outdir = join(root, "dist");
+  await build({
+    entryPoints,
+    outdir,
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+  });
+  const env = { HF_ENDPOINT: hub.url, SKILLGAUGE_CACHE_DIR: root };
+  const { stdout } = await promisify(execFile)(process.execPath, ["main.js"], { cwd: root, env });
+  expect(stdout.split("\n")).toEqual([
+    "local:qwen3-0.6b",
+    "engine-missing",
+    expect.stringContaining(`npm install --save-dev --save-exact ${ENGINE}`),
+    "",
+  ]);
+  expect(hub.requests).toEqual([]);
 });
