@@ -2,15 +2,17 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { AgentSkill } from "../core/skill.ts";
+import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
 import { readContent } from "../library/content.ts";
+import { isShallow } from "../library/git.ts";
 import { inspectLibrary, type Library } from "../library/library.ts";
 import { lintListing, lintSkill } from "../library/lint.ts";
 import { applySeverities } from "../library/rules.ts";
-import { readTiers } from "../library/tiers-file.ts";
+import { readTiers, TIERS_FILE } from "../library/tiers-file.ts";
 import { applyFixes } from "./fix.ts";
-import { idleSeverities } from "./rules.ts";
+import { idleSeverities, standingDiagnostic } from "./rules.ts";
+import { checkTools, hasTools } from "./tools.ts";
 
 export interface CheckOptions {
   /** Where relative paths, ids and names start from. */
@@ -19,6 +21,8 @@ export interface CheckOptions {
   out?: string;
   /** Repair what is mechanical, then report what is left. */
   fix?: boolean;
+  /** The day by which Core's age is counted; today by default. */
+  now?: Date;
 }
 
 export interface CheckedSkill {
@@ -43,37 +47,56 @@ export interface CheckReport {
 export async function check(targets: string | string[] = ".", options: CheckOptions = {}): Promise<CheckReport> {
   const library = inspectLibrary(targets, options);
   const out = resolve(options.cwd ?? ".", options.out ?? library.root);
-  const report = await checkLibrary(library, out);
+  const report = await checkLibrary(library, out, options.now);
   const fixed = options.fix ? applyFixes(library.root, report.diagnostics) : [];
   if (fixed.length === 0) return report;
   // A target may have been the file that was just renamed, so the same skills are selected by id.
-  return { ...(await checkLibrary({ ...inspectLibrary(library.root, {}), selected: library.selected }, out)), fixed };
+  return {
+    ...(await checkLibrary({ ...inspectLibrary(library.root, {}), selected: library.selected }, out, options.now)),
+    fixed,
+  };
 }
 
-async function checkLibrary(library: Library, out: string): Promise<CheckReport> {
+async function checkLibrary(library: Library, out: string, now: Date | undefined): Promise<CheckReport> {
   const { root, config, selected } = library;
-  const skills = library.skills.filter(({ id }) => selected.has(id));
-  const unloadable = library.unloadable.filter(({ id }) => selected.has(id));
-  const hasTools = config.tools.length > 0 || [root, out].some((folder) => existsSync(join(folder, "modellens.lock")));
-  if (selected.size === 0 && !hasTools && !library.diagnostics.some(({ severity }) => severity === "error")) {
+  if (
+    selected.size === 0 &&
+    !hasTools(library, out) &&
+    !library.diagnostics.some(({ severity }) => severity === "error")
+  ) {
     const hints = [
       "Name a folder that holds a SKILL.md at some depth.",
       ...library.diagnostics.slice(0, 5).map(describeDiagnostic),
     ];
     throw new SkillgaugeError("no-skills", `There is no skill to check in that part of ${root}.`, hints.join("\n"));
   }
+  const skills = library.skills.filter(({ id }) => selected.has(id));
+  const unloadable = library.unloadable.filter(({ id }) => selected.has(id));
+  const shallow = isShallow(root);
+  // Each skill's files are read once, for its lints and its standing together, and are not kept.
+  const linted = new Map<string, Diagnostic[]>();
+  const contentOf = (skill: AgentSkill): SkillContent => {
+    const content = readContent(library, skill);
+    if (selected.has(skill.id)) linted.set(skill.id, lintSkill(library, skill, content));
+    return content;
+  };
+  const { assigned, diagnostics: aboutTiers } = readTiers(library);
+  const standings =
+    assigned.size > 0 || existsSync(join(out, "measurements"))
+      ? await (await import("./standings.ts")).checkStandings(library, { out, now, assigned, contentOf })
+      : [];
+  for (const skill of skills) if (!linted.has(skill.id)) contentOf(skill);
   const shared = [
     library.diagnostics,
     idleSeverities(library),
     unloadable.flatMap(({ diagnostics }) => diagnostics),
     lintListing(skills),
-    readTiers(library).diagnostics,
-    hasTools ? await (await import("../tools/verify.ts")).verifyLock({ root, out, files: config.tools }) : [],
+    aboutTiers,
+    standings,
+    await checkTools(library, skills, out),
+    (await shallow) ? [shallowClone(assigned.size > 0 ? TIERS_FILE : ".")] : [],
   ];
-  const diagnostics = [
-    ...skills.flatMap((skill) => lintSkill(library, skill, readContent(library, skill))),
-    ...applySeverities(shared.flat(), config.severities),
-  ];
+  const diagnostics = [...linted.values(), applySeverities(shared.flat(), config.severities)].flat();
   return {
     schema_version: 1,
     root,
@@ -84,6 +107,12 @@ async function checkLibrary(library: Library, out: string): Promise<CheckReport>
     diagnostics: diagnostics.sort((a, b) => compareText(a.file, b.file) || a.line - b.line),
     fixed: [],
   };
+}
+
+function shallowClone(file: string): Diagnostic {
+  const message = "This is a shallow clone, so git cannot tell when each skill was updated, and Core needs that date.";
+  const fix = "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
+  return standingDiagnostic("shallow-clone", { skill: null, file, line: 1 }, message, fix);
 }
 
 function summarise({ id, name, suite }: AgentSkill): CheckedSkill {

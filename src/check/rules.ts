@@ -16,8 +16,18 @@ export const STANDING_RULES = {
   "measurement-unreadable": "error",
   "measurement-mismatch": "error",
   "measurement-stale": "note",
-  "measurement-orphan": "note",
+  "measurement-orphan": "warning",
+  "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;
+
+export function standingDiagnostic(
+  code: keyof typeof STANDING_RULES,
+  { skill, file, line }: Pick<Diagnostic, "skill" | "file" | "line">,
+  message: string,
+  fix: string,
+): Diagnostic {
+  return { skill, severity: STANDING_RULES[code], code, file, line, message, fix };
+}
 
 const LOCK_CODES = ["lock-version", "lock-checksum", "lock-unlisted", "lock-unregistered", "lock-mode", "lock-corrupt"];
 

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { taskFileSchema } from "../src/bench/agentic/task-schema.ts";
+import { catalogSchema } from "../src/catalog/schema.ts";
+import { measurementSchema } from "../src/core/measurement.ts";
+import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
+import { suiteSchema } from "../src/library/suite-schema.ts";
+import { lockSchema } from "../src/tools/lockfile.ts";
+
+const FORMATS: [name: string, title: string, z.ZodType][] = [
+  ["suite", "benchmarks/prompts.json", suiteSchema],
+  ["config", "skillgauge.yaml", configSchema],
+  ["tiers", "tiers.yaml", tiersSchema],
+  ["measurement", "A file in measurements/", measurementSchema],
+  ["catalog", "catalog.json", catalogSchema],
+  ["modellens-lock", "modellens.lock", lockSchema],
+  ["agentic-tasks", "Tasks for skillgauge agentic", taskFileSchema],
+];
+
+/** The text of each file in schemas/. Draft 7 is the one that every editor reads. */
+export const JSON_SCHEMAS: Record<string, string> = Object.fromEntries(
+  FORMATS.map(([name, title, schema]) => [
+    `${name}.schema.json`,
+    `${JSON.stringify({ title, ...z.toJSONSchema(schema, { target: "draft-7", io: "input" }) }, null, 2)}\n`,
+  ]),
+);

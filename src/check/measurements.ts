@@ -1,0 +1,83 @@
+import type { Diagnostic } from "../core/diagnostic.ts";
+import type { Column, Measurement, Pin } from "../core/measurement.ts";
+import { DEFAULT_RUNS } from "../core/protocol.ts";
+import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import { plural } from "../core/text.ts";
+import type { Library } from "../library/library.ts";
+import { unsupportedFigures } from "../score/figures.ts";
+import { columnDigest, isCurrent } from "../score/staleness.ts";
+import { standingDiagnostic } from "./rules.ts";
+
+interface Claim extends Pick<Pin, "content_digest" | "protocol_version" | "partial" | "runs"> {
+  file: string;
+  column: Column;
+  /** Prompts or tasks in the evidence. */
+  items: number;
+}
+
+export interface MeasurementAudit {
+  /** Takes each measurement in turn, and keeps none of its evidence. */
+  inspect(measurement: Measurement, file: string): void;
+  /** Holds what was inspected against the skill as it is now. */
+  compare(skill: AgentSkill, content: SkillContent): void;
+}
+
+const REMEASURE = "Restore the file from git, or delete it and run `skillgauge bench`. Never edit a measurement.";
+
+/** Checks that each figure follows from its evidence, and that the evidence is as complete as it claims. */
+export function auditMeasurements(library: Library, found: Diagnostic[]): MeasurementAudit {
+  const ids = new Set([...library.skills, ...library.unloadable].map(({ id }) => id));
+  const claims = new Map<string, Claim[]>();
+  const mismatch = (skill: string, file: string, message: string): void => {
+    found.push(standingDiagnostic("measurement-mismatch", { skill, file, line: 1 }, message, REMEASURE));
+  };
+  return {
+    inspect(measurement, file) {
+      const { skill, trigger, uplift } = measurement;
+      if (!ids.has(skill)) {
+        const fix = "Delete it, and measure the skill again if it moved.";
+        found.push(
+          standingDiagnostic(
+            "measurement-orphan",
+            { skill: null, file, line: 1 },
+            `No skill has the id ${skill}.`,
+            fix,
+          ),
+        );
+      }
+      if (!library.selected.has(skill)) return;
+      const problems = unsupportedFigures(measurement);
+      if (problems.length > 0) mismatch(skill, file, problems.slice(0, 3).join(" "));
+      const columns = [
+        ["trigger", trigger, trigger?.prompts],
+        ["uplift", uplift, uplift?.tasks],
+      ] as const;
+      for (const [column, pin, evidence = []] of columns) {
+        if (!pin) continue;
+        const { content_digest, protocol_version, partial, runs } = pin;
+        const claim = { file, column, items: evidence.length, content_digest, protocol_version, partial, runs };
+        claims.set(skill, [...(claims.get(skill) ?? []), claim]);
+      }
+    },
+    compare(skill, content) {
+      for (const claim of claims.get(skill.id) ?? []) {
+        const { file, column, items, partial, runs } = claim;
+        const [inSuite = [], noun] =
+          column === "trigger" ? [skill.suite?.prompts, "prompt"] : [skill.suite?.tasks, "task"];
+        if (!partial && runs < DEFAULT_RUNS) {
+          mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
+        } else if (!isCurrent(claim, columnDigest(column, skill, content))) {
+          const message = `What the ${column} column measured has changed, so its figures are null in the catalog.`;
+          const fix = `Run \`skillgauge bench ${skill.id}\`.`;
+          found.push(standingDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));
+        } else if (items > inSuite.length || (items < inSuite.length && !partial)) {
+          mismatch(
+            skill.id,
+            file,
+            `${column} has evidence for ${plural(items, noun)}, but the suite has ${inSuite.length}.`,
+          );
+        }
+      }
+    },
+  };
+}
