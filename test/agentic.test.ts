@@ -44,7 +44,8 @@ test("models are scored, kept and ranked by mode, and nothing is asked twice", a
   expect((await run()).json.models[0].score).toBe(100);
   expect(server.calls).toHaveLength(8);
 
-  const { models } = (await runCli(["catalog", "--json"], { cwd: root })).json;
+  const { models } = (await runCli(["catalog", "--json", "--markdown", "board.md"], { cwd: root })).json;
+  expect(readFileSync(join(root, "board.md"), "utf8")).toMatch(/plan mode\n\n.*\n.*\n.*good \| 100.0.*\n.*bad \| 8.3/);
   expect(models.map(({ mode, entries }) => [mode, ...entries.map(({ model }) => model)])).toEqual([
     ["native", "compat:good"],
     ["plan", "compat:good", "compat:bad"],

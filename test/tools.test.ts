@@ -52,7 +52,10 @@ test("changed code needs a new version, and verify says so", async () => {
 
 test("a corrupt lock is reported and left alone", async () => {
   const root = project({ "modellens.lock": "<<<<<<< HEAD" });
-  expect(await tools(root, "lock")).toMatchObject({ code: 2, stderr: expect.stringContaining("not a valid lock") });
+  expect(await tools(root, "lock")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("not a valid lock: it holds a merge conflict"),
+  });
   expect(lockIn(root)).toBe("<<<<<<< HEAD");
 });
 

@@ -23,21 +23,30 @@ export function readLock(path: string): Lock {
       `${path} is not a valid lock: ${cause}.`,
       "Restore it from version control, or delete it and run `skillgauge tools lock`.",
     );
+  let text = "";
   let value: unknown;
   try {
     if (!statSync(path).isFile()) throw new Error("it is not a file");
     const bytes = readFileSync(path);
-    value = JSON.parse(new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes));
+    text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+    value = JSON.parse(text);
   } catch (error) {
     if (codeOf(error) === "ENOENT") {
       throw new SkillgaugeError("no-lock", `There is no lock at ${path}.`, "Write one with `skillgauge tools lock`.");
     }
-    // The parser's message quotes the file, which may be a link to anything.
-    throw corrupt(error instanceof SyntaxError ? "it is not JSON" : messageOf(error));
+    throw corrupt(error instanceof SyntaxError ? syntaxFault(text, error) : messageOf(error));
   }
   const parsed = lockSchema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw corrupt(
     parsed.error.issues.map(({ path, message }) => `${path.join(".") || "the file"}: ${message}`).join("; "),
   );
+}
+
+/** The parser's own message quotes the file, which may be a link to anything. */
+function syntaxFault(text: string, { message }: SyntaxError): string {
+  if (text.trim() === "") return "it is empty";
+  if (/^<{7}/m.test(text)) return "it holds a merge conflict";
+  const position = /at position (\d+)/.exec(message)?.[1];
+  return `it is not JSON${position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : ""}`;
 }

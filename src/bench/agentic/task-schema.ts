@@ -30,7 +30,7 @@ export const taskSchema = z.strictObject({
 });
 
 export const taskFileSchema = z.object({
-  schema_version: z.literal(1).default(1),
+  schema_version: z.literal([1, "1"], "this release reads 1").optional(),
   /** Fields for each task that does not give its own. */
   defaults: object.default({}),
   tasks: z.array(object),

@@ -6,6 +6,11 @@ import { table } from "../table.ts";
 import { figure, note, print, printJson, style } from "../terminal.ts";
 import { figureColumns, modelTable, rankingTitle } from "./models.ts";
 
+const NO_ACTION_HINTS: Record<AgenticMode, string> = {
+  plan: "Its replies are in the result's file.",
+  native: "If its server ignores tools, use --mode plan.",
+};
+
 export function printAgentic(
   report: AgenticReport,
   flags: { mode: AgenticMode; json?: boolean; dryRun?: boolean },
@@ -24,12 +29,12 @@ export function printAgentic(
     printJson({ schema_version: 1, task_set, mode: flags.mode, tasks: total, models: models.map(asJson), calls });
     return;
   }
-  print(rankingTitle(taskSet.name, total, flags.mode));
+  print(style("bold", rankingTitle(taskSet.name, total, flags.mode)));
   if (flags.dryRun) {
     for (const { model, plannedCalls } of models) print(`${model}: at most ${plural(plannedCalls, "call")}`);
     return;
   }
-  print(modelTable(models.map(({ model, result }) => [model, result?.figures])));
+  print(table(...modelTable(models.map(({ model, result }) => [model, result?.figures]))));
   const results = models.flatMap(({ result }) => result ?? []);
   const notes = [...new Set(models.flatMap(notesOn))];
   print([...byTag(results), "", ...notes].join("\n"));
@@ -67,6 +72,6 @@ function notesOn({ model, result }: ModelOutcome): string[] {
     ...(unparsed > 0 ? [`${model} gave no readable plan on ${plural(unparsed, "task")}, which scores 0.`] : []),
     ...(cutOff > 0 ? [`${model} ran into its output limit on ${plural(cutOff, "task")}.`] : []),
     ...(unmeasured.task_success ? [`Success is not measured. ${unmeasured.task_success.message}`] : []),
-    ...(unmeasured.hallucination_rate ? [`${model} proposed no action, so it has no hallucination rate.`] : []),
+    ...(unmeasured.hallucination_rate ? [`${model} proposed no action at all. ${NO_ACTION_HINTS[result.mode]}`] : []),
   ];
 }

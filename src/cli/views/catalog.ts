@@ -36,7 +36,7 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
 export function catalogView(catalog: Catalog): string {
   const models = catalog.models.map(
     ({ task_set, tasks, mode, entries }) =>
-      `${rankingTitle(task_set.name, tasks, mode)}\n${modelTable(entries.map((entry) => [entry.model, entry]))}`,
+      `${style("bold", rankingTitle(task_set.name, tasks, mode))}\n${table(...modelTable(entries.map((entry) => [entry.model, entry])))}`,
   );
   return [...(catalog.count > 0 ? [skillsView(catalog)] : []), ...models].join("\n\n");
 }

@@ -5,6 +5,7 @@ import { excerpt } from "../../core/text.ts";
 import type { TableColumn } from "../table.ts";
 import { DASH, figure, plain } from "../terminal.ts";
 import { leaderboard } from "./catalog.ts";
+import { modelTable, rankingTitle } from "./models.ts";
 import { baselineName, profileLine, spendLine, verdictSentence, withInterval } from "./words.ts";
 
 /** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
@@ -26,7 +27,11 @@ function markdownTable(columns: TableColumn[], rows: string[][]): string {
 
 export function catalogMarkdown(catalog: Catalog): string {
   const { columns, rows } = leaderboard(catalog);
-  return `## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n`;
+  const models = catalog.models.map(
+    ({ task_set, tasks, mode, entries }) =>
+      `\n## ${text(rankingTitle(task_set.name, tasks, mode))}\n\n${markdownTable(...modelTable(entries.map((entry) => [entry.model, entry])))}\n`,
+  );
+  return `## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
 }
 
 export function benchMarkdown(report: BenchReport): string {

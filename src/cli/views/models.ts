@@ -1,11 +1,11 @@
 import type { AgenticFigures, AgenticMode } from "../../core/agentic.ts";
 import { plural } from "../../core/text.ts";
-import { type TableColumn, table } from "../table.ts";
-import { figure, style } from "../terminal.ts";
+import type { TableColumn } from "../table.ts";
+import { figure } from "../terminal.ts";
 import { withInterval } from "./words.ts";
 
 export function rankingTitle(taskSet: string, tasks: number, mode: AgenticMode): string {
-  return style("bold", `Models on ${taskSet}: ${plural(tasks, "task")}, ${mode} mode`);
+  return `Models on ${taskSet}: ${plural(tasks, "task")}, ${mode} mode`;
 }
 
 export function figureColumns(first: string, figures: string[]): TableColumn[] {
@@ -13,7 +13,7 @@ export function figureColumns(first: string, figures: string[]): TableColumn[] {
 }
 
 /** Models with their figures, which one that could not be measured lacks. */
-export function modelTable(models: [string, AgenticFigures | undefined][]): string {
+export function modelTable(models: [string, AgenticFigures | undefined][]): [TableColumn[], string[][]] {
   const titles = [
     "Score (95%)",
     "Validity",
@@ -30,5 +30,5 @@ export function modelTable(models: [string, AgenticFigures | undefined][]): stri
     withInterval(figures?.task_success, figures?.task_success_interval),
     figure(figures?.hallucination_rate),
   ]);
-  return table(figureColumns("Model", titles), rows);
+  return [figureColumns("Model", titles), rows];
 }

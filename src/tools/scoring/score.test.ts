@@ -70,7 +70,7 @@ test("where no action is expected", () => {
 });
 
 test("an action with no arguments earns nothing unless it is called", () => {
-  expect(score([read("a")], { expected_actions: [{ skill: "write_file", input: {} }] }).skillCorrectness).toBe(0);
+  expect(score([read("a")], { expected_actions: [{ skill: "write_file" }] }).skillCorrectness).toBe(0);
 });
 
 test("other plans, orders and values may be accepted", () => {

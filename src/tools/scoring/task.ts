@@ -34,7 +34,9 @@ export interface AgenticTask {
 }
 
 export function plansOf(task: AgenticTask): ExpectedAction[][] {
-  return [task.expected_actions, ...(task.accepted_plans ?? [])];
+  const plans = [task.expected_actions, ...(task.accepted_plans ?? [])];
+  // A task read from JSON may leave out an empty input, as a response may.
+  return plans.map((plan) => plan.map((action) => ({ ...action, input: action.input ?? {} })));
 }
 
 /** The actions of a response, or of the last plan in a model's text; `null` if there is no plan. */
