@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { taskFileSchema } from "../src/bench/agentic/task-schema.ts";
+import { taskFileSchema, taskSchema } from "../src/bench/agentic/task-schema.ts";
 import { catalogSchema } from "../src/catalog/schema.ts";
+import { agenticResultSchema } from "../src/core/agentic.ts";
 import { measurementSchema } from "../src/core/measurement.ts";
 import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
 import { suiteSchema } from "../src/library/suite-schema.ts";
 import { lockSchema } from "../src/tools/lockfile.ts";
+
+// Any field of a task may come from `defaults`.
+const task = taskSchema.partial();
 
 const FORMATS: [name: string, title: string, z.ZodType][] = [
   ["suite", "benchmarks/prompts.json", suiteSchema],
@@ -13,7 +17,12 @@ const FORMATS: [name: string, title: string, z.ZodType][] = [
   ["measurement", "A file in measurements/", measurementSchema],
   ["catalog", "catalog.json", catalogSchema],
   ["modellens-lock", "modellens.lock", lockSchema],
-  ["agentic-tasks", "Tasks for skillgauge agentic", taskFileSchema],
+  [
+    "agentic-tasks",
+    "Tasks for skillgauge agentic",
+    taskFileSchema.extend({ defaults: task.optional(), tasks: z.array(task) }),
+  ],
+  ["agentic-result", "A file in measurements/_models/", agenticResultSchema],
 ];
 
 /** The text of each file in schemas/. Draft 7 is the one that every editor reads. */
