@@ -5,6 +5,7 @@ import { agenticResultSchema } from "../src/core/agentic.ts";
 import { measurementSchema } from "../src/core/measurement.ts";
 import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
 import { suiteSchema } from "../src/library/suite-schema.ts";
+import { installLockSchema } from "../src/publish/lock.ts";
 import { lockSchema } from "../src/tools/lockfile.ts";
 
 // Any field of a task may come from `defaults`.
@@ -17,6 +18,7 @@ const FORMATS: [name: string, title: string, z.ZodType][] = [
   ["measurement", "A file in measurements/", measurementSchema],
   ["catalog", "catalog.json", catalogSchema],
   ["modellens-lock", "modellens.lock", lockSchema],
+  ["skillgauge-lock", "skillgauge.lock", installLockSchema],
   [
     "agentic-tasks",
     "Tasks for skillgauge agentic",

@@ -1,13 +1,16 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
+import { registerAdd } from "./commands/add.ts";
 import { registerAgentic } from "./commands/agentic.ts";
 import { registerBench } from "./commands/bench.ts";
 import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDraft } from "./commands/draft.ts";
+import { registerServe } from "./commands/serve.ts";
 import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
+import { registerVerify } from "./commands/verify.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
 import { note, printJson, style } from "./terminal.ts";
 
@@ -17,6 +20,9 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerCatalog,
   registerCheck,
   registerSite,
+  registerServe,
+  registerAdd,
+  registerVerify,
   registerAgentic,
   registerTools,
   registerDraft,

@@ -64,3 +64,17 @@ export function indexNames(skills: Named[]): Map<string, string> {
   }
   return names;
 }
+
+/** Finds a catalog's skill in an index: by our `id` field, or else by a name that one skill and one entry have. */
+export function entryFinder(entries: IndexEntry[], skills: Named[]): (skill: Named) => IndexEntry | undefined {
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const byName = soleByName(entries.filter(({ id }) => id === undefined));
+  const sole = soleByName(skills);
+  return ({ id, name }) => byId.get(id) ?? (sole.get(name) && byName.get(name));
+}
+
+function soleByName<T extends { name: string }>(items: T[]): Map<string, T | undefined> {
+  const found = new Map<string, T | undefined>();
+  for (const item of items) found.set(item.name, found.has(item.name) ? undefined : item);
+  return found;
+}

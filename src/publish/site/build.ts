@@ -5,6 +5,7 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { measurementReader } from "../../store/measurements.ts";
+import { writeDistribution } from "../distribution.ts";
 import { badge } from "./badge.ts";
 import { badgePath, CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "./data.ts";
 import { replaceSite } from "./folder.ts";
@@ -33,12 +34,16 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
     write("index.html", sitePage({ kind: "site", title: basename(library.root), url: url ?? null }));
     write("catalog.json", `${json}\n`);
     write(CATALOG_SCRIPT, dataScript(json));
+    // Without this file GitHub Pages leaves out .well-known/.
+    write(".nojekyll", "");
+    const publications = await writeDistribution({ library, catalog, dest: folder, url });
     for (const entry of catalog.skills) {
       const skill = skills.get(entry.id);
-      if (!skill) continue;
+      const publication = publications.get(entry.id);
+      if (!skill || !publication) continue;
       const detail: SkillDetail = {
         ...describe(library, skill),
-        install: { name: skill.name },
+        install: publication.published ? { name: publication.name } : { reason: publication.reason },
         measurements: (files.get(entry.id) ?? []).flatMap((file) => {
           const found = read(file);
           return found && "measurement" in found ? [found.measurement] : [];
