@@ -16,7 +16,22 @@ export function readDocument(path: string, name = path): Parsed {
   }
   const { text, encoding } = decode(read.bytes);
   if (text.includes("\0")) return refuse(1, "The file is not text.", "Save it as UTF-8.");
-  const parsed = isYaml ? parseYaml(toLf(text)) : parseJson(toLf(text));
+  // Text pasted from a chat keeps its code fence. Blanking it keeps the line numbers.
+  const source = toLf(text);
+  const unfenced = /^\s*```/.test(source)
+    ? source
+        .trimEnd()
+        .replace(/```\w*/, "")
+        .replace(/```$/, "")
+    : source;
+  const parsed = isYaml ? parseYaml(unfenced) : parseJson(unfenced);
+  if (parsed.ok && unfenced !== source) {
+    parsed.repairs.push({
+      line: 1,
+      message: "The file is wrapped in a Markdown code fence.",
+      fix: "Remove the fence.",
+    });
+  }
   if (parsed.ok && encoding !== "UTF-8") {
     parsed.repairs.push({
       line: 1,

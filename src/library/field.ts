@@ -1,4 +1,5 @@
 import { isObject } from "../core/json.ts";
+import { excerpt } from "../core/text.ts";
 import type { KeyPath, ParsedDocument } from "./parsed.ts";
 import type { Code, Report } from "./rules.ts";
 
@@ -65,7 +66,8 @@ export class Field {
 
   /** Reports that this is not what was `expected`, and has no one meaning. */
   reject(expected: string): undefined {
-    const found = this.present ? `is ${kindOf(this.value)}` : "is missing";
+    const shown = typeof this.value === "string" ? `"${excerpt(this.value, 40)}"` : kindOf(this.value);
+    const found = this.present ? `is ${shown}` : "is missing";
     this.report(this.origin.unreadable, `${this.label} ${found}, but must be ${expected}.`, `Make it ${expected}.`);
     return undefined;
   }

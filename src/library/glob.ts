@@ -1,4 +1,5 @@
 import { re2 } from "./lazy.ts";
+import { LIMITS } from "./limits.ts";
 
 const TOKEN = /\*\*\/|\/\*\*$|\*\*|[*?]|\{[^{}]*\}|\[[!^]?[\w.-]+\]|[^\w/]/gu;
 const WILDCARDS: Record<string, string> = {
@@ -24,7 +25,7 @@ function toPattern(glob: string): string {
 
 /** Tests a path with `/`. Globs come from a library, so they run in RE2: no glob can make a match hang. */
 export function globMatcher(glob: string): (path: string) => boolean {
-  if (!isGlob(glob)) return (path) => path === glob;
+  if (!isGlob(glob) || glob.length > LIMITS.globCharacters) return (path) => path === glob;
   const { RE2JS, RE2JSException } = re2();
   try {
     const pattern = RE2JS.compile(toPattern(glob));

@@ -1,7 +1,7 @@
 import type { Node, ParseError } from "jsonc-parser";
 import { canonicalJson, tryParseJson } from "../core/json.ts";
 import { jsonc } from "./lazy.ts";
-import { countKeys, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
+import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
 import { lineAt } from "./rules.ts";
 
 const CAUSES: Record<string, string> = {
@@ -99,10 +99,15 @@ function findRepeat(node: Node): Node | undefined {
 function locator(text: string, tree: Node | undefined): (path: KeyPath) => number {
   const lineOf = lineFinder(text);
   return (path) => {
-    for (let length = path.length; tree && length > 0; length--) {
-      const node = jsonc().findNodeAtLocation(tree, path.slice(0, length));
-      if (node) return lineOf(node.parent?.type === "property" ? node.parent.offset : node.offset);
+    let node = tree;
+    let offset = 0;
+    for (const step of path) {
+      const { type, children = [] } = node ?? {};
+      const child =
+        type === "object" ? entryOf(children, (entry) => entry.children?.[0]?.value, step) : children[Number(step)];
+      offset = child?.offset ?? offset;
+      node = child?.type === "property" ? child.children?.[1] : child;
     }
-    return 1;
+    return lineOf(offset);
   };
 }

@@ -7,6 +7,7 @@ import { childPath, lineage, nameOf, type Tree } from "./tree.ts";
 const LINK =
   /\]\(\s?(?:<([^<>\n]{1,500})>|([^\s()]{1,500}))(?:\s"[^"\n]{0,500}")?\s?\)|^ {0,3}\[[^\]^\n]{1,200}\]: {1,9}(\S{1,500})$/g;
 const NOT_A_FILE = /^([a-z][a-z\d+.-]*:|[#/~]|www\.)|[{}$<>*|[\]]|\.\.\.|…|^[^./]*$/i;
+const MOST_LINKS = 2000;
 
 /** The relative targets of a Markdown text's links, outside code and comments. */
 function linksIn(text: string): { target: string; line: number }[] {
@@ -18,6 +19,7 @@ function linksIn(text: string): { target: string; line: number }[] {
     const marks = /^[\s>]{0,20}(?:[-*] )?(`{3,}|~{3,})(.?)/.exec(line);
     if (marks?.[1] && fence === "" && !line.includes(marks[1], marks[0].length)) fence = marks[1];
     else if (marks?.[1]?.startsWith(fence) && marks[2]?.trim() === "") fence = "";
+    if (links.length >= MOST_LINKS) break;
     if (fence !== "") continue;
     if (line.startsWith("<!--")) inComment = true;
     if (inComment) inComment = !line.includes("-->");
@@ -28,7 +30,7 @@ function linksIn(text: string): { target: string; line: number }[] {
       }
     }
   }
-  return links;
+  return links.slice(0, MOST_LINKS);
 }
 
 function unescaped(target: string): string {

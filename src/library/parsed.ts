@@ -41,6 +41,19 @@ export function countKeys(value: unknown, depth = 0): number {
   return count;
 }
 
+const entryIndexes = new WeakMap<object, Map<string, number>>();
+
+/** The entry of a parsed map with this key. The map is indexed once, since a look-up for each key would be quadratic. */
+export function entryOf<Entry>(
+  entries: Entry[],
+  keyOf: (entry: Entry) => unknown,
+  key: string | number,
+): Entry | undefined {
+  const index = entryIndexes.get(entries) ?? new Map(entries.map((entry, at) => [String(keyOf(entry)), at]));
+  entryIndexes.set(entries, index);
+  return entries[index.get(String(key)) ?? -1];
+}
+
 /** Offsets to lines, for many look-ups in one text. */
 export function lineFinder(text: string): (offset: number) => number {
   const starts = [0];

@@ -116,6 +116,13 @@ describe("documents", () => {
     });
   });
 
+  test("a code fence around a file, and a no-break space after a key, are forgiven", () => {
+    expect(document("a.yaml", "```yaml\na:\n  b:\u00A0c\n```\n")).toMatchObject({
+      value: { a: { b: "c" } },
+      repairs: [{ line: 3 }, { line: 1 }],
+    });
+  });
+
   const laughs = Array.from({ length: 9 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n},`.repeat(9)}]`).join("\n");
 
   test.each([
@@ -127,6 +134,7 @@ describe("documents", () => {
     ["a.yaml", `a: ${"[ ".repeat(500_000)}`, /nested more than 64/],
     ["a.yaml", "a: &a [*a]", /nested more than 64|aliases/],
     ["a.yaml", `k0: &k0 x\n${laughs}`, /1,000 aliases/],
+    ["a.yaml", "\n".repeat(300_000), /250,000 YAML tokens/],
     ["a.yaml", "a: 1\n---\nb: 2", /more than one document/],
     ["a.yaml", `a: ${"x".repeat(3_000_000)}`, /limit of 2 MB/],
   ])("%s is refused by its cause (%#)", (name, text, cause) => {

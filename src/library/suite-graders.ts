@@ -1,8 +1,9 @@
 import { isObject } from "../core/json.ts";
 import type { Check } from "../core/skill.ts";
-import { excerpt } from "../core/text.ts";
+import { excerpt, plural } from "../core/text.ts";
 import { compilePattern } from "./checks.ts";
 import { type Field, looseKey } from "./field.ts";
+import { LIMITS } from "./limits.ts";
 
 /** How a task's answers are assessed. */
 export interface Grading {
@@ -34,6 +35,14 @@ function each(field: Field): Field[] {
 
 export function addCriteria(field: Field, into: Grading): void {
   for (const item of each(field)) {
+    if (into.criteria.length >= LIMITS.criteria) {
+      item.report(
+        "suite-unreadable",
+        `The task is over the limit of ${plural(LIMITS.criteria, "criterion", "criteria")}.`,
+        "Keep those that matter.",
+      );
+      return;
+    }
     const text = criterionOf(item)?.trim();
     if (text && !into.criteria.includes(text)) into.criteria.push(text);
   }

@@ -3,13 +3,14 @@ import { messageOf } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { yaml } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
-import { countKeys, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
+import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
 import { repairYaml } from "./yaml-repair.ts";
 
 /** YAML as written or, failing that, with the slips repaired that have one meaning. The text has LF line ends. */
 export function parseYaml(text: string): Parsed {
   const strict = parseStrictly(text);
-  if (strict.ok && typeof strict.value !== "string") return strict;
+  // With no space after its colon, a lone key and its value are valid YAML: one string.
+  if (strict.ok && typeof strict.value !== "string" && !/^ *[\w-]+:\u00A0/m.test(text)) return strict;
   const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
   const usesAnchor = (value: string): boolean =>
     value.match(/(?<=\*)[\w-]+/g)?.some((name) => anchors.has(name)) ?? false;
@@ -19,14 +20,23 @@ export function parseYaml(text: string): Parsed {
   return lenient.ok ? { ...lenient, repairs: [...repairs, ...lenient.repairs] } : lenient;
 }
 
-/** The documents of a text, or `null` as soon as it is nested past the limit. */
-function compose(text: string): Document[] | null {
+/** The documents of a text, or a refusal as soon as it passes a limit. */
+function compose(text: string): Document[] | Parsed {
   const { Composer, Lexer, Parser } = yaml();
   const parser = new Parser();
   const tokens: CST.Token[] = [];
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
-    if (parser.stack.length > LIMITS.nesting + 2) return null;
+    if (tokens.at(-1)?.type === "error") break;
+    if (parser.stack.length > LIMITS.nesting + 2) return tooDeep();
+    if (++count > LIMITS.yamlTokens) {
+      return refuse(
+        1,
+        `It is over the limit of ${plural(LIMITS.yamlTokens, "YAML token")}.`,
+        "Split it, or write it as JSON.",
+      );
+    }
   }
   tokens.push(...parser.end());
   // The package's own search for repeated keys is quadratic.
@@ -37,8 +47,8 @@ function parseStrictly(text: string): Parsed {
   const lineOf = lineFinder(text);
   try {
     const documents = compose(text);
-    const [document, ...others] = documents ?? [];
-    if (!document) return tooDeep();
+    if (!Array.isArray(documents)) return documents;
+    const [document = new (yaml().Document)(), ...others] = documents;
     const [error] = document.errors;
     if (error)
       return refuse(
@@ -98,7 +108,7 @@ function offsetOf(document: Document, path: KeyPath): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    const pair = isMap(node) ? entryOf(node.items, ({ key }) => isScalar(key) && key.value, step) : undefined;
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
     const start = pair?.key ?? node;
     if (isNode(start)) offset = start.range?.[0] ?? offset;
