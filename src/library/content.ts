@@ -60,15 +60,20 @@ export function readContent(library: Library | null, skill: AgentSkill): SkillCo
     files,
     // `check` reads every file and never needs this.
     get digest() {
-      digest ??= sha256(
-        JSON.stringify([sha256(skill.text), ...files.map((file) => [file.path, file.encoding, sha256(file.content)])]),
-      );
+      digest ??= contentDigest(skill.text, files);
       return digest;
     },
     referenceTokens: Math.floor(references.reduce((sum, { content }) => sum + codePoints(content), 0) / 4),
     hasScripts: files.some(isScript),
     diagnostics,
   };
+}
+
+/** Over a skill file's text and its other files, sorted by path and normalised by `toFileData`. */
+export function contentDigest(text: string, files: FileData[]): string {
+  return sha256(
+    JSON.stringify([sha256(text), ...files.map((file) => [file.path, file.encoding, sha256(file.content)])]),
+  );
 }
 
 function isScript({ path, content }: FileData): boolean {

@@ -258,10 +258,10 @@ test("rivals are the nearest skills with distinct names, and never a copy or a m
     project({
       "a/SKILL.md": file("a", "Review SQL queries for slow joins"),
       "copy/SKILL.md": file("copy", "Review SQL queries for slow joins"),
-      "body/SKILL.md": file("body", "Review SQL queries for joins", "a"),
+      "body/SKILL.md": file("body", "Review SQL queries, for slow joins!", "a"),
       "x/a/SKILL.md": file("a", "Review SQL queries", "other"),
       "manual/SKILL.md": "---\nname: manual\ndescription: Review slow SQL joins\ndisable-model-invocation: true\n---\n",
-      "far/SKILL.md": file("far", "Bake bread"),
+      "far/SKILL.md": file("far", "Bake bread", "a"),
       "near/SKILL.md": file("near", "Tune slow SQL queries"),
       "x/near/SKILL.md": file("near", "Tune SQL"),
       "yi/SKILL.md": file("yi", "生成单元测试"),

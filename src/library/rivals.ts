@@ -118,8 +118,10 @@ export function nearestSkills(library: Skills, skill: AgentSkill, count: number)
     for (const position of positions) {
       const other = library.skills[position];
       if (!other || byName.size >= count) break;
-      const isCopy = other.description === skill.description || (other.body === skill.body && skill.body !== "");
-      if (isCopy || other.id === skill.id || other.name === skill.name || other.manualOnly) continue;
+      if (other.id === skill.id || other.name === skill.name || other.manualOnly) continue;
+      // Generated skills share boilerplate bodies, so a body alone makes no copy.
+      if (other.description === skill.description || (other.body === skill.body && isAlike(index, vector, position)))
+        continue;
       if (!byName.has(other.name)) byName.set(other.name, other);
     }
     return [...byName.values()];
@@ -137,13 +139,21 @@ export function nearDuplicateOf(library: Skills, skill: AgentSkill): AgentSkill 
   if (!vector || skill.manualOnly) return undefined;
   for (const position of search(index, vector, DUPLICATE_BUDGET, 4)) {
     const other = library.skills[position];
-    const { terms = [], norm = 1 } = index.vectors[position] ?? {};
-    if (!other || other.name === skill.name || other.manualOnly) continue;
-    const shared = terms.reduce(
-      (sum, term) => (vector.terms.includes(term) ? sum + (index.weights[term] ?? 0) : sum),
-      0,
-    );
-    if (shared / (norm * vector.norm) >= DUPLICATE_SIMILARITY) return other;
+    if (other && other.name !== skill.name && !other.manualOnly && isAlike(index, vector, position)) return other;
   }
   return undefined;
+}
+
+function isAlike({ vectors, weights }: Index, vector: Vector, position: number): boolean {
+  const { terms = [], norm = 1 } = vectors[position] ?? {};
+  // Both lists are in one order, so a single pass finds what they share.
+  let shared = 0;
+  for (let own = 0, other = 0; own < vector.terms.length && other < terms.length; ) {
+    const [a = 0, b = 0] = [vector.terms[own], terms[other]];
+    const order = (weights[b] ?? 0) - (weights[a] ?? 0) || a - b;
+    if (order === 0) shared += weights[a] ?? 0;
+    if (order <= 0) own++;
+    if (order >= 0) other++;
+  }
+  return shared / (norm * vector.norm) >= DUPLICATE_SIMILARITY;
 }
