@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
+import type { Reason } from "../core/measurement.ts";
 import { NO_JUDGE } from "../core/profile.ts";
 import { compareText, plural } from "../core/text.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
@@ -9,7 +10,7 @@ import { type Baseline, NO_COMPARISON, readBaselines } from "./against.ts";
 import { CONTROL_FAILED } from "./controls.ts";
 import { assembleCrew } from "./crew.ts";
 import { execute, prepare, type Run, storedMeasurement } from "./execute.ts";
-import { isIncomplete, judgeGate } from "./gate.ts";
+import { FAULTY_SKILL, isIncomplete, judgeGate } from "./gate.ts";
 import { type Job, makeJob } from "./jobs.ts";
 import { type BenchOptions, validateOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
@@ -20,6 +21,11 @@ import { type Selection, selectSubjects } from "./subjects.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
+
+const UNPRICED: Reason = {
+  code: "unknown-price",
+  message: "A model has no known price, or a reply had no token count.",
+};
 
 interface Setting extends Selection {
   library: Library;
@@ -34,25 +40,30 @@ interface Setting extends Selection {
  * Measures the skills that `targets` name and writes their measurements. It throws only when the run cannot go on:
  * a figure that could not be measured is `null` in the report, with its reason.
  */
-export async function bench(targets: string | string[] = ".", options: BenchOptions = {}): Promise<BenchReport> {
+export function bench(targets: string | string[] = ".", options: BenchOptions = {}): Promise<BenchReport> {
+  return benchAfter(undefined, targets, options);
+}
+
+/** The same, once `first` has had the library and the session, as drafting needs. */
+export async function benchAfter(
+  first: ((library: Library, session: Session) => Promise<void>) | undefined,
+  targets: string | string[],
+  options: BenchOptions,
+): Promise<BenchReport> {
   validateOptions(options);
   const { cwd = ".", against = NO_COMPARISON, dryRun = false } = options;
   const library = await loadLibrary(targets, { cwd: resolve(cwd) });
   const out = options.out === undefined ? library.root : resolve(cwd, options.out);
-  const selection = await selectSubjects(library, options);
-  const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
-  const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, cwd);
-  const toolset = await openToolset({
-    root: library.root,
-    out,
-    files: library.config.tools,
-    grants: options.grants,
-    writeLock: !dryRun,
-  });
   const job = ["bench", [...library.selected], against, options.only, options.runner, options.model, options.judge];
   const session = await openSession(out, job, options);
   let report: BenchReport | undefined;
   try {
+    await first?.(library, session);
+    const selection = await selectSubjects(library, options);
+    const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
+    const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, cwd);
+    const { root, config } = library;
+    const toolset = await openToolset({ root, out, files: config.tools, grants: options.grants, writeLock: !dryRun });
     report = await pass({ ...selection, library, out, toolset, session, baselines }, options);
     return report;
   } finally {
@@ -72,7 +83,8 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
     session,
     crew,
     read,
-    lockDigest: toolset.lockDigest,
+    toolset,
+    price: await session.price(crew.model),
     comparison: baselines !== null,
   };
   const jobs = setting.subjects.map((subject) => {
@@ -86,7 +98,7 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
       setting,
       run,
       plan,
-      jobs.map((item) => skillReport(item, {}, run.comparison)),
+      jobs.map((item) => skillReport(item, {}, run)),
     );
 
   session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile.model) });
@@ -109,8 +121,8 @@ function requireJobs(jobs: Job[]): void {
   const states = jobs.flatMap((job) => job.columns.map((column) => ({ id: job.skill.id, state: job[column] })));
   const reasons = states.flatMap(({ id, state }) => ("reason" in state ? [{ id, ...state.reason }] : []));
   const last = reasons.at(-1);
-  if (last && reasons.length === states.length)
-    throw new SkillgaugeError(last.code, `There is nothing to measure in ${last.id}.`, last.message);
+  if (last && (reasons.length === states.length || (jobs.length === 1 && FAULTY_SKILL.has(last.code))))
+    throw new SkillgaugeError(last.code, `${last.id} cannot be measured.`, last.message);
 }
 
 function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: string): string {
@@ -143,6 +155,7 @@ function conclude({ subjects, broken, relisted }: Setting, run: Run, plan: Plan,
     calls: session.calls,
     tokens: session.budget.usage,
     cost_usd: session.budget.cost,
+    unmeasured: session.budget.cost === null ? { cost_usd: UNPRICED } : {},
     plan,
     gate: options.gate && !options.dryRun ? judgeGate(entries, options, run.comparison) : null,
   };

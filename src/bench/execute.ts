@@ -3,7 +3,9 @@ import type { Column, Measurement } from "../core/measurement.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import { readHistory } from "../library/git.ts";
 import type { Library } from "../library/library.ts";
+import type { Price } from "../models/prices.ts";
 import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
+import type { Toolset } from "../tools/toolset.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
 import { controlJudge, controlTrigger } from "./controls.ts";
 import type { Crew } from "./crew.ts";
@@ -23,7 +25,9 @@ export interface Run {
   options: BenchOptions;
   session: Session;
   crew: Crew;
-  lockDigest: string;
+  toolset: Toolset;
+  /** The price of the model that answers. */
+  price: Price | null;
   read: MeasurementReader;
   /** A comparison reads and writes no measurement. */
   comparison: boolean;
@@ -64,7 +68,11 @@ export async function execute(jobs: Job[], run: Run, scheduler: Scheduler, contr
       ...{ perform: scheduler.perform, meter, controls, shell: run.crew.shell },
       pin: () => ({
         ...{ measured_at: new Date().toISOString().replace(/\.\d+/, ""), commit, dirty },
-        ...{ protocol_version: PROTOCOL_VERSION, runner_version: run.crew.runnerVersion, lock_digest: run.lockDigest },
+        ...{
+          protocol_version: PROTOCOL_VERSION,
+          runner_version: run.crew.runnerVersion,
+          lock_digest: run.toolset.lockDigest,
+        },
         ...{ skill_digest: job.skillDigest, attempts: 1 },
       }),
     };
@@ -73,7 +81,7 @@ export async function execute(jobs: Job[], run: Run, scheduler: Scheduler, contr
       "work" in job.trigger ? measureTrigger(job.trigger.work, context) : undefined,
     ]);
     const kept = save(job, { trigger, uplift }, run);
-    const report = skillReport(job, { trigger, uplift }, run.comparison);
+    const report = skillReport(job, { trigger, uplift }, run);
     report.warnings.push(
       ...kept.map((column) => `This cut-down ${column} run was not saved, because a full one is on file.`),
     );

@@ -10,6 +10,7 @@ import type { Library } from "../library/library.ts";
 import { currentFigures } from "../score/columns.ts";
 import { unmeasurable } from "../score/metrics.ts";
 import { columnDigest, heldSkill, isCurrent } from "../score/staleness.ts";
+import { missingGrants, type Toolset } from "../tools/toolset.ts";
 import type { Baseline } from "./against.ts";
 import type { Crew } from "./crew.ts";
 import { listed, listingFor, rivalsOf } from "./listing.ts";
@@ -53,6 +54,7 @@ export interface Job extends Subject {
 interface JobContext {
   library: Library;
   crew: Crew;
+  toolset: Toolset;
   options: BenchOptions;
   /** `null` unless this is a comparison. */
   baseline: Baseline | null;
@@ -140,6 +142,8 @@ function upliftState(
     return stored?.uplift && current.figures ? { report: upliftReport(stored.uplift, true) } : notAsked(current.reason);
   }
   const all = skill.suite?.tasks ?? [];
+  const lacking = unavailableTool(all, context);
+  if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
   const decidable = crew.judge ? all : all.filter((task) => task.checks.length > 0);
   if (decidable.length === 0) {
     return {
@@ -166,6 +170,19 @@ function upliftState(
   return column && covers(column, column.tasks.length, work, context) && (column.shell || !crew.shell)
     ? { report: upliftReport(column, true) }
     : { work };
+}
+
+/** A tool that fails on every call would be measured as the skill's failure. */
+function unavailableTool(tasks: Task[], { toolset: { registry }, options }: JobContext): string | undefined {
+  for (const task of tasks) {
+    for (const name of task.tools ?? []) {
+      const asks = (): string => `${task.source.file}:${task.source.line}: The task holds the tool skill ${name}`;
+      if (!registry.has(name)) return `${asks()}, which does not exist. Add its file to \`tools\` in skillgauge.yaml.`;
+      const flags = missingGrants(registry.get(name).manifest, options.grants);
+      if (flags.length > 0) return `${asks()}, which asks for a permission. Add ${flags.join(" ")} to grant it.`;
+    }
+  }
+  return undefined;
 }
 
 function repeats({ runs = DEFAULT_RUNS, allRuns = false }: BenchOptions): { runs: number; allRuns: boolean } {

@@ -1,4 +1,5 @@
 import type {
+  ArmFigures,
   Column,
   Interval,
   Profile,
@@ -34,6 +35,9 @@ export interface UpliftReport extends UpliftFigures, Provenance {
   undiscriminating: string[];
 }
 
+/** `cost_usd` is that of a mean answer at today's list price, with no cache discount; `null` with no known price. */
+export type PricedArm = ArmFigures & { cost_usd: number | null };
+
 export interface BenchError {
   column: Column;
   stage: "control" | "trigger" | "answer" | "judge";
@@ -52,7 +56,7 @@ export interface SkillReport {
   context_tokens: number | null;
   efficiency: number | null;
   trigger: TriggerReport | null;
-  uplift: UpliftReport | null;
+  uplift: (UpliftReport & { with_skill: PricedArm; baseline: PricedArm }) | null;
   /** Against an earlier version: its trigger F1 among the same rivals, and what the edit added to it. */
   trigger_before: TriggerFigures | null;
   trigger_change: number | null;
@@ -110,8 +114,8 @@ export interface BenchReport {
   skills: SkillReport[];
   calls: CallCounts;
   tokens: Usage;
-  /** `null` when a price or a token count is unknown. */
   cost_usd: number | null;
+  unmeasured: { cost_usd?: Reason };
   plan: Plan;
   gate: GateReport | null;
 }

@@ -15,6 +15,7 @@ import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts"
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_SECONDS = 600;
+const FREE: Price = { input: 0, output: 0, cached: 0, cacheWrite: 0 };
 
 /** The limits and hooks shared by everything that calls a model. */
 export interface SessionOptions {
@@ -107,7 +108,7 @@ export class Session {
 
   /** `null` when it is not known, which a cost cap does not accept. */
   async price(source: Pick<ModelSource, "id">): Promise<Price | null> {
-    const price = await priceOf(source.id);
+    const price = source.id.startsWith("local:") ? FREE : await priceOf(source.id);
     if (price || this.#options.maxCost === undefined) return price;
     throw new SkillgaugeError(
       "unknown-price",
@@ -136,8 +137,7 @@ export class Session {
   async #connect(source: ModelSource): Promise<Model> {
     const provider = await source.open();
     if (provider.close) this.#closers.push(provider.close.bind(provider));
-    const priced = source.paid || this.#options.maxCost !== undefined;
-    const budgeted = withBudget(provider, this.budget, priced ? await this.price(source) : null);
+    const budgeted = withBudget(provider, this.budget, await this.price(source));
     const limited = this.#limit(withHalt(this.#consent.guard(budgeted)));
     return withRecall(withRetries(limited, { signal: this.signal }), await this.recall());
   }

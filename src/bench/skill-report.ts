@@ -1,12 +1,20 @@
 import { describeDiagnostic } from "../core/diagnostic.ts";
-import type { Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../core/measurement.ts";
+import type { ArmFigures, Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../core/measurement.ts";
 import type { Library } from "../library/library.ts";
+import { costOf, type Price } from "../models/prices.ts";
 import { exactF1 } from "../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../score/metrics.ts";
 import { round1 } from "../stats/round.ts";
 import type { ColumnResult } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
-import { lengthWarning, type SkillReport, triggerReport, upliftReport } from "./report.ts";
+import {
+  lengthWarning,
+  type PricedArm,
+  type SkillReport,
+  triggerReport,
+  type UpliftReport,
+  upliftReport,
+} from "./report.ts";
 
 export interface Results {
   trigger?: ColumnResult<TriggerColumn> & { before?: TriggerFigures };
@@ -24,7 +32,11 @@ function settle<C, R>(
   return result.reason ? { reason: result.reason } : { figures: report(result.column, false) };
 }
 
-export function skillReport(job: Job, results: Results, comparison: boolean): SkillReport {
+export function skillReport(
+  job: Job,
+  results: Results,
+  { comparison, price }: { comparison: boolean; price: Price | null },
+): SkillReport {
   const { id, name, contextTokens } = job.skill;
   const trigger = settle(job.trigger, results.trigger, triggerReport);
   const uplift = settle(job.uplift, results.uplift, upliftReport);
@@ -40,7 +52,7 @@ export function skillReport(job: Job, results: Results, comparison: boolean): Sk
     context_tokens: contextTokens,
     efficiency: round1(efficiency(contextTokens)),
     trigger: trigger.figures ?? null,
-    uplift: uplift.figures ?? null,
+    uplift: uplift.figures ? priced(uplift.figures, price) : null,
     trigger_before: before ?? null,
     trigger_change: before && trigger.figures ? round1(exactF1(trigger.figures) - exactF1(before)) : null,
     partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
@@ -50,6 +62,14 @@ export function skillReport(job: Job, results: Results, comparison: boolean): Sk
       ...new Set([...job.warnings, ...notes.flatMap(({ warnings }) => warnings), ...lengthWarning(uplift.figures)]),
     ],
   };
+}
+
+function priced(uplift: UpliftReport, price: Price | null): SkillReport["uplift"] {
+  const arm = (figures: ArmFigures): PricedArm => {
+    const cost = costOf(price, { input: figures.input_tokens, output: figures.output_tokens, cached: 0 });
+    return { ...figures, cost_usd: cost === null ? null : Number(cost.toPrecision(3)) };
+  };
+  return { ...uplift, with_skill: arm(uplift.with_skill), baseline: arm(uplift.baseline) };
 }
 
 export function unloadableReport({ id, diagnostics }: Library["unloadable"][number]): SkillReport {

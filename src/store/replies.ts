@@ -139,7 +139,7 @@ function storeError(path: string, cause: unknown): SkillgaugeError {
     return new SkillgaugeError(
       "store-corrupt",
       `The trial store ${path} is damaged: ${message}.`,
-      `Delete the folder ${dirname(path)} and run the command again. Measurements are kept elsewhere and are intact; only stored replies will be asked for again.`,
+      `Delete it, with any -wal and -shm file beside it, and run the command again. Measurements are kept elsewhere and are intact; only stored replies will be asked for again.`,
       { cause },
     );
   }

@@ -2,11 +2,25 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { filesUnder, ID, isControl, kindOf, measurementIn, PLANTED, plantedLibrary, plantedServer, promptOf, verdict } from "../support/planted.ts";
+import {
+  filesUnder,
+  ID,
+  isControl,
+  kindOf,
+  measurementIn,
+  PLANTED,
+  plantedLibrary,
+  plantedServer,
+  promptOf,
+  verdict,
+} from "../support/planted.ts";
 import type { SeenCall } from "../support/scripted-server.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
-const QUOTA = { status: 429, body: { error: { type: "insufficient_quota", message: "You exceeded your current quota." } } };
+const QUOTA = {
+  status: 429,
+  body: { error: { type: "insufficient_quota", message: "You exceeded your current quota." } },
+};
 const CLEAN_RUN = 101;
 
 describe("the figures are exact under", () => {
@@ -56,7 +70,10 @@ describe("the figures are exact under", () => {
     });
     const { code, json } = await server.bench(plantedLibrary(), ID);
     expect(code).toBe(0);
-    expect(json.skills[0]).toMatchObject({ ...PLANTED, errors: [{ column: "trigger", stage: "trigger", code: "bad-request", count: 1 }] });
+    expect(json.skills[0]).toMatchObject({
+      ...PLANTED,
+      errors: [{ column: "trigger", stage: "trigger", code: "bad-request", count: 1 }],
+    });
   });
 
   test("a judge that needs asking twice, or wraps its verdict in prose", async () => {
@@ -64,7 +81,9 @@ describe("the figures are exact under", () => {
     const server = await plantedServer((call) => {
       if (kindOf(call) !== "judge") return undefined;
       if (!asked.has(promptOf(call)) && asked.add(promptOf(call))) return { text: "Both have merit." };
-      return promptOf(call).includes("[tie]") ? { text: 'Hm {so}.\n```json\n{"reasoning": "Same {x}", "winner": "Tie"}\n```' } : undefined;
+      return promptOf(call).includes("[tie]")
+        ? { text: 'Hm {so}.\n```json\n{"reasoning": "Same {x}", "winner": "Tie"}\n```' }
+        : undefined;
     });
     expect((await server.bench(plantedLibrary(), ID)).json.skills[0]).toMatchObject({ ...PLANTED, errors: [] });
   });
@@ -74,11 +93,20 @@ describe("a figure is null, with its reason, under", () => {
   test("a wrong key, which goes no further than the controls and is never written down", async () => {
     const root = plantedLibrary();
     const key = "sk-dummy-0123456789abcdef";
-    const server = await plantedServer(() => ({ status: 401, body: { error: { message: `Incorrect API key: ${key}` } } }));
-    const { code, json, stdout, stderr } = await runCli(["bench", ID, ...server.flags, "--json"], { cwd: root, env: { SKILLGAUGE_API_KEY: key } });
+    const server = await plantedServer(() => ({
+      status: 401,
+      body: { error: { message: `Incorrect API key: ${key}` } },
+    }));
+    const { code, json, stdout, stderr } = await runCli(["bench", ID, ...server.flags, "--json"], {
+      cwd: root,
+      env: { SKILLGAUGE_API_KEY: key },
+    });
     expect(code).toBe(3);
     expect(json.skills[0]).toMatchObject({ skill_score: null, trigger: null, uplift: null });
-    expect(json.skills[0].unmeasured).toMatchObject({ quality_uplift: { code: "auth" }, trigger_accuracy: { code: "auth" } });
+    expect(json.skills[0].unmeasured).toMatchObject({
+      quality_uplift: { code: "auth" },
+      trigger_accuracy: { code: "auth" },
+    });
     expect(server.calls.length).toBeLessThanOrEqual(3);
     expect(existsSync(join(root, "measurements"))).toBe(false);
     expect([stdout, stderr, ...Object.values(filesUnder(root))].join()).not.toContain(key);
@@ -95,38 +123,100 @@ describe("a figure is null, with its reason, under", () => {
   test("a judge whose quota runs out, after which no more answers are bought", async () => {
     const model = await plantedServer(() => new Promise((resolve) => setTimeout(() => resolve(undefined), 20)));
     const judge = await plantedServer((call) => (isControl(call) ? undefined : QUOTA));
-    const { code, json } = await model.bench(plantedLibrary(), ID, "--judge", "compat:j", "--judge-base-url", judge.baseUrl, "--concurrency", "1");
+    const { code, json } = await model.bench(
+      plantedLibrary(),
+      ID,
+      "--judge",
+      "compat:j",
+      "--judge-base-url",
+      judge.baseUrl,
+      "--concurrency",
+      "1",
+    );
     expect(code).toBe(3);
-    expect(json.skills[0]).toMatchObject({ trigger: PLANTED.trigger, uplift: null, unmeasured: { quality_uplift: { code: "quota" } } });
+    expect(json.skills[0]).toMatchObject({
+      trigger: PLANTED.trigger,
+      uplift: null,
+      unmeasured: { quality_uplift: { code: "quota" } },
+    });
     expect(model.calls.filter((call) => kindOf(call) === "answer").length).toBeLessThan(20);
   });
 
   const judging = (call: SeenCall) => kindOf(call) === "judge";
   test.each([
-    ["a cut prompt", "prompt-truncated", "answer", (call: SeenCall) => (call.system.includes("METHOD") ? { text: "Eh.", promptTokens: 1024 } : undefined)],
-    ["junk from the start", "no-verdict", "control", (call: SeenCall) => (judging(call) ? { text: "Nice!" } : undefined)],
-    ["junk after the control", "no-verdict", "judge", (call: SeenCall) => (judging(call) && !isControl(call) ? { text: '{"winner": "C"}' } : undefined)],
-    ["always A from the start", "control-failed", "control", (call: SeenCall) => (judging(call) ? verdict("A") : undefined)],
-    ["always A after the control", "judge-inconsistent", "judge", (call: SeenCall) => (judging(call) && !isControl(call) ? verdict("A") : undefined)],
-    ["an outage on one task", "server-error", "answer", (call: SeenCall) => (promptOf(call).startsWith("Write dinner menu 3") && call.system.includes("METHOD") ? { status: 503, headers: AT_ONCE } : undefined)],
+    [
+      "a cut prompt",
+      "prompt-truncated",
+      "answer",
+      (call: SeenCall) => (call.system.includes("METHOD") ? { text: "Eh.", promptTokens: 1024 } : undefined),
+    ],
+    [
+      "junk from the start",
+      "no-verdict",
+      "control",
+      (call: SeenCall) => (judging(call) ? { text: "Nice!" } : undefined),
+    ],
+    [
+      "junk after the control",
+      "no-verdict",
+      "judge",
+      (call: SeenCall) => (judging(call) && !isControl(call) ? { text: '{"winner": "C"}' } : undefined),
+    ],
+    [
+      "always A from the start",
+      "control-failed",
+      "control",
+      (call: SeenCall) => (judging(call) ? verdict("A") : undefined),
+    ],
+    [
+      "always A after the control",
+      "judge-inconsistent",
+      "judge",
+      (call: SeenCall) => (judging(call) && !isControl(call) ? verdict("A") : undefined),
+    ],
+    [
+      "an outage on one task",
+      "server-error",
+      "answer",
+      (call: SeenCall) =>
+        promptOf(call).startsWith("Write dinner menu 3") && call.system.includes("METHOD")
+          ? { status: 503, headers: AT_ONCE }
+          : undefined,
+    ],
   ])("%s, while triggers are still published", async (_, reason, stage, override) => {
     const root = plantedLibrary();
     const server = await plantedServer(override);
     const { code, json } = await server.bench(root, ID);
     expect(code).toBe(3);
-    expect(json.skills[0]).toMatchObject({ skill_score: null, uplift: null, trigger: PLANTED.trigger, errors: [{ column: "uplift", stage, code: reason }] });
+    expect(json.skills[0]).toMatchObject({
+      skill_score: null,
+      uplift: null,
+      trigger: PLANTED.trigger,
+      errors: [{ column: "uplift", stage, code: reason }],
+    });
     if (stage === "control") expect(server.calls.map(kindOf)).not.toContain("answer");
-    const [entry] = (await runCli(["catalog", "--json"], { cwd: root })).json.skills.filter(({ id }: { id: string }) => id === ID);
-    expect(entry).toMatchObject({ metrics: { quality_uplift: null, trigger_accuracy: 80 }, unmeasured: { quality_uplift: { code: reason } } });
+    const [entry] = (await runCli(["catalog", "--json"], { cwd: root })).json.skills.filter(
+      ({ id }: { id: string }) => id === ID,
+    );
+    expect(entry).toMatchObject({
+      metrics: { quality_uplift: null, trigger_accuracy: 80 },
+      unmeasured: { quality_uplift: { code: reason } },
+    });
   });
 
   test("a model that cannot call tools, whose failed control is asked again next time", async () => {
     const root = plantedLibrary();
     let able = false;
-    const server = await plantedServer((call) => (kindOf(call) === "trigger" && !able ? { text: "What tool?" } : undefined));
+    const server = await plantedServer((call) =>
+      kindOf(call) === "trigger" && !able ? { text: "What tool?" } : undefined,
+    );
     const { code, json } = await server.bench(root, ID);
     expect(code).toBe(3);
-    expect(json.skills[0]).toMatchObject({ trigger: null, uplift: PLANTED.uplift, unmeasured: { trigger_accuracy: { code: "control-failed" } } });
+    expect(json.skills[0]).toMatchObject({
+      trigger: null,
+      uplift: PLANTED.uplift,
+      unmeasured: { trigger_accuracy: { code: "control-failed" } },
+    });
     expect(server.calls.filter((call) => kindOf(call) === "trigger")).toHaveLength(1);
     able = true;
     expect((await server.bench(root, ID)).json.skills[0]).toMatchObject(PLANTED);

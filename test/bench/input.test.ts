@@ -23,7 +23,12 @@ describe("exit 2, with the cause and the next step", () => {
     ["no judge and no checks", {}, [ID, "--only", "uplift", "--judge", "none", ...NOWHERE], /no task has `checks`/],
     ["a cost cap with no price", {}, ["--max-cost", "1", ...NOWHERE], /no known price.*\n.*--max-calls/],
     ["a lock that is not strict", { "modellens.lock": { skills: {}, mode: "warn" } }, NOWHERE, /strict/],
-    ["a tool that is not there", { [SUITE_FILE]: { tasks: [{ prompt: "p", criteria: ["c"], tools: ["shout"] }] } }, [ID, ...NOWHERE], /shout.*skillgauge\.yaml/s],
+    [
+      "a tool that is not there",
+      { [SUITE_FILE]: { tasks: [{ prompt: "p", criteria: ["c"], tools: ["shout"] }] } },
+      [ID, ...NOWHERE],
+      /shout.*skillgauge\.yaml/s,
+    ],
     ["a baseline that is not there", {}, ["--against", "gone", ...NOWHERE], /--against gone/],
     ["a ref that looks like an option", {}, ["--against", "git:--output=x", ...NOWHERE], /is not a commit/],
   ])("for %s", async (_, files, args, message) => {
@@ -34,7 +39,10 @@ describe("exit 2, with the cause and the next step", () => {
   });
 
   test("for a model that the server does not have", async () => {
-    const server = await plantedServer(() => ({ status: 404, body: { error: { code: "model_not_found", message: "The model m does not exist." } } }));
+    const server = await plantedServer(() => ({
+      status: 404,
+      body: { error: { code: "model_not_found", message: "The model m does not exist." } },
+    }));
     const { code, json } = await server.bench(plantedLibrary(), ID);
     expect([code, json.skills[0].unmeasured.quality_uplift.code]).toEqual([2, "unknown-model"]);
   });
@@ -55,7 +63,10 @@ describe("exit 2, with the cause and the next step", () => {
 });
 
 test("a broken skill or suite does not stop the others", async () => {
-  const root = plantedLibrary({ "skills/bad/SKILL.md": "No frontmatter.", "skills/kitchen/grocery-list/evals/evals.json": "{" });
+  const root = plantedLibrary({
+    "skills/bad/SKILL.md": "No frontmatter.",
+    "skills/kitchen/grocery-list/evals/evals.json": "{",
+  });
   const { code, json, stderr } = await (await plantedServer()).bench(root);
   expect(code).toBe(0);
   expect(json.skills).toMatchObject([
@@ -97,7 +108,9 @@ describe("a stranger's library", () => {
 
 describe("spending", () => {
   test("over 1,000 paid calls need a yes", async () => {
-    const { code, stderr } = await runCli(["bench", ID, "--model", "anthropic:claude-x", "--runs", "25"], { cwd: plantedLibrary() });
+    const { code, stderr } = await runCli(["bench", ID, "--model", "anthropic:claude-x", "--runs", "25"], {
+      cwd: plantedLibrary(),
+    });
     expect(code).toBe(2);
     expect(stderr).toMatch(/may make 1,253 paid calls.*\n.*--yes/);
   });
@@ -105,11 +118,19 @@ describe("spending", () => {
   test("a dry run needs no key, writes nothing, and gives the calls, the price and what the suite can show", async () => {
     const root = plantedLibrary();
     const before = filesUnder(root);
-    const { code, json } = await runCli(["bench", ID, "--model", "openai:gpt-4o", "--dry-run", "--effect", "75", "--json"], { cwd: root });
+    const { code, json } = await runCli(
+      ["bench", ID, "--model", "openai:gpt-4o", "--dry-run", "--effect", "75", "--json"],
+      { cwd: root },
+    );
     expect([code, json.calls.made, json.plan.calls]).toEqual([0, 0, { least: 103, most: 153 }]);
     const { input_tokens: input, output_tokens: output, cost_usd: cost } = json.plan;
     expect(cost.least).toBeCloseTo((2.5 * input.least + 10 * output.least) / 1e6, 2);
-    expect(json.plan.skills[0].power).toMatchObject({ tasks: 10, detectable_uplift: 84.3, effect: 75, tasks_needed: 23 });
+    expect(json.plan.skills[0].power).toMatchObject({
+      tasks: 10,
+      detectable_uplift: 84.3,
+      effect: 75,
+      tasks_needed: 23,
+    });
     expect(filesUnder(root)).toEqual(before);
     expect(existsSync(join(root, ".skillgauge"))).toBe(false);
     const unpriced = await runCli(["bench", ID, ...NOWHERE, "--json"], { cwd: root });
@@ -120,7 +141,10 @@ describe("spending", () => {
     const root = plantedLibrary();
     const server = await plantedServer();
     const run = (...args: string[]) =>
-      runCli(["bench", ID, "--model", "openai:gpt-4o", "--base-url", server.baseUrl, "--json", ...args], { cwd: root, env: { OPENAI_API_KEY: "dummy-key" } });
+      runCli(["bench", ID, "--model", "openai:gpt-4o", "--base-url", server.baseUrl, "--json", ...args], {
+        cwd: root,
+        env: { OPENAI_API_KEY: "dummy-key" },
+      });
     const capped = await run("--max-cost", "0.1");
     expect([capped.code, capped.json.skills[0].unmeasured.quality_uplift.code]).toEqual([3, "max-cost"]);
     expect(capped.json.cost_usd).toBeGreaterThan(0.08);

@@ -18,7 +18,10 @@ export function plantedSuite(outcomes = OUTCOMES, topic = "dinner") {
   return {
     should_trigger: [1, 2, 3, 4].map((n) => `${topic} idea ${n} [fires]`).concat(`${topic} for two [rival]`),
     should_not_trigger: [1, 2, 3, 4].map((n) => `wine pairing ${n}`).concat("lunch box [fires]"),
-    tasks: outcomes.map((outcome, n) => ({ prompt: `Write ${topic} menu ${n} [${outcome}]`, criteria: [`CRITERION-${n}`] })),
+    tasks: outcomes.map((outcome, n) => ({
+      prompt: `Write ${topic} menu ${n} [${outcome}]`,
+      criteria: [`CRITERION-${n}`],
+    })),
   };
 }
 
@@ -73,7 +76,8 @@ export function plantedReply(call: SeenCall): ScriptedReply {
     if (prompt.includes("[fires]")) return activate("meal-planner");
     return prompt.includes("[rival]") ? activate("grocery-list") : { text: "No skill needed." };
   }
-  if (kindOf(call) === "answer") return { text: `${/METHOD-\d/.exec(call.system)?.[0] ?? "Plain"} answer to: ${prompt}` };
+  if (kindOf(call) === "answer")
+    return { text: `${/METHOD-\d/.exec(call.system)?.[0] ?? "Plain"} answer to: ${prompt}` };
   const [a] = answersIn(call);
   if (isControl(call)) return verdict(a.startsWith("Sorry") ? "B" : "A");
   if (prompt.includes("[tie]")) return verdict("tie");

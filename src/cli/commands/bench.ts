@@ -14,7 +14,7 @@ import {
 } from "../session-options.ts";
 import { note, print, printJson } from "../terminal.ts";
 
-type Flags = BenchOptions & SessionFlags & GrantOptions & { markdown?: string; junit?: string };
+type Flags = BenchOptions & SessionFlags & GrantOptions & { draft?: boolean; markdown?: string; junit?: string };
 
 export function registerBench(program: Command, finish: Finish): void {
   const command = program
@@ -26,6 +26,7 @@ export function registerBench(program: Command, finish: Finish): void {
     .option("--judge <model>", "who compares the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
+    .option("--draft", "first have the model write what a suite lacks")
     .option("--runner <name>", "who performs the trials (default: builtin)")
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
@@ -51,7 +52,9 @@ export function registerBench(program: Command, finish: Finish): void {
 }
 
 async function run(paths: string[], flags: Flags): Promise<ExitCode> {
-  const { bench } = await import("../../bench/bench.ts");
+  const bench = flags.draft
+    ? (await import("../../authoring/bench-draft.ts")).draftAndBench
+    : (await import("../../bench/bench.ts")).bench;
   const report = await withTerminal(flags, (session) =>
     bench(paths, { ...flags, ...session, grants: grantsFrom(flags) }),
   );

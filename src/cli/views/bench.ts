@@ -1,9 +1,15 @@
-import type { BenchReport, GateReport, SkillReport, TriggerReport, UpliftReport } from "../../bench/report.ts";
-import type { ArmFigures } from "../../core/measurement.ts";
+import type {
+  BenchReport,
+  GateReport,
+  PricedArm,
+  SkillReport,
+  TriggerReport,
+  UpliftReport,
+} from "../../bench/report.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { DASH, figure, style } from "../terminal.ts";
-import { baselineName, spendLine, verdictSentence, withInterval } from "./words.ts";
+import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "./words.ts";
 
 const VERDICT_COLOURS = { helps: "green", hurts: "red", inconclusive: "yellow" } as const;
 
@@ -82,14 +88,14 @@ function triggerDetail(
 
 function armLine(
   name: string,
-  { characters, input_tokens: input, output_tokens: output, checks_passed: checks }: ArmFigures,
+  { characters, input_tokens: input, output_tokens: output, checks_passed: checks, cost_usd: cost }: PricedArm,
 ): string {
   const whole = (value: number | null): string => (value === null ? DASH : String(Math.round(value)));
   const passed = checks === null ? "" : `, ${figure(checks)}% of checks passed`;
-  return `Mean answer with ${name}: ${whole(characters)} characters, ${whole(input)} tokens in, ${whole(output)} out${passed}`;
+  return `Mean answer with ${name}: ${whole(characters)} characters, ${whole(input)} tokens in, ${whole(output)} out${cost ? `, ${dollars(cost)}` : ""}${passed}`;
 }
 
-function upliftDetails(uplift: UpliftReport, against: string): string[] {
+function upliftDetails(uplift: NonNullable<SkillReport["uplift"]>, against: string): string[] {
   const same = uplift.undiscriminating.length;
   return [
     armLine("the skill", uplift.with_skill),

@@ -24,7 +24,11 @@ export function verdictSentence({ verdict, wins, ties, losses, p_value: p }: Upl
   return `Inconclusive. ${record}; ${why}.`;
 }
 
-export function spendLine({ calls, tokens, cost_usd: cost }: BenchReport): string {
+export function spendLine({
+  calls,
+  tokens,
+  cost_usd: cost,
+}: Pick<BenchReport, "calls" | "tokens" | "cost_usd">): string {
   const counted =
     tokens.input === null || tokens.output === null
       ? DASH

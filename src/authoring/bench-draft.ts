@@ -1,0 +1,66 @@
+import { resolve } from "node:path";
+import { benchAfter } from "../bench/bench.ts";
+import { type BenchOptions, badOption } from "../bench/options.ts";
+import type { BenchReport } from "../bench/report.ts";
+import type { Session } from "../bench/session.ts";
+import { chooseModel, type ModelChoice } from "../bench/sources.ts";
+import { describeDiagnostic } from "../core/diagnostic.ts";
+import { BUILTIN_RUNNER } from "../core/profile.ts";
+import { plural } from "../core/text.ts";
+import type { Library } from "../library/library.ts";
+import { type DraftOptions, draftSuite, planDraft } from "./draft.ts";
+import { callsFor, totalOf } from "./draft-rounds.ts";
+
+/** `bench --draft`: drafts what the selected suites lack and then measures them, under one budget. */
+export function draftAndBench(targets: string[], options: BenchOptions): Promise<BenchReport> {
+  if (options.dryRun)
+    throw badOption(
+      "A dry run cannot plan a suite that is not written yet.",
+      "Run `skillgauge draft` first, or drop --draft.",
+    );
+  if (options.changed !== undefined)
+    throw badOption("--draft would change the skills that --changed compares.", "Run `skillgauge draft` first.");
+  return benchAfter((library, session) => draftMissing(library, session, options), targets, options);
+}
+
+async function draftMissing(library: Library, session: Session, options: BenchOptions): Promise<void> {
+  const drafting: DraftOptions = {
+    tasks: options.only === "trigger" ? 0 : options.maxTasks,
+    prompts: options.only === "uplift" ? 0 : options.maxPrompts,
+    out: options.out === undefined ? undefined : resolve(options.cwd ?? ".", options.out),
+    onEvent: session.emit,
+  };
+  // An unreadable suite is somebody's work: it is reported by the run, not drafted over.
+  const lacking = library.skills
+    .filter(
+      ({ id, diagnostics }) => library.selected.has(id) && !diagnostics.some(({ code }) => code === "suite-unreadable"),
+    )
+    .map((skill) => ({ skill, wanted: planDraft(skill, drafting) }))
+    .filter(({ wanted }) => totalOf(wanted) > 0);
+  if (lacking.length === 0) return;
+  const source = await session.resolve(writerOf(library, options));
+  const calls = lacking.reduce((sum, { wanted }) => sum + callsFor(wanted, source).most, 0);
+  session.emit({
+    type: "notice",
+    message: `Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`,
+  });
+  await session.approve([{ source, calls }]);
+  const model = await session.connect(source);
+  for (const { skill } of lacking) {
+    const draft = await draftSuite(skill, library, model, drafting);
+    if (!draft) continue;
+    library.skills[library.skills.indexOf(skill)] = draft.skill;
+    session.emit({
+      type: "notice",
+      message: `Wrote ${draft.path}. It counts towards no tier until "drafted_by" is removed.`,
+    });
+    for (const fault of draft.diagnostics) session.emit({ type: "warning", message: describeDiagnostic(fault) });
+  }
+}
+
+/** Under a real agent, that agent writes, so that one sign-in is enough. */
+function writerOf(library: Library, options: BenchOptions): ModelChoice {
+  const { runner = BUILTIN_RUNNER, model, baseUrl } = options;
+  if (runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
+  return { spec: `agent:${runner}${model === undefined ? "" : `/${model}`}`, baseUrl };
+}
