@@ -10,7 +10,7 @@ import { reportLink } from "./discover.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { reporter } from "./rules.ts";
-import { childPath, type Folder, isOwnName, isSite, isWithin, lineage, parentPath } from "./tree.ts";
+import { childPath, type Folder, isOutput, isOwnName, isSite, isWithin, lineage, parentPath } from "./tree.ts";
 
 export interface SkillFile {
   /** From the skill's folder, with `/`. */
@@ -96,10 +96,14 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
   const at = (file: string): ReturnType<typeof reporter> => reporter(listing.diagnostics, skill.id, file);
   const isReserved = (path: string): boolean => {
     const name = path.slice(path.lastIndexOf("/") + 1);
-    if (withheld.has(path)) return true;
+    if (withheld.has(path) || isOutput(path)) return true;
     if (name !== "evals" && !isOwnName(name)) return false;
     const parent = parentPath(path);
-    return parent === "." || tree.folder(parent).skillFile !== undefined;
+    if (parent === "." || tree.folder(parent).skillFile !== undefined) return true;
+    return (
+      name === "catalog.json" &&
+      readBytes(tree.absolute(path), LIMITS.fileBytes).bytes?.includes('"score_version"') === true
+    );
   };
   let entries = 0;
   const visit = (folder: Folder, inner: string, open: string[]): void => {

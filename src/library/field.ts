@@ -18,9 +18,16 @@ const FLAGS = new Map([
   ...["false", "no", "off", "n", "0"].map((word) => [word, false] as const),
 ]);
 
+const looseKeys = new Map<string, string>();
+
 /** A key without its case and separators: `shouldTrigger` and `should-trigger` mean `should_trigger`. */
 export function looseKey(key: string): string {
-  return key.toLowerCase().replace(/[-_\s]/g, "");
+  let loose = looseKeys.get(key);
+  if (loose === undefined) {
+    loose = key.toLowerCase().replace(/[-_\s]/g, "");
+    if (looseKeys.size < 1000) looseKeys.set(key, loose);
+  }
+  return loose;
 }
 
 /** A place in a user's document, which is read as the type that is meant there. */
@@ -29,6 +36,7 @@ export class Field {
   readonly origin: Origin;
   readonly #parent: Field | undefined;
   readonly key: string | number;
+  #looseKeys: [string, string][] | undefined;
 
   constructor(value: unknown, origin: Origin, parent?: Field, key: string | number = "") {
     this.value = value;
@@ -81,10 +89,11 @@ export class Field {
   get(...names: string[]): Field {
     const { value } = this;
     if (isObject(value)) {
-      const key =
-        names.find((name) => Object.hasOwn(value, name)) ??
-        Object.keys(value).find((own) => names.some((name) => sameKey(own, name)));
-      if (key !== undefined) return new Field(value[key], this.origin, this, key);
+      for (const name of names) if (Object.hasOwn(value, name)) return new Field(value[name], this.origin, this, name);
+      this.#looseKeys ??= Object.keys(value).map((key) => [key, looseKey(key)]);
+      for (const [key, loose] of this.#looseKeys) {
+        for (const name of names) if (loose === looseKey(name)) return new Field(value[key], this.origin, this, key);
+      }
     }
     return new Field(undefined, this.origin, this, names[0]);
   }
@@ -96,7 +105,7 @@ export class Field {
 
   /** The entries under any key but these. */
   others(...names: string[]): Field[] {
-    return this.entries().filter(({ key }) => !names.some((name) => sameKey(String(key), name)));
+    return this.entries().filter(({ key }) => !names.some((name) => looseKey(String(key)) === looseKey(name)));
   }
 
   /** A lone value is a list of one. */
@@ -131,14 +140,6 @@ export class Field {
     if (typeof this.value !== "number") this.#forgive("a number");
     return Number(this.value);
   }
-}
-
-function sameKey(own: string, name: string): boolean {
-  // Most keys differ in their first letter, which is cheap to see.
-  const first = own.charCodeAt(0) | 0x20;
-  return (
-    own === name || ((first === (name.charCodeAt(0) | 0x20) || first === 0x20) && looseKey(own) === looseKey(name))
-  );
 }
 
 function kindOf(value: unknown): string {

@@ -2,7 +2,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { folderHolding } from "./targets.ts";
-import { isOwnName, lineage } from "./tree.ts";
+import { isOutput, isOwnName, lineage } from "./tree.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -119,7 +119,7 @@ export async function readHistory(library: { root: string; skills: { id: string 
   const touched = (file: string): SkillHistory[] => {
     const path = file.slice(prefix.length);
     const [top = ""] = path.split("/", 1);
-    if (!file.startsWith(prefix) || isOwnName(top) || top === ".skillgauge") return [];
+    if (!file.startsWith(prefix) || isOwnName(top) || isOutput(path) || top === ".skillgauge") return [];
     const folders = lineage(path);
     return folders.some((folder) => sites.has(folder)) ? [] : folders.flatMap((folder) => bySkill.get(folder) ?? []);
   };

@@ -141,6 +141,9 @@ describe("content", () => {
       "a/evals/notes.md": "",
       "a/measurements/m.json": {},
       "a/catalog.json": {},
+      "a/results/catalog.json": { score_version: "v0" },
+      "a/results/modellens.lock": {},
+      "a/results/measurements/a/m-0123abcd.json": {},
       "a/out/.skillgauge-site": "",
     });
     chmodSync(join(root, "a/scripts/run"), 0o755);

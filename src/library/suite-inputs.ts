@@ -6,7 +6,7 @@ import { readBytes, toFileData } from "./decode.ts";
 import type { Field } from "./field.ts";
 import type { Ignored } from "./ignored.ts";
 import { LIMITS, megabytes } from "./limits.ts";
-import { childPath, isOwnName, isWithin, nameOf, parentPath, type Tree } from "./tree.ts";
+import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "./tree.ts";
 
 const ESCAPES = /^(\/|\.\.(\/|$)|[A-Za-z]:|~\/)/;
 
@@ -16,7 +16,7 @@ function normalise(path: string): string {
 
 /** Reads the input files of one skill's tasks. None may come from outside the library or give the skill away. */
 export class Inputs {
-  /** The files handed out, which are thereby no part of the skill. */
+  /** The files handed out. Those in the skill's folder are thereby fixtures, and no part of it. */
   readonly used = new Set<string>();
   readonly #tree: Tree;
   readonly #ignored: Ignored;
@@ -87,7 +87,7 @@ export class Inputs {
     if (this.#bytes > LIMITS.suiteInputBytes || this.#count > LIMITS.suiteInputFiles) return [];
     if (this.#isSuite(path)) return inFolder ? [] : refuse(field, path, "it is part of the suite, criteria and all");
     if (this.#isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
-    if (isOwnName(path.split("/", 1)[0] ?? "")) return refuse(field, path, "it is skillgauge's own");
+    if (isOwnName(path.split("/", 1)[0] ?? "") || isOutput(path)) return refuse(field, path, "it is skillgauge's own");
     if (this.#ignored.hides(path, this.#skill.file)) return refuse(field, path, "git ignores it");
     const read = readBytes(this.#tree.absolute(path), LIMITS.fileBytes);
     if (!read.bytes) return refuse(field, path, read.cause);

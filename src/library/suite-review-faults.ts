@@ -1,7 +1,7 @@
 import { canonicalJson } from "../core/json.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
 import { copyTest, insiderTest, invokes } from "./suite-review-leaks.ts";
-import { countShared, fold, phraseOf, subjectsOf, wordCount } from "./suite-review-text.ts";
+import { countShared, fold, outlineOf, phraseOf, subjectsOf, wordCount } from "./suite-review-text.ts";
 
 type SuiteItem = TriggerPrompt | Task;
 
@@ -82,10 +82,12 @@ function repeats(items: SuiteItem[]): Fault[] {
   const outlines = new Set<string>();
   return items.flatMap((item) => {
     const side = "shouldTrigger" in item && item.shouldTrigger;
-    const inputs = "files" in item ? canonicalJson(item.files) : "";
-    const words = fold(item.prompt).trim().split(/\s+/).join(" ");
+    const inputs = "files" in item && item.files.length > 0 ? canonicalJson(item.files) : "";
+    const words = fold(item.prompt)
+      .trim()
+      .replace(/\s{2,}|[^\S ]/g, " ");
     const key = words.replace(/[.?!。]{1,3}$/, "") + inputs;
-    const outline = `${side}${phraseOf(words.replace(/\d+/g, " "))}${inputs}`;
+    const outline = `${side}${outlineOf(words)}${inputs}`;
     const earlier = sides.get(key);
     if (earlier !== undefined) return [fault(earlier === side ? "suite-duplicate" : "suite-contradiction", item)];
     sides.set(key, side);

@@ -29,6 +29,12 @@ export function phraseOf(text: string): string {
   return ` ${tokensOf(text).join(" ")} `;
 }
 
+/** The words of a folded text, without its numbers or punctuation. */
+export function outlineOf(folded: string): string {
+  if (NOT_ASCII.test(folded)) return phraseOf(folded.replace(/\d+/g, " ")).trim();
+  return folded.replace(/[^a-z]{2,}|[^a-z ]/g, " ").trim();
+}
+
 /** A length in words, at two characters a word in the unspaced scripts. */
 export function wordCount(text: string): number {
   if (!NOT_ASCII.test(text)) return tokensOf(text).length;
@@ -38,8 +44,9 @@ export function wordCount(text: string): number {
 /** What a text is about: the stems of its telling words, and pairs of characters in the unspaced scripts. */
 export function subjectsOf(text: string): Set<string> {
   const subjects = new Set<string>();
-  for (const [word, unspaced] of fold(text).matchAll(NOT_ASCII.test(text) ? RUN : /[a-z]{3,200}/g)) {
-    if (unspaced === undefined) {
+  const ascii = !NOT_ASCII.test(text);
+  for (const word of fold(text).match(ascii ? /[a-z]{3,200}/g : RUN) ?? []) {
+    if (ascii || !IS_UNSPACED.test(word)) {
       if (!FILLER.has(word)) subjects.add(word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, "").slice(0, 6));
       continue;
     }

@@ -67,15 +67,15 @@ test("one diagnostic gathers a rule's faults, with the first one's place", () =>
 describe("size", () => {
   test.each([
     [0, ["suite-few-tasks:1"]],
-    [2, ["suite-few-tasks:30"]],
-    [3, ["suite-no-verdict:30"]],
-    [5, ["suite-no-verdict:30"]],
+    [2, ["suite-few-tasks:1"]],
+    [3, ["suite-no-verdict:1"]],
+    [5, ["suite-no-verdict:1"]],
     [6, []],
   ])("%i tasks", (count, expected) => expect(found({ tasks: TASKS.slice(0, count) })).toEqual(expected));
 
   test("each side needs five prompts, unless the skill is manual-only", () => {
-    expect(found({ positives: POSITIVES.slice(1) })).toEqual(["suite-few-prompts:10"]);
-    expect(found({ negatives: NEGATIVES.slice(1) })).toEqual(["suite-few-prompts:10"]);
+    expect(found({ positives: POSITIVES.slice(1) })).toEqual(["suite-few-prompts:1"]);
+    expect(found({ negatives: NEGATIVES.slice(1) })).toEqual(["suite-few-prompts:1"]);
     expect(found({ positives: [], negatives: [], manualOnly: true })).toEqual([]);
   });
 });

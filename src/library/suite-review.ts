@@ -108,17 +108,20 @@ export function reviewSuite(skill: AgentSkill, neighbours: () => AgentSkill[]): 
 }
 
 function sizeFindings(skill: AgentSkill, { prompts, tasks, files }: Suite): Finding[] {
-  const top = { file: files[0] ?? skill.file, line: 1 };
+  const topOf = (first?: { source: Source }): Source => ({
+    file: first?.source.file ?? files[0] ?? skill.file,
+    line: 1,
+  });
   const positives = prompts.filter(({ shouldTrigger }) => shouldTrigger).length;
   const negatives = prompts.length - positives;
   const findings: Finding[] = [];
   if (!skill.manualOnly && Math.min(positives, negatives) < MIN_PROMPTS) {
     const detail = `This suite has ${positives} that should trigger and ${negatives} that should not.`;
-    findings.push({ code: "suite-few-prompts", source: prompts[0]?.source ?? top, detail });
+    findings.push({ code: "suite-few-prompts", source: topOf(prompts[0]), detail });
   }
   if (tasks.length < TASKS_FOR_A_VERDICT) {
     const code = tasks.length < MIN_TASKS ? "suite-few-tasks" : "suite-no-verdict";
-    findings.push({ code, source: tasks[0]?.source ?? top, detail: `This suite has ${plural(tasks.length, "task")}.` });
+    findings.push({ code, source: topOf(tasks[0]), detail: `This suite has ${plural(tasks.length, "task")}.` });
   }
   return findings;
 }

@@ -36,14 +36,18 @@ const CASE_LISTS = ["evals", "queries", "test_cases", "cases", "tests"];
 const CRITERIA = ["criteria", "rubric", "expected_behavior", "success_criteria", "expected_output"];
 const GRADERS = ["checks", "assertions", "expectations", "graders"];
 
-/** The reader for a document, by its content. `undefined` if it is no suite. */
-export function shapeOf(top: Field): Shape | undefined {
-  const holdsCases = (list: Field): boolean =>
-    Array.isArray(list.value) && list.list().some((item) => item.get(...PROMPT).present);
-  if (Array.isArray(top.value)) return holdsCases(top) && top.list().some(isAssessed) ? readCases : undefined;
+/**
+ * The reader for a document, by its content. `undefined` if it is no suite. Unless its name has `declared` it one, its
+ * cases must also say how they are assessed: test folders hold other data.
+ */
+export function shapeOf(top: Field, declared = true): Shape | undefined {
+  const isCase = (item: Field): boolean =>
+    typeof item.get(...PROMPT).value === "string" && (declared || isAssessed(item));
+  const holdsCases = (list: Field): boolean => Array.isArray(list.value) && list.list().some(isCase);
+  if (Array.isArray(top.value)) return holdsCases(top) ? readCases : undefined;
   const tasks = top.get("tasks");
   if (Array.isArray(tasks.value) && tasks.value.some(isTaskGlob)) return readWaza;
-  if (top.get(...PROMPT).present) return isAssessed(top) ? readOneCase : undefined;
+  if (isCase(top)) return readOneCase;
   if (top.get(...POSITIVES, ...NEGATIVES).present || holdsCases(tasks)) return readOurs;
   if (holdsCases(top.get("scenarios", "stimuli"))) return readScenarios;
   return holdsCases(top.get(...CASE_LISTS)) || Array.isArray(top.get("evals").value) ? readCases : undefined;
@@ -99,7 +103,8 @@ function readCase(item: Field, context: SuiteContext, ignoreCase = false): Case 
   const found: Case = { criteria: [], checks: [], files: [], isTask: false };
   found.activation = item.get("should_trigger", "expect_activation").flag();
   for (const key of CRITERIA) addCriteria(item.get(key), found);
-  for (const key of GRADERS) addGraders(item.get(key), found, { ...context, ignoreCase });
+  const grading = { skillName: context.skillName, readRubric: context.readRubric, ignoreCase };
+  for (const key of GRADERS) addGraders(item.get(key), found, grading);
   found.files = context.inputs.read(item.get("files", "input_files"), context.bases);
   return found;
 }

@@ -191,6 +191,19 @@ describe("shapes", () => {
     expect(await load(files)).toMatchObject({ ...expected, content: [], ids: [A, "plugins/q/skills/b"] });
   });
 
+  test("other data in a test folder is no suite, and another skill stays whole when a task reads it", async () => {
+    const result = await load({
+      [`${A}/tests/cases.json`]: {
+        cases: [
+          { input: { n: 1 }, expected_output: 2 },
+          { input: "x", output: "y" },
+        ],
+      },
+      "plugins/q/skills/b/evals/evals.json": [{ prompt: "T", files: [`${A}/SKILL.md`, `${A}/tests/cases.json`] }],
+    });
+    expect(result).toMatchObject({ suite: null, codes: [], content: [{ path: "tests/cases.json" }] });
+  });
+
   test("a name that two skills have goes to the one in the same plugin", async () => {
     const result = await load({
       "plugins/q/skills/a/SKILL.md": skillFile("a"),

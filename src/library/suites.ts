@@ -82,7 +82,9 @@ function recognise(tree: Tree, candidate: Candidate): SuiteFile {
   const parsed = parse(tree.file(folder, name), name);
   const isOurs = declared && name === "prompts.json" && parsed.ok && isObject(parsed.value);
   const isCase = declared && (name === "case.yaml" || name === "prompt.md");
-  const shape = isCase ? readPluginCase : (shapeOf(quietly({ path, parsed })) ?? (isOurs ? readOurs : undefined));
+  const shape = isCase
+    ? readPluginCase
+    : (shapeOf(quietly({ path, parsed }), declared) ?? (isOurs ? readOurs : undefined));
   return { ...candidate, path, parsed, shape };
 }
 
@@ -175,7 +177,12 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     ? { ...merged(suite), files: [...new Set([...suite.files, ...[...own].slice(files.length)])] }
     : null;
   skill.diagnostics = skill.diagnostics.concat(diagnostics);
-  return [...own, ...inputs.used];
+  // An input that belongs to another skill, or to none, stays what it was.
+  const isFixture = (path: string): boolean =>
+    skill.id === "."
+      ? lineage(parentPath(path)).every((folder) => folder === "." || tree.folder(folder).skillFile === undefined)
+      : isWithin(skill.id, path);
+  return [...own, ...[...inputs.used].filter(isFixture)];
 }
 
 /** What two files both say counts once. A repeat within a file stays, for the review to name. */

@@ -31,6 +31,13 @@ export function isOwnName(name: string): boolean {
   return name === "measurements" || OWN_FILES.has(name);
 }
 
+/** Whether a file is a lock or a measurement, wherever `--out` put it. */
+export function isOutput(path: string): boolean {
+  const name = nameOf(path);
+  if (name.endsWith(".lock")) return OWN_FILES.has(name);
+  return /-[0-9a-f]{8}\.json$/.test(name) && `/${path}`.includes("/measurements/");
+}
+
 export function isSite(folder: Folder): boolean {
   return folder.files.includes(".skillgauge-site");
 }
