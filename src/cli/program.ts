@@ -3,6 +3,7 @@ import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
 import { registerAdd } from "./commands/add.ts";
 import { registerAgentic } from "./commands/agentic.ts";
+import { registerAudit } from "./commands/audit.ts";
 import { registerBench } from "./commands/bench.ts";
 import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
@@ -26,6 +27,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerAgentic,
   registerTools,
   registerDraft,
+  registerAudit,
 ];
 
 const ERROR_EXITS: Record<string, ExitCode> = {

@@ -1,0 +1,34 @@
+import { type Command, Option } from "commander";
+import type { AuditOptions } from "../../bench/audit/audit.ts";
+import type { Finish } from "../exit.ts";
+import { addSessionOptions, MODEL_HELP, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import { print, printJson } from "../terminal.ts";
+import { reportEnding } from "../views/ending.ts";
+
+export function registerAudit(program: Command, finish: Finish): void {
+  const command = program
+    .command("audit")
+    .description("measure a judge against labelled pairs of answers")
+    .option("--judge <model>", `${MODEL_HELP} (default: the judge that bench would use)`)
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--model <model>", "as in bench: the judge, unless one is named")
+    .option("--base-url <url>", "the model's server")
+    .option("--pairs <file>", "labelled pairs in LLMBar's format (default: 24 model-labelled ones)")
+    .addOption(
+      new Option("--verdicts <file>", "score one of LLMBar's verdict files, and call no model").conflicts([
+        "pairs",
+        "judge",
+        "judgeBaseUrl",
+        "model",
+        "baseUrl",
+      ]),
+    )
+    .option("--max-pairs <n>", "cut the run down to the first n pairs", wholeNumber(1));
+  addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
+    const { audit } = await import("../../bench/audit/audit.ts");
+    const report = await withTerminal(flags, (session) => audit({ ...flags, ...session }));
+    if (flags.json) printJson(report);
+    else print((await import("../views/audit.ts")).auditView(report));
+    finish(reportEnding(report));
+  });
+}
