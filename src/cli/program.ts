@@ -11,6 +11,7 @@ import { registerDraft } from "./commands/draft.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
+import { registerTune } from "./commands/tune.ts";
 import { registerVerify } from "./commands/verify.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
 import { note, printJson, style } from "./terminal.ts";
@@ -27,6 +28,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerAgentic,
   registerTools,
   registerDraft,
+  registerTune,
   registerAudit,
 ];
 

@@ -1,0 +1,104 @@
+import { listed, listingFor } from "../../bench/listing.ts";
+import { runPrompt } from "../../bench/runs.ts";
+import type { PromptEvidence, TriggerFigures } from "../../core/measurement.ts";
+import { type Failed, type Outcome, succeed } from "../../core/outcome.ts";
+import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
+import type { ListedSkill, Perform, Trial } from "../../core/trial.ts";
+import type { Library } from "../../library/library.ts";
+import { exactF1, triggerFigures } from "../../score/figures.ts";
+import { promptFired } from "../../score/votes.ts";
+import { signTest } from "../../stats/binomial.ts";
+import { round1 } from "../../stats/round.ts";
+
+/** Who performs the trigger trials, and how often each prompt is run. */
+export interface Tester {
+  perform: Perform;
+  runs: number;
+}
+
+/** A skill in its library, as both would be with one description or another. */
+export interface Version {
+  library: Library;
+  skill: AgentSkill;
+}
+
+export interface Score {
+  evidence: PromptEvidence[];
+  figures: TriggerFigures;
+}
+
+/** The suite's prompts under the original description and under the winner. */
+export interface Comparison {
+  before: TriggerFigures;
+  after: TriggerFigures;
+  /** In points of F1. */
+  change: number;
+  /** The prompts that only the winner gets right, and those that only the original does. */
+  fixed: string[];
+  broken: string[];
+  p_value: number;
+  verdict: "better" | "worse" | "within-noise";
+}
+
+export function withDescription({ library, skill }: Version, description: string): Version {
+  const edited = { ...skill, description, listing: description + skill.listing.slice(skill.description.length) };
+  return {
+    skill: edited,
+    library: { ...library, skills: library.skills.map((each) => (each === skill ? edited : each)) },
+  };
+}
+
+/** Runs each prompt until its result is settled. It fails with the error that left one open. */
+export async function runPrompts(
+  { perform, runs }: Tester,
+  prompts: TriggerPrompt[],
+  skill: AgentSkill,
+  rivals: ListedSkill[],
+): Promise<Outcome<PromptEvidence[]>> {
+  const setup = { target: skill.name, listing: listingFor(listed(skill), rivals), runs, allRuns: false };
+  let cause: Failed | undefined;
+  const evidence = await Promise.all(
+    prompts.map(async (item) => {
+      let failed: Failed | undefined;
+      const watched = (async (trial: Trial): Promise<Outcome<unknown>> => {
+        const outcome = await perform(trial);
+        if (!outcome.ok) failed ??= outcome;
+        return outcome;
+      }) as Perform;
+      const result = await runPrompt(watched, item, setup);
+      if (promptFired(result.runs, runs) === undefined) cause ??= failed;
+      return result;
+    }),
+  );
+  return cause ?? succeed(evidence);
+}
+
+export async function score(...args: Parameters<typeof runPrompts>): Promise<Outcome<Score>> {
+  const evidence = await runPrompts(...args);
+  if (!evidence.ok) return evidence;
+  const figures = triggerFigures(evidence.value, args[0].runs);
+  return figures.ok ? succeed({ evidence: evidence.value, figures: figures.value }) : figures;
+}
+
+/** McNemar's exact test: the sign test on the prompts whose result changed. */
+export function compare(before: Score, after: Score, runs: number): Comparison {
+  const rightIn = ({ evidence }: Score): boolean[] =>
+    evidence.map((item) => promptFired(item.runs, runs) === item.should_trigger);
+  const only = (right: boolean[], other: boolean[]): string[] =>
+    before.evidence.filter((_, index) => right[index] && !other[index]).map(({ prompt }) => prompt);
+  const [was, is] = [rightIn(before), rightIn(after)];
+  const [fixed, broken] = [only(is, was), only(was, is)];
+  const p = signTest(fixed.length, broken.length);
+  const change = exactF1(after.figures) - exactF1(before.figures);
+  // F1 weighs the two kinds of prompt unequally, so it can move against the count of right answers.
+  const shown = p <= 0.05 && Math.sign(change) === Math.sign(fixed.length - broken.length);
+  return {
+    before: before.figures,
+    after: after.figures,
+    change: round1(change),
+    fixed,
+    broken,
+    p_value: Number(p.toPrecision(3)),
+    verdict: shown ? (change > 0 ? "better" : "worse") : "within-noise",
+  };
+}

@@ -1,0 +1,255 @@
+import { resolve } from "node:path";
+import type { PlannedUse } from "../../bench/consent.ts";
+import { controlTrigger } from "../../bench/controls.ts";
+import { assembleCrew, type Crew } from "../../bench/crew.ts";
+import { rivalsOf } from "../../bench/listing.ts";
+import { Scheduler } from "../../bench/scheduler.ts";
+import { openSession, type Session, type SessionOptions } from "../../bench/session.ts";
+import { chooseJudge, chooseModel, type ModelSource } from "../../bench/sources.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import { fail, type Outcome, succeed } from "../../core/outcome.ts";
+import { NO_JUDGE } from "../../core/profile.ts";
+import { DEFAULT_RUNS } from "../../core/protocol.ts";
+import { plural } from "../../core/text.ts";
+import { loadLibrary } from "../../library/library.ts";
+import { unmeasurable } from "../../score/metrics.ts";
+import { openToolset } from "../../tools/toolset.ts";
+import { draftPrompts } from "../draft.ts";
+import { callsFor } from "../draft-rounds.ts";
+import { editedFile, writeDescription } from "./description-file.ts";
+import { neighboursOf, ownPrompts } from "./guards.ts";
+import { fewestOnASide, type Practice, splitPractice, withholder } from "./practice.ts";
+import type { Findings, TuneReport } from "./report.ts";
+import { compare, type Score, score, type Tester, type Version } from "./scoring.ts";
+import { search } from "./search.ts";
+import { onlySkill } from "./target.ts";
+import { readTrainFile } from "./train-file.ts";
+
+export interface TuneOptions extends SessionOptions {
+  model?: string;
+  baseUrl?: string;
+  runner?: string;
+  writer?: string;
+  writerBaseUrl?: string;
+  train?: string;
+  /** How many practice prompts to draft for each side. */
+  prompts?: number;
+  rounds?: number;
+  /** In each round. */
+  candidates?: number;
+  runs?: number;
+  write?: boolean;
+  out?: string;
+}
+
+const DEFAULTS = { prompts: 20, rounds: 2, candidates: 3, runs: DEFAULT_RUNS };
+/** With fewer on a side, one prompt decides between the candidates. */
+const ADVISED_VALIDATION = 5;
+
+interface Run extends Required<Pick<TuneOptions, keyof typeof DEFAULTS>> {
+  original: Version;
+  session: Session;
+  crew: Crew;
+  /** The model and not the writer drafts, since a drafter is shown the prompts that it has written so far. */
+  drafter: ModelSource;
+  writer: ModelSource;
+  supplied: Practice | null;
+}
+
+/** Searches for a description that triggers more accurately, and tests the winner on the skill's suite. */
+export async function tune(target: string, options: TuneOptions): Promise<TuneReport> {
+  const library = await loadLibrary(target);
+  const original = { library, skill: onlySkill(library, target) };
+  const { skill } = original;
+  const obstacle = unmeasurable("trigger", skill);
+  if (obstacle)
+    throw new SkillgaugeError(obstacle.code, `${skill.id} has no trigger test to tune for.`, obstacle.message);
+  // Whether the file can be edited is found out before anything is spent.
+  if (options.write) editedFile(original, "A description to try.");
+  const supplied = options.train === undefined ? null : suppliedPractice(options.train, original, options);
+  const out = resolve(options.out ?? library.root);
+  const toolset = await openToolset({ root: library.root, out, files: library.config.tools, writeLock: false });
+  const session = await openSession(out, ["tune", skill.id, options.model, options.writer], options);
+  let report: TuneReport | undefined;
+  try {
+    const { model, baseUrl, runner, writer, writerBaseUrl } = options;
+    const profile = library.config.profile && { model: library.config.profile.model };
+    const run: Run = {
+      prompts: options.prompts ?? DEFAULTS.prompts,
+      rounds: options.rounds ?? DEFAULTS.rounds,
+      candidates: options.candidates ?? DEFAULTS.candidates,
+      runs: options.runs ?? DEFAULTS.runs,
+      original,
+      session,
+      supplied,
+      crew: await assembleCrew(session, library, toolset, { model, baseUrl, runner, judge: NO_JUDGE }),
+      drafter: await session.resolve(chooseModel(options, profile)),
+      // A writer defaults to the model and inherits its address just as a judge does.
+      writer: await session.resolve(
+        chooseJudge({ model, baseUrl, judge: writer, judgeBaseUrl: writerBaseUrl }, profile),
+      ),
+    };
+    report = await conduct(run, options);
+    return report;
+  } finally {
+    await session.close({ finished: report?.status === "complete" });
+  }
+}
+
+function suppliedPractice(path: string, original: Version, { onEvent }: TuneOptions): Practice {
+  const warn = (message: string): void => onEvent?.({ type: "warning", message });
+  const prompts = readTrainFile(path, original.library, original.skill, warn);
+  const practice = splitPractice(prompts, original);
+  if (fewestOnASide(practice.training) > 0) return practice;
+  const inSuite = practice.dropped.filter(({ reason }) => reason === "in-suite").length;
+  throw new SkillgaugeError(
+    "too-few-prompts",
+    `${path} has too few usable prompts: tuning takes 2 that should trigger and 2 that should not, and does better with 20 of each.`,
+    inSuite === 0
+      ? "Add more, or leave out --train to have them drafted."
+      : `${inSuite} of them are in the skill's suite, which is kept for the final test. Write others, in a file outside the skill's benchmarks/ and evals/ folders.`,
+  );
+}
+
+function plannedUses({
+  original,
+  crew,
+  drafter,
+  writer,
+  supplied,
+  prompts,
+  rounds,
+  candidates,
+  runs,
+}: Run): PlannedUse[] {
+  const written = rounds * candidates;
+  const practice = supplied ? supplied.training.length + supplied.validation.length : 2 * prompts;
+  const guarded = neighboursOf(original).flatMap(ownPrompts).length;
+  const trials = (1 + written) * (practice + guarded) + 2 * (original.skill.suite?.prompts.length ?? 0);
+  const drafting = callsFor({ should_trigger: prompts, should_not_trigger: prompts, tasks: 0 }, drafter).most;
+  return [
+    { source: crew.model, calls: 1 + runs * trials },
+    { source: drafter, calls: supplied ? 0 : drafting },
+    { source: writer, calls: written },
+  ];
+}
+
+async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
+  const { original, session, crew, writer, supplied, runs } = run;
+  const { id, file, description, suite } = original.skill;
+  const findings: Findings = {
+    prompts: { file: options.train ?? null, test: suite?.prompts.length ?? 0, ...sizesOf(supplied) },
+    original: { description, training: null, validation: null },
+    candidates: [],
+    winner: null,
+    test: null,
+    unmeasured: {},
+  };
+  const uses = plannedUses(run);
+  const most = uses.reduce((sum, { calls }) => sum + calls, 0);
+  if (!options.dryRun) {
+    session.emit({
+      type: "notice",
+      message: `Tuning ${id} on ${crew.profile.model}: up to about ${plural(most, "call")}.`,
+    });
+    await session.approve(uses);
+  }
+  const ending = options.dryRun ? fail("dry-run", "This was a dry run.") : await investigate(run, findings);
+  const cause = ending.ok ? null : { code: ending.failure.code, message: ending.failure.message };
+  if (cause) findings.unmeasured = { ...(findings.winner === null && { winner: cause }), test: cause };
+  const unfinished = options.dryRun ? "planned" : options.signal?.aborted ? "interrupted" : "incomplete";
+  return {
+    schema_version: 1,
+    status: cause ? unfinished : "complete",
+    skill: id,
+    file,
+    runner: crew.profile.runner,
+    model: crew.profile.model,
+    writer: writer.id,
+    runs,
+    ...findings,
+    ...(options.write ? save(original, findings) : { written: false, not_written: null }),
+    errors: cause && !options.dryRun ? [cause] : [],
+    plan: { most_calls: most },
+    calls: session.calls,
+    tokens: session.budget.usage,
+    cost_usd: session.budget.cost,
+  };
+}
+
+function sizesOf(practice: Practice | null): Omit<Findings["prompts"], "file" | "test"> {
+  const { training, validation, dropped = [] } = practice ?? {};
+  return { training: training?.length ?? null, validation: validation?.length ?? null, dropped };
+}
+
+async function investigate(run: Run, findings: Findings): Promise<Outcome<null>> {
+  const { original, session, crew, runs } = run;
+  const scheduler = new Scheduler(await crew.connect(["trigger"]), crew, session);
+  const model = await session.connect(run.writer);
+  const tester = { perform: scheduler.perform, runs };
+  try {
+    const failure = await controlTrigger(tester.perform, crew.profile.model);
+    if (failure) return { ok: false, failure };
+    const drafted = run.supplied ? succeed(run.supplied) : await draftPractice(run);
+    if (!drafted.ok) return drafted;
+    const practice = drafted.value;
+    Object.assign(findings.prompts, sizesOf(practice));
+    if (fewestOnASide(practice.validation) < ADVISED_VALIDATION) {
+      const message = `With under ${ADVISED_VALIDATION} validation prompts on a side, chance may pick the winner.`;
+      session.emit({ type: "warning", message });
+    }
+    const withhold = withholder(original, practice);
+    const writer = { model, skill: original.skill, neighbours: neighboursOf(original), withhold, runs };
+    const found = await search({ ...run, practice, tester, writer, emit: session.emit }, findings);
+    if (!found.ok) return found;
+    if ("code" in found.value) {
+      const test = { code: "not-run", message: "There is no winner to test." };
+      findings.unmeasured = { winner: found.value, test };
+      return succeed(null);
+    }
+    findings.winner = found.value.skill.description;
+    session.emit({ type: "notice", message: "Testing the original and the winner on the suite." });
+    const before = await scoreOnSuite(tester, original);
+    if (!before.ok) return before;
+    const after = await scoreOnSuite(tester, found.value);
+    if (!after.ok) return after;
+    findings.test = compare(before.value, after.value, runs);
+    return succeed(null);
+  } finally {
+    scheduler.rethrow();
+  }
+}
+
+async function draftPractice({ original, session, drafter, prompts }: Run): Promise<Outcome<Practice>> {
+  session.emit({ type: "notice", message: `Drafting ${plural(2 * prompts, "practice prompt")}.` });
+  const drafted = await draftPrompts(original.skill, original.library, await session.connect(drafter), prompts);
+  if (!drafted.ok) return drafted;
+  const practice = splitPractice(drafted.value, original);
+  return fewestOnASide(practice.training) > 0
+    ? succeed(practice)
+    : fail("too-few-prompts", `${drafter.id} drafted too few usable prompts. Give your own with --train FILE.`);
+}
+
+/** The very trials that `bench` runs for this version, so that it gives the same F1 from the stored replies. */
+function scoreOnSuite(tester: Tester, { library, skill }: Version): Promise<Outcome<Score>> {
+  return score(tester, skill.suite?.prompts ?? [], skill, rivalsOf(library, skill));
+}
+
+/** A refusal goes in the report, so that the description that was paid for is still shown. */
+function save(original: Version, { winner, test }: Findings): Pick<TuneReport, "written" | "not_written"> {
+  const refuse = (code: string, message: string): ReturnType<typeof save> => ({
+    written: false,
+    not_written: { code, message },
+  });
+  if (winner === null) return { written: false, not_written: null };
+  if (!test) return refuse("untested", "The winner was not written, because its test did not finish.");
+  if (test.change < 0)
+    return refuse("worse-on-suite", "The winner was not written, because its F1 on the suite is lower.");
+  try {
+    writeDescription(original, winner);
+    return { written: true, not_written: null };
+  } catch (error) {
+    if (!(error instanceof SkillgaugeError)) throw error;
+    return refuse(error.code, error.code === "cannot-write" ? error.message : `${error.message} ${error.hint}`);
+  }
+}
