@@ -1,28 +1,49 @@
-import { SkillgaugeError } from "../core/errors.ts";
-import type { Column, Profile } from "../core/measurement.ts";
-import type { Model } from "../core/model.ts";
+import { resolve } from "node:path";
+import type { Column, Profile, Reason } from "../core/measurement.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
-import type { Perform } from "../core/trial.ts";
+import type { Task } from "../core/skill.ts";
+import type { HeldSkill, Perform, Runner } from "../core/trial.ts";
 import type { Library } from "../library/library.ts";
-import { builtinRunner } from "../runners/builtin.ts";
+import { builtinMaker, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
 import { performWith } from "../runners/perform.ts";
 import type { Toolset } from "../tools/toolset.ts";
 import type { BenchOptions } from "./options.ts";
 import type { Session } from "./session.ts";
-import { chooseJudge, chooseModel, type ModelSource, needsFlag } from "./sources.ts";
+import {
+  chooseJudge,
+  chooseModel,
+  type LibraryProfile,
+  type ModelChoice,
+  type ModelSource,
+  needsFlag,
+} from "./sources.ts";
 
 /** Whoever answers and whoever judges: a profile, ready to be put to work. */
 export interface Crew {
   profile: Profile;
+  /** From this, `openRunner` builds the same runner elsewhere. */
+  spec: RunnerSpec;
   runnerVersion: string | null;
   /** Whether the arms can run commands. */
   shell: boolean;
   model: Omit<ModelSource, "open">;
   judge: Omit<ModelSource, "open"> | null;
+  /** Why the runner cannot be given this skill or these tasks, known before anything is spent. */
+  obstacle(skill: HeldSkill, tasks: Task[]): Reason | null;
   /** Performs trials from the store alone. */
   replay: Perform;
   /** Opens what these columns need, so that a missing key is found before any call is made. */
   connect(columns: Column[]): Promise<Perform>;
+}
+
+/** The part of a crew that depends on its runner. */
+export interface Cast extends Pick<Crew, "spec" | "obstacle"> {
+  model: ModelSource;
+  /** As the profile records it. */
+  modelName: string;
+  judge: ModelChoice;
+  replay: Runner;
+  connect(): Promise<Runner>;
 }
 
 export async function assembleCrew(
@@ -31,29 +52,59 @@ export async function assembleCrew(
   toolset: Toolset,
   options: BenchOptions,
 ): Promise<Crew> {
-  const { profile } = library.config;
+  const listed = library.config.profile?.runner ?? BUILTIN_RUNNER;
+  if (options.runner === undefined && options.model === undefined && listed !== BUILTIN_RUNNER)
+    throw needsFlag(`the runner ${listed}`, "start a real agent", `--runner ${listed}`);
   const runner = options.runner ?? BUILTIN_RUNNER;
-  if (options.runner === undefined && options.model === undefined && (profile?.runner ?? runner) !== runner) {
-    throw needsFlag(`the runner ${profile?.runner}`, "start a real agent", `--runner ${profile?.runner}`);
-  }
-  if (runner !== BUILTIN_RUNNER)
-    throw new SkillgaugeError("unknown-runner", `There is no runner called ${runner}.`, `Use ${BUILTIN_RUNNER}.`);
-  const model = await session.resolve(chooseModel(options, profile));
-  const judgeChoice = chooseJudge(options, profile);
-  const judge = judgeChoice.spec === NO_JUDGE ? null : await session.resolve(judgeChoice);
-  const performer = (answering: Model, judging = answering): Perform =>
-    performWith(builtinRunner(answering, toolset.registry), judging);
+  // The library's model and judge go with its runner, and may mean nothing to another.
+  const profile = runner === listed ? library.config.profile : null;
+  const { env, signal, timeoutMs } = session;
+  const context = {
+    env,
+    signal,
+    timeoutMs,
+    registry: toolset.registry,
+    cwd: options.cwd,
+    hidden: hiddenFolders(library, options),
+  };
+  const cast =
+    runner === BUILTIN_RUNNER
+      ? await builtinCast(session, profile, options, context)
+      : await (await import("./agent-crew.ts")).agentCast(session, profile, { ...options, runner }, context);
+  const { spec, model, obstacle } = cast;
+  const judge = cast.judge.spec === NO_JUDGE ? null : await session.resolve(cast.judge);
+  const storedJudge = session.replay(judge ?? model);
   return {
-    profile: { runner, model: model.id, judge: judge?.id ?? NO_JUDGE },
-    runnerVersion: null,
-    shell: false,
-    model,
-    judge,
-    replay: performer(session.replay(model), session.replay(judge ?? model)),
+    profile: { runner, model: cast.modelName, judge: judge?.id ?? NO_JUDGE },
+    ...{ spec, runnerVersion: cast.replay.version, shell: spec.shell === true, model, judge, obstacle },
+    replay: performWith(cast.replay, storedJudge),
     connect: async (columns) =>
-      performer(
-        await session.connect(model),
-        judge && columns.includes("uplift") ? await session.connect(judge) : undefined,
+      performWith(
+        await cast.connect(),
+        judge && columns.includes("uplift") ? await session.connect(judge) : storedJudge,
       ),
+  };
+}
+
+/** They hold the suites and the measurements. */
+function hiddenFolders({ root }: Library, { cwd = ".", out }: BenchOptions): string[] {
+  return [root, ...(out === undefined ? [] : [resolve(cwd, out)])];
+}
+
+async function builtinCast(
+  session: Session,
+  profile: LibraryProfile,
+  options: BenchOptions,
+  context: RunnerContext,
+): Promise<Cast> {
+  const extras = { command: options.command, cwd: options.cwd };
+  const model = await session.resolve({ ...chooseModel(options, profile), ...extras });
+  const spec = { runner: BUILTIN_RUNNER, model: model.id, baseUrl: options.baseUrl, shell: options.shell === true };
+  const around = await builtinMaker(spec, context);
+  return {
+    ...{ spec, model, modelName: model.id, judge: { ...chooseJudge(options, profile), ...extras } },
+    obstacle: () => null,
+    replay: around(session.replay(model)),
+    connect: async () => around(await session.connect(model)),
   };
 }

@@ -10,6 +10,8 @@ export interface BenchOptions extends SessionOptions, ModelFlags {
   cwd?: string;
   out?: string;
   runner?: string;
+  command?: string;
+  shell?: boolean;
   only?: Column;
   runs?: number;
   allRuns?: boolean;
@@ -54,6 +56,12 @@ export function validateOptions(options: BenchOptions): void {
       `--against ${options.against} compares answers, so --only trigger leaves nothing to run.`,
       "Drop one of the two.",
     );
+  }
+  const commanded = [`agent:${options.runner}`, options.model, options.judge].some((spec) =>
+    /^agent:command(?:\/|$)/.test(spec ?? ""),
+  );
+  if (options.command !== undefined && !commanded) {
+    throw badOption("--command is given, and nothing would run it.", "Add --runner command.");
   }
   if (!options.gate && (options.minF1 !== undefined || options.minUplift !== undefined)) {
     throw badOption("--min-f1 and --min-uplift are the gate's thresholds, and there is no gate.", "Add --gate.");

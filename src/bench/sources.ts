@@ -1,6 +1,7 @@
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Model } from "../core/model.ts";
+import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { resolveServerModel } from "../models/providers.ts";
 
 /** A model as the user or the library named it. */
@@ -10,6 +11,11 @@ export interface ModelChoice {
   baseUrl?: string;
   /** Named by skillgauge.yaml and by no flag. */
   chosenByLibrary?: boolean;
+  /** A flag has named this agent, so the library may pick its model. */
+  startsAgent?: boolean;
+  /** For `agent:command`: the command line, and what its relative paths start from. */
+  command?: string;
+  cwd?: string;
 }
 
 /** A model whose identity is settled, not yet opened. */
@@ -34,14 +40,24 @@ export interface ModelFlags {
   judgeBaseUrl?: string;
 }
 
-type LibraryProfile = { model?: string; judge?: string } | null;
+export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
+
+const AGENT_PREFIX = "agent:";
+/** The model that a profile records when the agent chose its own. */
+export const AGENT_DEFAULT = "default";
+
+export function agentSpecOf(runner: string, model = AGENT_DEFAULT): string {
+  return AGENT_PREFIX + runner + (model === AGENT_DEFAULT ? "" : `/${model}`);
+}
 
 /** The flag, else the library's profile, else the embedded model. */
 export function chooseModel(flags: ModelFlags, profile: LibraryProfile): ModelChoice {
+  const { runner = BUILTIN_RUNNER, model } = profile ?? {};
+  const listed = runner === BUILTIN_RUNNER ? model : agentSpecOf(runner, model);
   return {
-    spec: flags.model ?? profile?.model ?? null,
+    spec: flags.model ?? listed ?? null,
     baseUrl: flags.baseUrl,
-    chosenByLibrary: flags.model === undefined && profile?.model !== undefined,
+    chosenByLibrary: flags.model === undefined && listed !== undefined,
   };
 }
 
@@ -58,12 +74,21 @@ export function chooseJudge(flags: ModelFlags, profile: LibraryProfile): ModelCh
   };
 }
 
-function prefixOf(spec: string | null): string {
-  return spec?.split(":", 1)[0] ?? "local";
+/** Two agents speak different APIs, so an agent's name is part of its prefix. */
+export function prefixOf(spec: string | null): string {
+  return spec?.split(spec.startsWith(AGENT_PREFIX) ? "/" : ":", 1)[0] ?? "local";
 }
 
 export async function resolveSource(choice: ModelChoice, context: SourceContext): Promise<ModelSource> {
   const { spec, baseUrl, chosenByLibrary = false } = choice;
+  if (spec?.startsWith(AGENT_PREFIX)) {
+    if (chosenByLibrary && !choice.startsAgent)
+      throw needsFlag(spec, "start a real agent", `--model ${spec} (for a judge, --judge ${spec})`);
+    const [runner = "", ...name] = spec.slice(AGENT_PREFIX.length).split("/");
+    const agent = { runner, model: name.length > 0 ? name.join("/") : undefined, baseUrl, command: choice.command };
+    const { resolveAgentModel } = await import("./agent-model.ts");
+    return { ...(await resolveAgentModel(spec, agent, { ...context, cwd: choice.cwd })), chosenByLibrary };
+  }
   if (spec !== null && !spec.startsWith("local:")) {
     const { id, server, paid, open } = resolveServerModel(spec, { baseUrl, env: context.env });
     return { id, server, paid, chosenByLibrary, open: () => open(context) };

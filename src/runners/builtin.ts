@@ -20,7 +20,7 @@ export function agentTool(registry: Registry, name: string): AgentTool {
 }
 
 /** The common yardstick: one small agent loop, the same for every model. */
-export function builtinRunner(model: Model, registry: Registry): Runner {
+export function builtinRunner(model: Model, registry: Registry, extraTools: AgentTool[] = []): Runner {
   return {
     name: BUILTIN_RUNNER,
     version: null,
@@ -32,11 +32,7 @@ export function builtinRunner(model: Model, registry: Registry): Runner {
           "unknown-tool",
           `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`,
         );
-      return performAnswer(
-        model,
-        trial.tools.map((name) => agentTool(registry, name)),
-        trial,
-      );
+      return performAnswer(model, [...trial.tools.map((name) => agentTool(registry, name)), ...extraTools], trial);
     },
   };
 }

@@ -27,7 +27,12 @@ export function registerBench(program: Command, finish: Finish): void {
     .option("--judge-base-url <url>", "the judge's server")
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")
-    .option("--runner <name>", "who performs the trials (default: builtin)")
+    .option(
+      "--runner <name>",
+      "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
+    )
+    .option("--command <line>", "the program behind --runner command")
+    .option("--shell", "let both arms run commands, in a sandbox")
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
     .option("--all-runs", "also make the calls that cannot change a figure")

@@ -1,0 +1,122 @@
+import { isObject, type JsonObject } from "../core/json.ts";
+import type { Usage } from "../core/model.ts";
+import type { ListedSkill } from "../core/trial.ts";
+import type { Env } from "./process.ts";
+import type { View } from "./sandbox/view.ts";
+
+/** One trial as an agent meets it. Every path is absolute and private to the trial. */
+export interface Scene {
+  /** `question` is one exchange with no tool, for an agent that stands in for a model. */
+  kind: "trigger" | "answer" | "question";
+  prompt: string;
+  home: string;
+  workspace: string;
+  skillsFolder: string;
+  /** Installed in `skillsFolder`, each under its name. */
+  skills: ListedSkill[];
+  /** The skill to hand over explicitly. */
+  given: { name: string; body: string } | null;
+  /** The path of a bash that runs in the sandbox; `null` when no command may run. */
+  shell: string | null;
+  /** For an agent with a sandbox of its own. */
+  view: View | null;
+  model: string | null;
+  baseUrl: string | null;
+  /** The user's variables that this agent may have. */
+  credentials: Env;
+}
+
+export interface Invocation {
+  args: string[];
+  env: Env;
+  /** Settings, by path from the home folder. */
+  files?: Record<string, string>;
+  /** The prompt goes on standard input, where it has no limit on length and cannot be read as an option. */
+  input: string;
+}
+
+/** What an agent's event means. */
+export type Step =
+  /** The model begins a reply. */
+  | { type: "turn" }
+  /** The model asked for a skill. `refused` is why it did not get it. */
+  | { type: "skill"; name: string; refused?: string }
+  /** A command ran to its end. */
+  | { type: "command" }
+  | { type: "warning"; message: string }
+  | { type: "fault"; message: string; code?: string }
+  /** The answer so far. It stands if the agent then exits with 0. */
+  | { type: "answer"; text: string; usage: Usage };
+
+/** All that differs between agents. */
+export interface Adapter {
+  title: string;
+  program: string;
+  npmPackage: string;
+  /** The `--model` prefixes that are dropped, because the agent can mean no other vendor. */
+  vendors: string[];
+  /** From the home folder. */
+  skillsFolder: string;
+  addressVariable?: string;
+  /** Any one signs in. The first is given a stand-in for a server that needs no key. */
+  keyVariables(target: { model: string | null; baseUrl: string | null }): string[];
+  signIn: string;
+  /** Input files that the agent would read as its own settings, which can run commands or redirect a key. */
+  settingsFiles?: RegExp;
+  /** It cannot work without running commands, and confines them itself. */
+  ownSandbox?: true;
+  /** It runs a skill's hooks and inline commands, which need these variables. */
+  hookVariables?: string[];
+  /** Throws if it cannot be run like this. */
+  check?(target: { model: string | null; baseUrl: string | null; env: Env }): void;
+  /** Gives what this installation does to a listing, in words. `run` gives the output of one of its commands. */
+  listingLoss?(
+    run: (args: string[]) => Promise<string>,
+  ): Promise<(target: ListedSkill, all: ListedSkill[]) => string[]>;
+  /** Whether a prompt loads a skill by itself, with no event. */
+  loads?(prompt: string, name: string): boolean;
+  invoke(scene: Scene): Invocation;
+  /** A reader holds the state of one trial's events. */
+  reader(scene: Scene): (event: JsonObject) => Step[];
+}
+
+/** The whole body of a skill in a trigger trial. */
+export function stubBody(name: string): string {
+  return `The skill "${name}" is loaded. It has no further instructions.`;
+}
+
+/** A leading slash would run one of the agent's own commands. A zero-width space makes it text. */
+export function asText(prompt: string): string {
+  return /^\s*\//.test(prompt) ? `\u200B${prompt}` : prompt;
+}
+
+/** For an agent that has no way to load a skill from a prompt. */
+export function withSkillInline({ prompt, given, skillsFolder }: Scene): string {
+  if (!given) return asText(prompt);
+  const heading = `Follow these instructions where they apply. Their files are in ${skillsFolder}/${given.name}.`;
+  return `${heading}\n\n<instructions>\n${given.body}\n</instructions>\n\n${prompt}`;
+}
+
+export function cutAt(title: string, limit: number, { description }: ListedSkill): string[] {
+  const { length } = [...description];
+  return length > limit ? [`${title} shows the model only ${limit} of the description's ${length} characters.`] : [];
+}
+
+/** An OpenAI-style address, which ends in the API's version. */
+export function versioned(baseUrl: string): string {
+  return new URL(baseUrl).pathname === "/" ? `${baseUrl}/v1` : baseUrl;
+}
+
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+/** The sum, or `null` if any part is not a count. */
+export function countOf(...parts: unknown[]): number | null {
+  const counts = parts.filter((part): part is number => Number.isInteger(part) && Number(part) >= 0);
+  return counts.length === parts.length ? counts.reduce((sum, count) => sum + count, 0) : null;
+}

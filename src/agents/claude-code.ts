@@ -1,0 +1,147 @@
+import { join } from "node:path";
+import type { JsonObject } from "../core/json.ts";
+import { type Adapter, asText, countOf, cutAt, objectOf, type Scene, type Step, textOf } from "./adapter.ts";
+
+const DESCRIPTION_LIMIT = 1536;
+const LISTING_LIMIT = 8000;
+const FAULTS: Record<string, string> = {
+  authentication_failed: "auth",
+  billing_error: "quota",
+  model_not_found: "unknown-model",
+};
+
+export const claudeCode: Adapter = {
+  title: "Claude Code",
+  program: "claude",
+  npmPackage: "@anthropic-ai/claude-code",
+  vendors: ["anthropic"],
+  skillsFolder: ".claude/skills",
+  addressVariable: "ANTHROPIC_BASE_URL",
+  keyVariables: () => ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"],
+  signIn:
+    "With a subscription, run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN to what it prints. " +
+    "With an API key, set ANTHROPIC_API_KEY.",
+  settingsFiles: /(?:^|\/)\.claude\//i,
+  hookVariables: ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"],
+
+  listingLoss: async () => (target, all) => {
+    const size = all.reduce(
+      (sum, item) => sum + item.name.length + Math.min(item.description.length, DESCRIPTION_LIMIT),
+      0,
+    );
+    const crowded =
+      `The skill and its rivals list ${size} characters. On a model with a 200k context, Claude Code shows about ` +
+      `${LISTING_LIMIT} and leaves out the descriptions past that.`;
+    return [...cutAt("Claude Code", DESCRIPTION_LIMIT, target), ...(size > LISTING_LIMIT ? [crowded] : [])];
+  },
+
+  invoke({ kind, prompt, home, skillsFolder, given, shell, model, baseUrl, credentials }) {
+    const commands = shell ? ["Bash"] : [];
+    const tools = kind === "question" ? [] : ["Skill", "Read", "Glob", "Grep", "Write", "Edit", ...commands];
+    const settings = {
+      disableBundledSkills: true,
+      skillOverrides: { "plugin-authoring": "off" },
+      disableAllHooks: !shell,
+      disableSkillShellExecution: !shell,
+      permissions: { allow: ["Skill", "Edit(./**)", `Read(/${skillsFolder}/**)`, ...commands] },
+    };
+    return {
+      args: [
+        ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--strict-mcp-config"],
+        ...["--setting-sources", "user", "--settings", JSON.stringify(settings), "--permission-mode", "dontAsk"],
+        `--tools=${tools.join(",")}`,
+        ...(model ? [`--model=${model}`] : []),
+      ],
+      env: {
+        ...credentials,
+        CLAUDE_CONFIG_DIR: join(home, ".claude"),
+        ANTHROPIC_BASE_URL: baseUrl?.replace(/\/v1$/, ""),
+        // The prefix wraps hooks and inline commands too. It gets each command as one argument.
+        CLAUDE_CODE_SHELL_PREFIX: shell ? `${shell}-c` : undefined,
+        CLAUDE_CODE_DISABLE_IN_PROCESS_SHELL_READS: "1",
+        // `@path` in a prompt would attach any file on the machine.
+        CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+        CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+        DISABLE_AUTOUPDATER: "1",
+        DISABLE_TELEMETRY: "1",
+      },
+      input: given ? `/${given.name} ${prompt}` : asText(prompt),
+    };
+  },
+
+  reader(scene) {
+    const calls = new Map<unknown, JsonObject>();
+    const replies = new Set<unknown>();
+    let code: string | undefined;
+    return (event) => {
+      const message = objectOf(event.message);
+      const blocks = Array.isArray(message.content) ? message.content.map(objectOf) : [];
+      switch (event.type) {
+        case "system":
+          return systemSteps(event, scene);
+        case "rate_limit_event":
+          return limitSteps(objectOf(event.rate_limit_info));
+        case "assistant":
+          code = FAULTS[textOf(event.error)];
+          for (const block of blocks) if (block.type === "tool_use") calls.set(block.id, block);
+          // One reply arrives as an event for each of its blocks.
+          if (event.error || event.parent_tool_use_id || replies.has(message.id)) return [];
+          replies.add(message.id);
+          return [{ type: "turn" }];
+        case "user":
+          return blocks.flatMap((block) => resultSteps(calls.get(block.tool_use_id), block));
+        case "result":
+          return [endStep(event, code)];
+        default:
+          return [];
+      }
+    };
+  },
+};
+
+function systemSteps(event: JsonObject, { skills, model }: Scene): Step[] {
+  if (event.subtype === "api_retry" && event.error === "authentication_failed")
+    return [{ type: "fault", code: "auth", message: `HTTP ${event.error_status}` }];
+  if (event.subtype === "model_fallback") {
+    const message = textOf(event.content);
+    if (!model) return [{ type: "warning", message: `Claude Code changed its model: ${message}` }];
+    return [{ type: "fault", code: event.trigger === "model_not_found" ? "unknown-model" : undefined, message }];
+  }
+  const loaded = event.subtype === "init" && Array.isArray(event.skills) ? event.skills : null;
+  const missing = skills.find(({ name }) => loaded?.includes(name) === false);
+  return missing ? [{ type: "fault", message: `It did not load the skill ${missing.name}.` }] : [];
+}
+
+function limitSteps({ status, resetsAt, isUsingOverage }: JsonObject): Step[] {
+  if (status !== "rejected" || isUsingOverage) return [];
+  const time = new Date(typeof resetsAt === "number" ? resetsAt * 1000 : Number.NaN);
+  const message = time.getTime() ? `It resets at ${time.toISOString().slice(0, 16).replace("T", " ")} UTC.` : "";
+  return [{ type: "fault", code: "quota", message }];
+}
+
+function resultSteps(call: JsonObject | undefined, result: JsonObject): Step[] {
+  if (call?.name === "Bash" && !result.is_error) return [{ type: "command" }];
+  if (call?.name !== "Skill") return [];
+  const name = textOf(objectOf(call.input).skill).trim().replace(/^\//, "");
+  return [{ type: "skill", name, refused: result.is_error ? textOf(result.content) : undefined }];
+}
+
+function endStep(event: JsonObject, code: string | undefined): Step {
+  if (event.is_error || event.subtype !== "success" || typeof event.result !== "string") {
+    const errors = Array.isArray(event.errors) ? event.errors.join(" ") : "";
+    return { type: "fault", code, message: textOf(event.result) || errors || textOf(event.subtype) };
+  }
+  const usage = objectOf(event.usage);
+  const cached = usage.cache_read_input_tokens ?? 0;
+  return {
+    type: "answer",
+    text: event.result,
+    usage: {
+      input: countOf(usage.input_tokens, usage.cache_creation_input_tokens ?? 0, cached),
+      output: countOf(usage.output_tokens),
+      cached: countOf(cached),
+    },
+  };
+}

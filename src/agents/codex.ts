@@ -1,0 +1,140 @@
+import { join } from "node:path";
+import type { JsonObject } from "../core/json.ts";
+import {
+  type Adapter,
+  countOf,
+  cutAt,
+  objectOf,
+  type Scene,
+  type Step,
+  stubBody,
+  textOf,
+  versioned,
+} from "./adapter.ts";
+
+const DESCRIPTION_LIMIT = 1024;
+/** Each acts outside the sandbox, or in a thread whose events are not printed. */
+const FEATURES_OFF = ["apps", "plugins", "hooks", "multi_agent", "view_image", "image_generation", "shell_snapshot"];
+
+export const codex: Adapter = {
+  title: "Codex",
+  program: "codex",
+  npmPackage: "@openai/codex",
+  vendors: ["openai"],
+  skillsFolder: ".agents/skills",
+  addressVariable: "OPENAI_BASE_URL",
+  keyVariables: ({ baseUrl }) => ["CODEX_API_KEY", "OPENAI_API_KEY", ...(baseUrl ? [] : ["CODEX_ACCESS_TOKEN"])],
+  signIn:
+    "With a ChatGPT plan that offers Codex access tokens, make one in the workspace's settings and set " +
+    "CODEX_ACCESS_TOKEN. With an API key, set CODEX_API_KEY or OPENAI_API_KEY.",
+  settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
+  ownSandbox: true,
+
+  async listingLoss(run) {
+    const omits = /^omit_skill_descriptions\s.*\btrue\s*$/m.test(await run(["features", "list"]));
+    const omitted =
+      "This Codex shows the model each skill's name and path but no description (its omit_skill_descriptions " +
+      "default), so the trigger figure measures the name alone.";
+    return (target) => (omits ? [omitted] : cutAt("Codex", DESCRIPTION_LIMIT, target));
+  },
+
+  loads: (prompt, name) => new RegExp(`\\$${name}(?![\\w-])`).test(prompt),
+
+  invoke(scene) {
+    const { prompt, home, given, view, model, credentials } = scene;
+    const { OPENAI_API_KEY, ...others } = credentials;
+    return {
+      args: ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...(model ? [`--model=${model}`] : []), "-"],
+      env: {
+        ...others,
+        CODEX_API_KEY: others.CODEX_API_KEY ?? (others.CODEX_ACCESS_TOKEN ? undefined : OPENAI_API_KEY),
+        CODEX_HOME: join(home, ".codex"),
+        // Its commands inherit this, and cannot see most of the user's PATH.
+        PATH: view?.path,
+      },
+      files: { ".codex/config.toml": configuration(scene) },
+      input: given ? `$${given.name} ${prompt}` : prompt,
+    };
+  },
+
+  reader({ skills }) {
+    const running = new Set<unknown>();
+    let text = "";
+    return (event) => {
+      const item = objectOf(event.item);
+      if (event.type === "turn.failed") return [{ type: "fault", message: textOf(objectOf(event.error).message) }];
+      if (event.type === "error" && /\bstatus 401\b/.test(textOf(event.message)))
+        return [{ type: "fault", code: "auth", message: textOf(event.message) }];
+      if (event.type === "turn.completed") {
+        const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = objectOf(event.usage);
+        return [
+          { type: "answer", text, usage: { input: countOf(input), output: countOf(output), cached: countOf(cached) } },
+        ];
+      }
+      if (event.type === "item.completed" && item.type === "agent_message") text = textOf(item.text);
+      if (item.type !== "command_execution") return [];
+      // Codex marks no model turn, so commands that overlap are taken to be one.
+      const turn: Step[] = running.size === 0 ? [{ type: "turn" }] : [];
+      if (event.type !== "item.completed") {
+        running.add(item.id);
+        return turn;
+      }
+      running.delete(item.id);
+      return [...turn, ...commandSteps(item, skills)];
+    };
+  },
+};
+
+/** Codex has no skill tool: the model reads the file, and has the skill once the body is in a command's output. */
+function commandSteps(item: JsonObject, skills: Scene["skills"]): Step[] {
+  const output = textOf(item.aggregated_output);
+  if (item.exit_code !== 0 && /^(?:bwrap|sandbox-exec): /.test(output))
+    return [{ type: "fault", code: "no-sandbox", message: output }];
+  return skills.flatMap(({ name }): Step[] => {
+    if (output.includes(stubBody(name))) return [{ type: "skill", name }];
+    const tried = item.exit_code !== 0 && textOf(item.command).includes(`/${name}/SKILL.md`);
+    return tried ? [{ type: "skill", name, refused: output }] : [];
+  });
+}
+
+function configuration({ kind, skillsFolder, view, baseUrl }: Scene): string {
+  // A JSON string is also a TOML string.
+  const table = (name: string, entries: Record<string, unknown>): string =>
+    [
+      name && `[${name}]`,
+      ...Object.entries(entries).map((entry) => entry.map((part) => JSON.stringify(part)).join(" = ")),
+    ].join("\n");
+  const each = (keys: string[], value: unknown): Record<string, unknown> =>
+    Object.fromEntries(keys.map((key) => [key, value]));
+  return [
+    table("", {
+      ...(baseUrl && { model_provider: "given" }),
+      check_for_update_on_startup: false,
+      cli_auth_credentials_store: "file",
+      approval_policy: "never",
+      web_search: "disabled",
+      allow_login_shell: false,
+      project_root_markers: [],
+      default_permissions: "trial",
+    }),
+    // Both of Codex's ready-made sandboxes can read the whole disk, suites included.
+    table("permissions.trial.filesystem", {
+      ...each([":minimal", skillsFolder, ...(view?.toolchains ?? [])], "read"),
+      ...each([":workspace_roots", ":tmpdir"], "write"),
+      ...each(view?.masked ?? [], "deny"),
+    }),
+    table("shell_environment_policy", { inherit: "core" }),
+    table("features", each([...FEATURES_OFF, ...(kind === "question" ? ["shell_tool"] : [])], false)),
+    ...["analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
+    ...(baseUrl
+      ? [
+          table("model_providers.given", {
+            name: "given",
+            base_url: versioned(baseUrl),
+            env_key: "CODEX_API_KEY",
+            wire_api: "responses",
+          }),
+        ]
+      : []),
+  ].join("\n\n");
+}

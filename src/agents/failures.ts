@@ -1,0 +1,62 @@
+import { type Failed, fail } from "../core/outcome.ts";
+import { excerpt } from "../core/text.ts";
+import type { Agent } from "./agent.ts";
+import type { Env } from "./process.ts";
+import { INSTALL_SANDBOX } from "./sandbox/sandbox.ts";
+
+/** Agents report most failures as prose, so the kind is read from the words. The first match decides. */
+const KINDS: [string, RegExp][] = [
+  [
+    "quota",
+    /usage.limit|hit your .{0,30}limit|credit balance|insufficient.quota|quota exceeded|(?:exceeded|exhausted) your .{0,30}(?:quota|capacity)/i,
+  ],
+  [
+    "auth",
+    /(?:status|HTTP|Error):? 401\b|unauthorized|(?:invalid|incorrect).{0,3}api.key|api key (?:not valid|expired|is missing)|not logged in|authentication.(?:error|failed)|ProviderAuthError/i,
+  ],
+  [
+    "unknown-model",
+    /model.?not.?found|issue with the selected model|\bmodels?\b.{0,80}(?:does not exist|is not found|not supported)/i,
+  ],
+];
+
+const FATAL = { fatal: true };
+
+/** A failure that the agent reported or died of. What it said is quoted with the keys taken out. */
+export function agentFailure(
+  { adapter, version }: Agent,
+  credentials: Env,
+  { message, code, otherwise }: { message: string; code?: string; otherwise: { code: string; what: string } },
+): Failed {
+  const { title, signIn } = adapter;
+  const secrets = Object.values(credentials).filter((value): value is string => (value?.length ?? 0) >= 8);
+  const redacted = secrets.reduce((text, secret) => text.replaceAll(secret, "[key]"), message);
+  const said = excerpt(redacted.replace(/(?<=\/\/)[^/\s]*@/g, ""), 400).replace(/(?<=[^.!?])$/, ".");
+  const tell = (what: string, fix = ""): string =>
+    [`${title} ${what}${said ? `: ${said}` : "."}`, fix].join(" ").trim();
+  switch (code ?? KINDS.find(([, words]) => words.test(message))?.[0]) {
+    case "quota":
+      return fail(
+        "quota",
+        tell("has reached its usage limit", "Finished trials are kept: run the same command after the reset to go on."),
+        FATAL,
+      );
+    case "auth":
+      return fail("auth", tell("could not sign in", signIn), FATAL);
+    case "unknown-model":
+      return fail("unknown-model", tell("cannot use the model", "Check --model."), FATAL);
+    case "no-sandbox":
+      return fail("no-sandbox", tell("could not start its sandbox", INSTALL_SANDBOX), FATAL);
+    case "unknown-format":
+      return fail(
+        "unknown-format",
+        tell(
+          `(${version}) printed events that skillgauge cannot read`,
+          "docs/agents.md has the formats and versions that it knows.",
+        ),
+        FATAL,
+      );
+    default:
+      return fail(otherwise.code, tell(otherwise.what));
+  }
+}

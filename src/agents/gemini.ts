@@ -1,0 +1,101 @@
+import { dirname } from "node:path";
+import type { JsonObject } from "../core/json.ts";
+import { type Adapter, countOf, objectOf, type Step, textOf, withSkillInline } from "./adapter.ts";
+
+const TOOLS = ["activate_skill", "list_directory", "read_file", "grep_search", "glob", "replace", "write_file"];
+const SHELL_TOOL = "run_shell_command";
+const BUILT_IN_SKILLS = ["skill-creator", "antigravity-support"];
+
+export const gemini: Adapter = {
+  title: "Gemini CLI",
+  program: "gemini",
+  npmPackage: "@google/gemini-cli",
+  vendors: ["google"],
+  skillsFolder: ".gemini/skills",
+  addressVariable: "GOOGLE_GEMINI_BASE_URL",
+  keyVariables: () => ["GEMINI_API_KEY"],
+  signIn: "Make a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY.",
+  settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
+
+  invoke(scene) {
+    const { kind, home, skillsFolder, skills, given, shell, model, baseUrl, credentials } = scene;
+    const settings = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      // An installed skill replaces a built-in one of the same name.
+      skills: { disabled: BUILT_IN_SKILLS.filter((name) => !skills.some((skill) => skill.name === name)) },
+      context: { includeDirectories: given ? [`${skillsFolder}/${given.name}`] : [] },
+    };
+    const allowed = JSON.stringify([...TOOLS, ...(shell ? [SHELL_TOOL] : [])]);
+    const rules = [
+      'toolName = "*"\ndecision = "deny"\npriority = 900',
+      ...(kind === "question"
+        ? []
+        : [`toolName = ${allowed}\ndecision = "allow"\npriority = 901\nallowRedirection = true`]),
+    ];
+    return {
+      args: ["-o", "stream-json", "--skip-trust", ...(model ? [`--model=${model}`] : [])],
+      env: {
+        ...credentials,
+        GEMINI_CLI_HOME: home,
+        GEMINI_CLI_NO_RELAUNCH: "true",
+        GOOGLE_GEMINI_BASE_URL: baseUrl?.replace(/\/v1(?:beta)?$/, ""),
+        // It runs each command with the first bash on PATH.
+        ...(shell && { PATH: dirname(shell) }),
+      },
+      files: {
+        ".gemini/settings.json": JSON.stringify(settings),
+        ".gemini/policies/trial.toml": rules.map((rule) => `[[rule]]\n${rule}\n`).join("\n"),
+        // It loads the nearest .env above the workspace, and this one ends the search.
+        "../.env": "",
+      },
+      input: withSkillInline(scene),
+    };
+  },
+
+  reader() {
+    const running = new Map<unknown, JsonObject>();
+    let text = "";
+    return (event) => {
+      switch (event.type) {
+        case "message":
+          if (event.role === "assistant") text += textOf(event.content);
+          return [];
+        case "tool_use":
+          text = "";
+          running.set(event.tool_id, event);
+          // All of a reply's calls are announced before the first result.
+          return running.size === 1 ? [{ type: "turn" }] : [];
+        case "tool_result": {
+          const call = running.get(event.tool_id);
+          running.delete(event.tool_id);
+          return resultSteps(call, event);
+        }
+        case "error":
+          return event.severity === "error" ? [{ type: "fault", message: textOf(event.message) }] : [];
+        case "result": {
+          if (event.status !== "success") return [{ type: "fault", message: textOf(objectOf(event.error).message) }];
+          const { input_tokens: input, output_tokens: output, cached } = objectOf(event.stats);
+          return [
+            {
+              type: "answer",
+              text,
+              usage: { input: countOf(input), output: countOf(output), cached: countOf(cached) },
+            },
+          ];
+        }
+        default:
+          return [];
+      }
+    };
+  },
+};
+
+function resultSteps(call: JsonObject | undefined, { status, error }: JsonObject): Step[] {
+  if (call?.tool_name === SHELL_TOOL && status === "success") return [{ type: "command" }];
+  if (call?.tool_name !== "activate_skill") return [];
+  const refused = status === "success" ? undefined : textOf(objectOf(error).message);
+  return [{ type: "skill", name: textOf(objectOf(call.parameters).name), refused }];
+}

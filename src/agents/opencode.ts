@@ -1,0 +1,153 @@
+import { join } from "node:path";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import { addUsage, NO_USAGE } from "../core/model.ts";
+import {
+  type Adapter,
+  countOf,
+  objectOf,
+  type Scene,
+  type Step,
+  textOf,
+  versioned,
+  withSkillInline,
+} from "./adapter.ts";
+import { findProgram, searchPath } from "./process.ts";
+
+const SWITCHED_OFF = [
+  "EXTERNAL_SKILLS",
+  "AUTOUPDATE",
+  "MODELS_FETCH",
+  "DEFAULT_PLUGINS",
+  "LSP_DOWNLOAD",
+  "PROJECT_CONFIG",
+];
+const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENROUTER_API_KEY"];
+const OWN_KEYS = ["OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT"];
+
+/** OpenCode writes PROVIDER/NAME where skillgauge writes PROVIDER:NAME. */
+function qualified(model: string): string {
+  return model.replace(/^([a-z]+):/, "$1/");
+}
+
+export const opencode: Adapter = {
+  title: "OpenCode",
+  program: "opencode",
+  npmPackage: "opencode-ai",
+  vendors: ["compat"],
+  skillsFolder: ".config/opencode/skills",
+  keyVariables({ model, baseUrl }) {
+    if (baseUrl) return ["SKILLGAUGE_API_KEY"];
+    if (!model) return [...VENDOR_KEYS, ...OWN_KEYS];
+    const provider = (qualified(model).split("/")[0] ?? "").toUpperCase().replaceAll("-", "_");
+    const keys = provider === "GOOGLE" ? ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"] : [`${provider}_API_KEY`];
+    return [...keys, "OPENCODE_AUTH_CONTENT"];
+  },
+  signIn:
+    "Set the provider's key, such as OPENCODE_API_KEY or ANTHROPIC_API_KEY (with --base-url, SKILLGAUGE_API_KEY). Or " +
+    "run `opencode auth login` and set OPENCODE_AUTH_CONTENT to the text of ~/.local/share/opencode/auth.json.",
+  settingsFiles:
+    /(?:^|\/)\.opencode\/|^(?:opencode\.jsonc?|bunfig\.toml|\.env(?:\.(?:local|development|production))?)$/i,
+
+  check({ model, baseUrl, env }) {
+    if (baseUrl ? !model : model && !qualified(model).includes("/")) {
+      throw new SkillgaugeError(
+        "unknown-model",
+        baseUrl ? "OpenCode has no default model for a --base-url." : `OpenCode cannot tell whose model ${model} is.`,
+        baseUrl ? "Name the server's model with --model NAME." : "Name it as PROVIDER/NAME.",
+      );
+    }
+    if (!findProgram("rg", searchPath(env))) {
+      throw new SkillgaugeError(
+        "agent-missing",
+        "OpenCode needs ripgrep to load a skill, and rg is not on PATH. It would download a copy in every trial.",
+        "Install it: apt install ripgrep, or brew install ripgrep.",
+      );
+    }
+  },
+
+  invoke(scene) {
+    const { home, model, baseUrl, credentials } = scene;
+    const named = model && (baseUrl ? `given/${model}` : qualified(model));
+    return {
+      args: ["run", "--pure", "--format", "json", "--title", "trial", ...(named ? [`--model=${named}`] : [])],
+      env: {
+        ...credentials,
+        ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+        XDG_CONFIG_HOME: join(home, ".config"),
+        // In a new home folder it would install its plugin kit.
+        npm_config_offline: "true",
+      },
+      files: { ".config/opencode/opencode.json": JSON.stringify(configuration(scene)) },
+      input: withSkillInline(scene),
+    };
+  },
+
+  reader() {
+    let usage = NO_USAGE;
+    let texts: string[] = [];
+    return (event) => {
+      const part = objectOf(event.part);
+      switch (event.type) {
+        case "step_start":
+          texts = [];
+          return [{ type: "turn" }];
+        case "text":
+          texts.push(textOf(part.text));
+          return [];
+        case "tool_use":
+          return toolSteps(part.tool, objectOf(part.state));
+        case "step_finish": {
+          const { input, output, reasoning = 0, cache } = objectOf(part.tokens);
+          const { read = 0, write = 0 } = objectOf(cache);
+          usage = addUsage(usage, {
+            input: countOf(input, read, write),
+            output: countOf(output, reasoning),
+            cached: countOf(read),
+          });
+          if (part.reason === "tool-calls") return [];
+          return part.reason === "stop" || (part.reason === "length" && texts.length > 0)
+            ? [{ type: "answer", text: texts.join("\n\n"), usage }]
+            : [{ type: "fault", message: `The reply ended early (${part.reason}).` }];
+        }
+        case "error": {
+          const { name, data } = objectOf(event.error);
+          const { message, statusCode } = objectOf(data);
+          const status = statusCode ? ` (status ${statusCode})` : "";
+          return [{ type: "fault", message: `${name}: ${textOf(message)}${status}` }];
+        }
+        default:
+          return [];
+      }
+    };
+  },
+};
+
+function toolSteps(tool: unknown, { status, input, error }: JsonObject): Step[] {
+  if (tool === "bash" && status === "completed") return [{ type: "command" }];
+  if (tool !== "skill") return [];
+  return [
+    { type: "skill", name: textOf(objectOf(input).name), refused: status === "completed" ? undefined : textOf(error) },
+  ];
+}
+
+function configuration({ kind, skillsFolder, shell, model, baseUrl }: Scene): JsonObject {
+  const tools = {
+    ...{ read: "allow", edit: "allow", glob: "allow", grep: "allow", bash: shell ? "allow" : "deny" },
+    skill: { "*": "allow", "customize-opencode": "deny" },
+    external_directory: { "*": "deny", [`${skillsFolder}/*`]: "allow" },
+  };
+  const given = baseUrl && {
+    npm: "@ai-sdk/openai-compatible",
+    options: { baseURL: versioned(baseUrl), apiKey: "{env:SKILLGAUGE_API_KEY}" },
+    models: { [model ?? ""]: {} },
+  };
+  return {
+    // Each of these three would run programs on the workspace, outside the sandbox.
+    ...{ formatter: false, lsp: false, snapshot: false },
+    share: "disabled",
+    shell: shell ?? undefined,
+    permission: { "*": "deny", ...(kind !== "question" && tools) },
+    provider: given ? { given } : undefined,
+  };
+}

@@ -1,0 +1,105 @@
+import { chmodSync, lstatSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { SkillgaugeError } from "../../core/errors.ts";
+import { excerpt } from "../../core/text.ts";
+import { capture, type Env, findProgram, searchPath } from "../process.ts";
+import { bubblewrapArguments, noLinksFilter } from "./bubblewrap.ts";
+import { seatbeltProfile } from "./seatbelt.ts";
+import { machineView, type View, type ViewContext } from "./view.ts";
+
+/** In the blocks of `ulimit -f`, which are 512 or 1,024 bytes. */
+const MAX_FILE_BLOCKS = 2 ** 19;
+const FILTER_FD = 9;
+
+export const INSTALL_SANDBOX =
+  "Install bubblewrap (apt install bubblewrap, or dnf install bubblewrap) and allow user namespaces: Ubuntu 24.04 " +
+  "needs an AppArmor profile for bwrap, and a container needs its seccomp and system-path limits lifted.";
+
+/** One trial's folders. Commands write in the first two alone. */
+export interface Cell {
+  workspace: string;
+  /** Their HOME and TMPDIR. */
+  scratch: string;
+  readable: string[];
+  /**
+   * A private file. With it no symbolic link can be made, for an agent's file tools run outside the sandbox, and some
+   * would follow a link out of the workspace.
+   */
+  filterFile?: string;
+  /** The names of variables to let through. */
+  variables?: string[];
+}
+
+export interface Sandbox {
+  /** Lines of sh that run bash in the sandbox, with the script's own arguments. */
+  script(cell: Cell): string;
+}
+
+export function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Throws unless a command has just run in it. */
+export async function openSandbox(context: ViewContext): Promise<Sandbox> {
+  const program = sandboxProgram(context.env);
+  const view = await machineView(context);
+  const bash = findProgram("bash", ["/bin", "/usr/bin"]) ?? "/bin/sh";
+  const trial = await capture({
+    argv: [...confine(program, view, undefined), bash, "-c", ":"],
+    ...{ cwd: "/", env: {}, signal: context.signal, timeoutMs: 20_000 },
+  });
+  if (!trial.ok && !context.signal.aborted)
+    throw noSandbox(`${program} cannot make one here (${excerpt(trial.stderr, 200)})`);
+  return {
+    script(cell) {
+      const filtered = process.platform === "linux" ? cell.filterFile : undefined;
+      if (filtered) writeFileSync(filtered, noLinksFilter());
+      // The environment is emptied before the sandbox starts, since its first process shows its own in /proc.
+      const env = [`PATH=${view.path}`, `HOME=${cell.scratch}`, `TMPDIR=${cell.scratch}`, "LANG=C.UTF-8"];
+      const words = [
+        ...["/usr/bin/env", "-i", ...env].map(quoted),
+        ...(cell.variables ?? []).map((name) => `${name}="$${name}"`),
+        ...[...confine(program, view, cell), bash].map(quoted),
+        '"$@"',
+        ...(filtered ? [`${FILTER_FD}<${quoted(filtered)}`] : []),
+      ];
+      return `ulimit -c 0\nulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null\nexec ${words.join(" ")}\n`;
+    },
+  };
+}
+
+function confine(program: string, view: View, cell: Cell | undefined): string[] {
+  const places = { writable: cell ? [cell.workspace, cell.scratch] : [], readable: cell?.readable ?? [] };
+  const links = cell?.filterFile === undefined;
+  return process.platform === "linux"
+    ? [program, ...bubblewrapArguments(view, places, links ? undefined : FILTER_FD)]
+    : [program, "-p", seatbeltProfile(view, places, { links })];
+}
+
+function sandboxProgram(env: Env): string {
+  if (process.platform !== "linux" && process.platform !== "darwin")
+    throw noSandbox(`there is none for ${process.platform}`);
+  const [name, folders] = process.platform === "linux" ? ["bwrap", searchPath(env)] : ["sandbox-exec", ["/usr/bin"]];
+  const program = findProgram(name, folders);
+  if (!program) throw noSandbox(`${name} is not on PATH`);
+  return program;
+}
+
+function noSandbox(cause: string): SkillgaugeError {
+  return new SkillgaugeError(
+    "no-sandbox",
+    `--shell runs commands only in a sandbox, and ${cause}.`,
+    process.platform === "linux"
+      ? `${INSTALL_SANDBOX} Or drop --shell.`
+      : "Run it on Linux (WSL 2 will do) with bubblewrap installed, or drop --shell.",
+  );
+}
+
+/** A command may leave files that their owner can neither read nor remove. Links are not followed. */
+export function restoreAccess(path: string): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats || !(stats.isDirectory() || stats.isFile())) return;
+  const needed = stats.isDirectory() ? 0o700 : 0o400;
+  if ((stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);
+  if (stats.isDirectory()) for (const name of readdirSync(path)) restoreAccess(join(path, name));
+}

@@ -1,0 +1,59 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { writeError } from "../core/files.ts";
+import { atExit, type Env, searchPath } from "./process.ts";
+import { restoreAccess } from "./sandbox/sandbox.ts";
+
+/** What any program needs to reach its server and to print a time. */
+const AMBIENT = /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|LANG|TZ)$/i;
+
+/** One trial's folders, all new. */
+export interface Stage {
+  root: string;
+  home: string;
+  workspace: string;
+  scratch: string;
+}
+
+/** Runs `work` on a new stage, and removes it afterwards. */
+export async function withStage<T>(work: (stage: Stage) => Promise<T>): Promise<T> {
+  const stage = makeStage();
+  const remove = (): void => {
+    restoreAccess(stage.root);
+    rmSync(stage.root, { recursive: true, force: true, maxRetries: 5 });
+  };
+  const release = atExit(remove);
+  try {
+    return await work(stage);
+  } finally {
+    release();
+    remove();
+  }
+}
+
+function makeStage(): Stage {
+  try {
+    const root = realpathSync(mkdtempSync(join(tmpdir(), "skillgauge-")));
+    const folders = { home: join(root, "home"), workspace: join(root, "project"), scratch: join(root, "tmp") };
+    for (const folder of Object.values(folders)) mkdirSync(folder);
+    return { root, ...folders };
+  } catch (error) {
+    throw writeError(tmpdir(), error);
+  }
+}
+
+/** An agent's whole environment. A PATH in `own` goes before the user's. */
+export function stageEnv({ root, home, workspace, scratch }: Stage, user: Env, own: Env): Env {
+  return {
+    ...Object.fromEntries(Object.entries(user).filter(([name]) => AMBIENT.test(name))),
+    ...own,
+    PATH: [...(own.PATH ? [own.PATH] : []), ...searchPath(user)].join(delimiter),
+    HOME: home,
+    PWD: workspace,
+    TMPDIR: scratch,
+    NO_COLOR: "1",
+    // Agents run git outside any sandbox, and a repository's settings can name programs for it to start.
+    GIT_DIR: join(root, "no-repository"),
+  };
+}

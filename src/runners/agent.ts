@@ -1,0 +1,114 @@
+import type { Adapter } from "../agents/adapter.ts";
+import { type AgentContext, type AgentSpec, credentialsFor, findAgent, listingLoss } from "../agents/agent.ts";
+import { agentFailure } from "../agents/failures.ts";
+import { type Performer, runAgent } from "../agents/run.ts";
+import { openSandbox } from "../agents/sandbox/sandbox.ts";
+import { machineView, type ViewContext } from "../agents/sandbox/view.ts";
+import { hasUnconfinableHook, heldAsInstallable, listingSkills, runsCommands } from "../agents/skills.ts";
+import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
+import { TRIGGER_TURNS } from "../core/protocol.ts";
+import type { AnswerTrial, Runner, TriggerResult, TriggerTrial } from "../core/trial.ts";
+import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+
+type Context = AgentContext & ViewContext & { timeoutMs: number };
+
+/** Throws if the agent is missing or not signed in. */
+export async function openPerformer(spec: AgentSpec, context: Context): Promise<Performer> {
+  const agent = await findAgent(spec, context);
+  const credentials = credentialsFor(agent, context.env);
+  const view = agent.adapter.ownSandbox ? await machineView(context) : null;
+  return { agent, credentials, view, env: context.env, signal: context.signal, timeoutMs: context.timeoutMs };
+}
+
+/** A real agent, started anew for each trial. */
+export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context: Context): Promise<Runner> {
+  const performer = await openPerformer(spec, context);
+  const { name, version, adapter } = performer.agent;
+  const sandbox = spec.shell && !adapter.ownSandbox ? await openSandbox(context) : undefined;
+  const loss = await listingLoss(performer.agent, context);
+  return {
+    name,
+    version,
+    trigger: (trial) => performTrigger(performer, trial, loss),
+    async answer(trial) {
+      const { prompt, files, skill } = trial;
+      const given = skill ? heldAsInstallable(skill) : undefined;
+      return (
+        answerObstacle(adapter, trial, spec.shell === true) ??
+        runAgent(performer, { kind: "answer", prompt, files, given, sandbox })
+      );
+    },
+  };
+}
+
+async function performTrigger(
+  performer: Performer,
+  { prompt, listing, target }: TriggerTrial,
+  loss: Awaited<ReturnType<typeof listingLoss>>,
+): Promise<Outcome<TriggerResult>> {
+  const { agent, credentials } = performer;
+  const skills = listingSkills(listing);
+  const names = new Map(skills.map(({ name }, index) => [name, listing[index]?.name ?? name]));
+  const activated = new Set(
+    skills.filter(({ name }) => agent.adapter.loads?.(prompt, name)).map(({ name }) => names.get(name)),
+  );
+  let turns = 0;
+  let refused: string | undefined;
+  const outcome = await runAgent(performer, {
+    ...{ kind: "trigger", prompt, skills },
+    watch(step) {
+      if (step.type === "turn") turns++;
+      if (turns > TRIGGER_TURNS) return true;
+      if (step.type === "skill" && step.refused === undefined) activated.add(names.get(step.name));
+      else if (step.type === "skill" && names.get(step.name) === target) refused = step.refused;
+      return activated.has(target);
+    },
+  });
+  if (!outcome.ok) return outcome;
+  const fired = activated.delete(target);
+  if (!fired && refused !== undefined) {
+    const otherwise = { code: "tool-denied", what: `did not let the model load ${target}` };
+    return agentFailure(agent, credentials, { message: refused, code: otherwise.code, otherwise });
+  }
+  const listed = skills.find(({ name }) => names.get(name) === target);
+  const renamed =
+    listed && listed.name !== target ? [`Not every agent accepts its name, so it was listed as ${listed.name}.`] : [];
+  return succeed({
+    fired,
+    rivals: [...activated].filter((name) => name !== undefined),
+    usage: outcome.value.usage,
+    warnings: [...outcome.value.warnings, ...renamed, ...(listed ? loss(listed, skills) : [])],
+  });
+}
+
+/** Why this agent may not be given this trial, if it may not. */
+export function answerObstacle(
+  { title, settingsFiles, hookVariables }: Adapter,
+  { files, tools, skill }: Pick<AnswerTrial, "files" | "tools" | "skill">,
+  shell: boolean,
+): Failed | null {
+  const foreign = tools.find((tool) => !BUILTIN_TOOLS.some((name) => name === tool));
+  if (foreign)
+    return fail(
+      "unknown-tool",
+      `A task asks for the tool skill ${foreign}, and a real agent holds only its own tools. Use --runner builtin.`,
+    );
+  const settings = files.find(({ path }) => settingsFiles?.test(path));
+  if (settings)
+    return fail(
+      "unsafe-input",
+      `${title} would read a task's input file ${settings.path} as its own settings. Give the file another name.`,
+    );
+  const given = skill && hookVariables ? heldAsInstallable(skill) : null;
+  if (given && hasUnconfinableHook(given))
+    return fail(
+      "unsafe-hook",
+      `The skill has a hook that ${title} would run outside the sandbox. Only a hook of type command, with no args, can be measured.`,
+    );
+  if (given && !shell && runsCommands(given))
+    return fail(
+      "needs-shell",
+      `The skill has hooks or inline commands, which ${title} runs when it loads. Add --shell to run them in the sandbox.`,
+    );
+  return null;
+}
