@@ -1,6 +1,6 @@
 // Builds dist/. With --no-types it leaves out the declarations, which only library users need.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -24,9 +24,12 @@ await build({
   outdir: "dist/web",
   bundle: true,
   minify: true,
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome123", "firefox128", "safari17.5"],
   logLevel: "warning",
 });
+const inter = (file) => new URL(import.meta.resolve(`@fontsource-variable/inter/${file}`));
+copyFileSync(inter("files/inter-latin-wght-normal.woff2"), "dist/web/inter.woff2");
+copyFileSync(inter("LICENSE"), "dist/web/inter-license.txt");
 
 if (!process.argv.includes("--no-types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], {

@@ -14,7 +14,9 @@ import {
 } from "../session-options.ts";
 import { note, print, printJson } from "../terminal.ts";
 
-type Flags = BenchOptions & SessionFlags & GrantOptions & { draft?: boolean; markdown?: string; junit?: string };
+type Flags = BenchOptions &
+  SessionFlags &
+  GrantOptions & { draft?: boolean; markdown?: string; junit?: string; html?: string; open?: boolean };
 
 export function registerBench(program: Command, finish: Finish): void {
   const command = program
@@ -45,6 +47,8 @@ export function registerBench(program: Command, finish: Finish): void {
     .option("--min-uplift <score>", "the gate's least uplift (default: 60; none in a comparison)", decimal(0, 100))
     .option("--markdown <file>", "also write a Markdown report")
     .option("--junit <file>", "also write a JUnit report")
+    .addOption(new Option("--html <file>", "also write the evidence as one web page").conflicts("dryRun"))
+    .addOption(new Option("--open", "write that page, and open it in a browser").conflicts("dryRun"))
     .option("--dry-run", "print the calls, the price and what the suite can show; call nothing")
     .option(
       "--effect <uplift>",
@@ -60,8 +64,9 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const bench = flags.draft
     ? (await import("../../authoring/bench-draft.ts")).draftAndBench
     : (await import("../../bench/bench.ts")).bench;
+  const page = flags.open || flags.html ? (await import("../evidence-page.ts")).evidencePage(paths, flags) : undefined;
   const report = await withTerminal(flags, (session) =>
-    bench(paths, { ...flags, ...session, grants: grantsFrom(flags) }),
+    bench(paths, { ...flags, ...session, grants: grantsFrom(flags), onEvidence: page?.collect }),
   );
   if (flags.json) printJson(report);
   else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
@@ -69,6 +74,7 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   if (flags.json) for (const line of problems(report)) note(line);
   if (flags.markdown) writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).benchMarkdown(report));
   if (flags.junit) writeFileAtomic(flags.junit, (await import("../views/junit.ts")).benchJunit(report));
+  page?.write(report);
   if (report.status === "interrupted")
     note("Interrupted. Every finished call is stored: run the same command again to go on.");
   if (report.status === "incomplete")

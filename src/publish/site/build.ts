@@ -1,6 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Catalog } from "../../catalog/schema.ts";
+import { sha256 } from "../../core/digest.ts";
+import { packagePath } from "../../core/package.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
@@ -10,7 +12,7 @@ import { badge } from "./badge.ts";
 import { badgePath, CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "./data.ts";
 import { replaceSite } from "./folder.ts";
 import { renderMarkdown } from "./markdown.ts";
-import { sitePage } from "./page.ts";
+import { FONT_FILES, sitePage } from "./page.ts";
 
 export interface SiteOptions {
   catalog: Catalog;
@@ -31,7 +33,9 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
     const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
     for (const name of ["data", "badges"]) mkdirSync(join(folder, name));
     const json = JSON.stringify(catalog);
-    write("index.html", sitePage({ kind: "site", title: basename(library.root), url: url ?? null }));
+    const version = sha256(json).slice(-8);
+    write("index.html", sitePage({ title: basename(library.root) || "Skills", url: url ?? null, version }));
+    for (const name of FONT_FILES) copyFileSync(packagePath(`dist/web/${name}`), join(folder, name));
     write("catalog.json", `${json}\n`);
     write(CATALOG_SCRIPT, dataScript(json));
     // Without this file GitHub Pages leaves out .well-known/.

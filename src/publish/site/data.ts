@@ -1,6 +1,7 @@
 // What the build hands to the page. The page imports this file, so it needs nothing of Node's.
 import type { BenchReport } from "../../bench/report.ts";
 import type { Measurement, Reason } from "../../core/measurement.ts";
+import type { ErrorRate } from "../../stats/error-rates.ts";
 
 /** Written into the HTML: enough to know which page this is and to start it. */
 export type Boot = SiteBoot | ReportBoot;
@@ -11,12 +12,16 @@ export interface SiteBoot {
   title: string;
   /** The public address, for when the page's own location is a file. */
   url: string | null;
+  /** Changes whenever the catalog does. */
+  version: string;
+  error_rates: ErrorRate[];
 }
 
 export interface ReportBoot {
   kind: "report";
   report: BenchReport;
   evidence: Measurement[];
+  error_rates: ErrorRate[];
 }
 
 /** What a skill's page needs beyond the catalog. */

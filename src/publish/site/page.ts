@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../core/package.ts";
+import { errorRates } from "../../stats/error-rates.ts";
 import type { Boot, ReportBoot, SiteBoot } from "./data.ts";
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
@@ -16,13 +17,26 @@ function built(name: string): string {
   return readFileSync(packagePath(`dist/web/${name}`), "utf8");
 }
 
+/** The site's typeface, with the licence that must go with it. A report makes do with the system's. */
+export const FONT_FILES = ["inter.woff2", "inter-license.txt"] as const;
+
+const FONT = `@font-face{font-family:"skillgauge Inter";font-weight:100 900;font-display:swap;src:url(${FONT_FILES[0]})}`;
+
 /** The script and the styles are inside the HTML, so one file is a whole page and no cache can mix two versions. */
-function page(boot: Boot, title: string, sources: { script: string; others: string }, head = ""): string {
-  const [script, styles] = [built(`${boot.kind}.js`), built("styles.css")];
+function page(boot: Boot, title: string): string {
+  const site = boot.kind === "site";
+  const [script, styles] = [built(`${boot.kind}.js`), (site ? FONT : "") + built("styles.css")];
   const allow = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
-  const policy =
-    `default-src 'none'; script-src ${allow(script)}${sources.script}; style-src ${allow(styles)}; ` +
-    `${sources.others}; base-uri 'none'; form-action 'none'`;
+  const own = site ? " 'self'" : "";
+  const policy = [
+    "default-src 'none'",
+    `script-src ${allow(script)}${own}`,
+    `style-src ${allow(styles)}`,
+    `img-src data:${own}`,
+    ...(site ? ["connect-src 'self'", "font-src 'self'"] : []),
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -31,7 +45,7 @@ function page(boot: Boot, title: string, sources: { script: string; others: stri
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
 <title>${escapeMarkup(title)}</title>
-<link rel="icon" href="${ICON}">${head}
+<link rel="icon" href="${ICON}">
 <style>${styles}</style>
 </head>
 <body>
@@ -44,16 +58,11 @@ function page(boot: Boot, title: string, sources: { script: string; others: stri
 `;
 }
 
-export function sitePage(boot: SiteBoot): string {
-  return page(
-    boot,
-    `${boot.title} · skill leaderboard`,
-    { script: " 'self'", others: "connect-src 'self'; img-src 'self' data:" },
-    '\n<meta name="description" content="Agent Skills ranked on whether they help, whether they trigger and what they cost.">',
-  );
+export function sitePage(site: Omit<SiteBoot, "kind" | "error_rates">): string {
+  return page({ kind: "site", ...site, error_rates: errorRates() }, `${site.title} · skill leaderboard`);
 }
 
 /** A run and its evidence as one file that loads nothing else. */
-export function reportPage(run: Omit<ReportBoot, "kind">): string {
-  return page({ kind: "report", ...run }, "skillgauge report", { script: "", others: "img-src data:" });
+export function reportPage(run: Omit<ReportBoot, "kind" | "error_rates">): string {
+  return page({ kind: "report", ...run, error_rates: errorRates() }, "skillgauge report");
 }

@@ -1,0 +1,78 @@
+import type { VNode } from "preact";
+import type { Column, Measurement, Pin } from "../../src/core/measurement.ts";
+import { NO_JUDGE } from "../../src/core/profile.ts";
+import { Dash, Section, Table } from "../figures.tsx";
+import { CaveatTag, PARTIAL } from "../labels.tsx";
+import { TriggerEvidence } from "./triggers.tsx";
+import { UpliftEvidence } from "./uplift.tsx";
+
+/** All that one measurement holds. A skill's page and a run's report both show it. */
+export function Evidence({
+  measurement,
+  against,
+  stale,
+}: {
+  measurement: Measurement;
+  against: string;
+  stale: Column[];
+}): VNode {
+  const { uplift, trigger } = measurement;
+  return (
+    <>
+      {uplift && <UpliftEvidence column={uplift} against={against} stale={stale.includes("uplift")} />}
+      {trigger && <TriggerEvidence column={trigger} stale={stale.includes("trigger")} />}
+      {(uplift || trigger) && <Provenance measurement={measurement} />}
+    </>
+  );
+}
+
+export function Digest({ value }: { value: string }): VNode {
+  return <code title={value}>{value.replace("sha256:", "").slice(0, 12)}</code>;
+}
+
+function Provenance({ measurement: { profile, uplift, trigger } }: { measurement: Measurement }): VNode {
+  const row = (name: string, pin: Pin | null, judge?: string): VNode | null =>
+    pin && (
+      <tr>
+        <th scope="row">
+          {name} {pin.partial && <CaveatTag {...PARTIAL} />}
+        </th>
+        <td class="label">
+          {profile.model} {judge && <small class="line">{judge}</small>}
+        </td>
+        <td class="tight">
+          {profile.runner} {pin.runner_version}
+        </td>
+        <td class="tight">{pin.measured_at.slice(0, 16).replace("T", " ")} UTC</td>
+        <td>
+          {pin.commit ? (
+            <Digest value={pin.commit} />
+          ) : (
+            <Dash reason={{ message: "The skill had no commit in git." }} />
+          )}
+          {pin.dirty && <small class="line">with uncommitted edits</small>}
+        </td>
+        <td>
+          <Digest value={pin.skill_digest} />
+        </td>
+        <td>
+          <Digest value={pin.lock_digest} />
+        </td>
+        <td class="number">{pin.protocol_version}</td>
+        <td class="number">{pin.attempts}</td>
+      </tr>
+    );
+  const judge =
+    profile.judge === NO_JUDGE ? "no judge" : `judged by ${profile.judge === profile.model ? "itself" : profile.judge}`;
+  return (
+    <Section id="provenance" title="What was measured">
+      <Table
+        label="Provenance"
+        columns={["Figure", "Model", "Runner", "Date", "Commit", "Skill digest", "Tool lock", ">Protocol", ">Attempt"]}
+      >
+        {row("Uplift", uplift, `${judge}${uplift?.shell ? ", with a shell" : ""}`)}
+        {row("Trigger", trigger)}
+      </Table>
+    </Section>
+  );
+}

@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import { lengthWarning, upliftReport } from "../../src/bench/report.ts";
+import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
+import { figure, plural } from "../../src/core/text.ts";
+import { baselineName } from "../../src/publish/site/words.ts";
+import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
+import { type Arms, Task } from "./tasks.tsx";
+
+const UNCOUNTED = "The model's server did not count the tokens of every answer.";
+
+const MEANS: { key: keyof ArmFigures; name: string; missing: string }[] = [
+  { key: "characters", name: "Characters", missing: "No run has two answers." },
+  { key: "input_tokens", name: "Tokens in", missing: UNCOUNTED },
+  { key: "output_tokens", name: "Tokens out", missing: UNCOUNTED },
+  { key: "checks_passed", name: "Checks passed", missing: "No task has mechanical checks." },
+];
+
+export function UpliftEvidence({
+  column,
+  against,
+  stale,
+}: {
+  column: UpliftColumn;
+  against: string;
+  stale: boolean;
+}): VNode {
+  const report = upliftReport(column, false);
+  const arms: Arms = ["With the skill", against === "none" ? "Without it" : `With ${baselineName(against)}`];
+  const judged = column.decided_by === "judge";
+  const fact = (value: string, words: string): VNode => (
+    <li>
+      <b>{value}</b> {words}
+    </li>
+  );
+  return (
+    <Section
+      id="tasks"
+      title="The answers, side by side"
+      lead={
+        judged
+          ? "The judge read each pair blind. A run is won or lost only when it picks the same answer in both orders."
+          : "The suite's mechanical checks decided alone: no judge read the answers."
+      }
+    >
+      {stale && (
+        <Notice title="Stale.">These answers come from an earlier version, and count towards no figure.</Notice>
+      )}
+      {lengthWarning(report).map((warning) => (
+        <Notice key={warning} title="Length bias?">
+          <Message text={warning} />
+        </Notice>
+      ))}
+      <div class="pair behind">
+        <Table label="The mean answer of each arm" columns={["Mean answer", ...arms.map((arm) => `>${arm}`)]}>
+          {MEANS.map(({ key, name, missing }) => (
+            <tr key={key}>
+              <th scope="row">{name}</th>
+              {[report.with_skill[key], report.baseline[key]].map((value, arm) => (
+                <td key={arm} class="number">
+                  {value === null ? (
+                    <Dash reason={{ message: missing }} />
+                  ) : key === "checks_passed" ? (
+                    `${figure(value)}%`
+                  ) : (
+                    whole(value)
+                  )}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </Table>
+        <ul class="card tallies">
+          {judged &&
+            fact(`${report.splits} of ${report.compared_runs}`, "runs in which the judge's two orders disagreed")}
+          {fact(`${report.longer_won} of ${report.decided_runs}`, "decided runs won by the longer answer")}
+          {fact(
+            `${report.undiscriminating.length} of ${column.tasks.length}`,
+            "tasks that told the arms apart in no run",
+          )}
+          {fact(`up to ${plural(column.runs, "run")}`, "of each task, which takes the outcome of more than half")}
+        </ul>
+      </div>
+      <div class="card">
+        {column.tasks.map((task, index) => (
+          <Task
+            key={index}
+            task={task}
+            number={index + 1}
+            decider={column.decided_by}
+            arms={arms}
+            undiscriminating={report.undiscriminating.includes(task.prompt)}
+          />
+        ))}
+      </div>
+    </Section>
+  );
+}

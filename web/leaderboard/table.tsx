@@ -1,0 +1,104 @@
+import type { VNode } from "preact";
+import { figure } from "../../src/core/text.ts";
+import { Dash, Estimate, UpliftCell, whole } from "../figures.tsx";
+import { CaveatTag, caveatsOf, TierLabel } from "../labels.tsx";
+import type { Row } from "../rankings.ts";
+import { setQuery, skillHref } from "../route.ts";
+import { COLUMN_LIST, COLUMNS, type ColumnKey, firstSort, type Sort } from "./rows.ts";
+
+export function applySort({ key, ascending }: Sort): void {
+  setQuery({ sort: key, order: ascending ? "asc" : "desc", page: null });
+}
+
+interface TableProps {
+  rows: Row[];
+  sort: Sort;
+  profile: string;
+  /** The names that more than one skill has. */
+  shared: Set<string>;
+}
+
+export function SkillTable({ rows, sort, profile, shared }: TableProps): VNode {
+  const direction = sort.ascending ? "ascending" : "descending";
+  return (
+    <table class="board" aria-label="Skills">
+      <thead>
+        <tr>
+          <th scope="col" class="c-rank">
+            <abbr title="Rank by Skill Score">#</abbr>
+          </th>
+          {COLUMN_LIST.map(([key, { title, unit }]) => (
+            <th key={key} scope="col" class={`c-${key}`} aria-sort={sort.key === key ? direction : undefined}>
+              <button
+                type="button"
+                onClick={() => applySort(sort.key === key ? { key, ascending: !sort.ascending } : firstSort(key))}
+              >
+                <span>{title}</span> <small>{unit}</small>
+              </button>
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <SkillRow key={row.id} row={row} profile={profile} showId={shared.has(row.name)} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function SkillRow({ row, profile, showId }: { row: Row; profile: string; showId: boolean }): VNode {
+  const { entry, metrics, measurement, unmeasured } = row;
+  const cell = (key: ColumnKey, content: VNode | string): VNode => (
+    <td class={`c-${key}`} data-label={COLUMNS[key].title}>
+      {content}
+    </td>
+  );
+  const installs = metrics.installs_30d;
+  return (
+    <tr>
+      <td class="c-rank">{row.rank}</td>
+      <th scope="row" class="c-name">
+        <div class="named">
+          <a href={skillHref(row.id, { profile })}>{row.name}</a>
+          <span class="where">{showId ? row.id : entry.category}</span>
+          {caveatsOf(row).map((caveat) => (
+            <CaveatTag key={caveat.label} {...caveat} />
+          ))}
+        </div>
+        <p dir="auto">{entry.description.slice(0, 200)}</p>
+      </th>
+      {cell("tier", <TierLabel entry={entry} />)}
+      {cell(
+        "score",
+        <Estimate
+          value={metrics.skill_score}
+          interval={measurement?.skill_score_interval}
+          reason={unmeasured.skill_score}
+        />,
+      )}
+      {cell(
+        "uplift",
+        <UpliftCell
+          value={metrics.quality_uplift}
+          interval={measurement?.uplift_interval}
+          verdict={measurement?.verdict}
+          reason={unmeasured.quality_uplift}
+        />,
+      )}
+      {cell(
+        "trigger",
+        <Estimate
+          value={metrics.trigger_accuracy}
+          interval={measurement?.trigger_interval}
+          reason={unmeasured.trigger_accuracy}
+        />,
+      )}
+      {cell("context", whole(entry.context_tokens))}
+      {cell("efficiency", figure(metrics.efficiency))}
+      {cell("installs", installs === null ? <Dash reason={unmeasured.installs_30d} /> : whole(installs))}
+      {cell("updated", entry.updated ?? <Dash reason={entry.unmeasured.updated} />)}
+    </tr>
+  );
+}

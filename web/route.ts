@@ -1,0 +1,83 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
+/** Routes live in the fragment, so the site needs no rewrite rule and works under any sub-path. */
+export interface Route {
+  path: string;
+  query: URLSearchParams;
+}
+
+type Query = Record<string, string | number | null | undefined>;
+
+const SKILL = "/skill/";
+
+export function parseRoute(hash: string): Route {
+  const [, path = "", query] = /^#?([^?]*)\??(.*)$/s.exec(hash) ?? [];
+  return { path: decoded(path) || "/", query: new URLSearchParams(query) };
+}
+
+function decoded(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+export function href(path: string, query: Query = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  // Brackets are escaped so that the address survives inside a Markdown link.
+  const escaped = path.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
+  return `#${escaped}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
+}
+
+export function skillHref(id: string, query?: Query): string {
+  return href(SKILL + id, query);
+}
+
+export function skillIdOf({ path }: Route): string | null {
+  return path.startsWith(SKILL) ? path.slice(SKILL.length) : null;
+}
+
+function current(): Route {
+  return parseRoute(location.hash);
+}
+
+/** This page's address with some parameters changed. */
+export function hrefWith(changes: Query): string {
+  const { path, query } = current();
+  return href(path, { ...Object.fromEntries(query), ...changes });
+}
+
+/** Changes parameters without adding to the history, so that Back leaves the page instead of undoing each keystroke. */
+export function setQuery(changes: Query): void {
+  history.replaceState(history.state, "", hrefWith({ at: null, ...changes }));
+  dispatchEvent(new Event("hashchange"));
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(current);
+  useLayoutEffect(() => {
+    const update = (): void => setRoute(current());
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  return route;
+}
+
+/** Once a page has its content: go to the section that `?at=` names, or to the top. Back keeps the browser's place. */
+export function useArrival(route: Route, title: string, ready = true): void {
+  useLayoutEffect(() => {
+    document.title = title;
+  }, [title]);
+  useLayoutEffect(() => {
+    if (!ready) return;
+    const section = document.getElementById(route.query.get("at") ?? "");
+    if (section instanceof HTMLDetailsElement) section.open = true;
+    if (history.state !== null) return;
+    history.replaceState("seen", "");
+    if (section) section.scrollIntoView();
+    else scrollTo(0, 0);
+    const target = section?.querySelector("summary") ?? section ?? document.querySelector("main");
+    target?.focus({ preventScroll: true });
+  }, [route, ready]);
+}

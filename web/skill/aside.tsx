@@ -1,0 +1,110 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { CatalogEntry } from "../../src/catalog/schema.ts";
+import { plural } from "../../src/core/text.ts";
+import { badgePath, type SiteBoot, type SkillDetail } from "../../src/publish/site/data.ts";
+import { Digest } from "../evidence/evidence.tsx";
+import { Dash, Message, whole } from "../figures.tsx";
+import { badgeMarkdown, installCommands, siteAddress } from "./commands.ts";
+
+export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: SkillDetail; boot: SiteBoot }): VNode {
+  const site = location.protocol === "file:" ? boot.url : siteAddress(location.href);
+  const fact = (name: string, value: ComponentChildren): VNode => (
+    <div>
+      <dt>{name}</dt>
+      <dd>{value}</dd>
+    </div>
+  );
+  const installs = entry.metrics.installs_30d;
+  return (
+    <>
+      <div class="aside">
+        <div class="card install">
+          <h2>Install</h2>
+          <Install site={site} entry={entry} install={detail.install} />
+        </div>
+        <div class="card">
+          <dl class="facts">
+            {fact("Context cost", plural(entry.context_tokens, "token"))}
+            {fact(
+              "References, on demand",
+              entry.reference_tokens > 0 ? plural(entry.reference_tokens, "token") : "none",
+            )}
+            {fact("Scripts", entry.has_scripts ? "yes: read them first" : "none")}
+            {fact(
+              "Installs in 30 days",
+              installs === null ? <Dash reason={entry.unmeasured.installs_30d} /> : whole(installs),
+            )}
+            {fact("Updated", entry.updated ?? <Dash reason={entry.unmeasured.updated} />)}
+            {detail.license && fact("Licence", detail.license)}
+            {fact("Digest", <Digest value={entry.digest} />)}
+          </dl>
+        </div>
+      </div>
+      <div class="card badge">
+        <h2>README badge</h2>
+        <img src={`${badgePath(entry.id)}?v=${boot.version}`} alt="This skill's badge" height={20} />
+        {site && <Copy text={badgeMarkdown(site, entry.id)} what="the badge's Markdown" />}
+      </div>
+    </>
+  );
+}
+
+function Install({
+  site,
+  entry,
+  install,
+}: {
+  site: string | null;
+  entry: CatalogEntry;
+  install: SkillDetail["install"];
+}): VNode {
+  if ("reason" in install) {
+    return (
+      <p>
+        This site does not offer the skill. <Message text={install.reason.message} />
+      </p>
+    );
+  }
+  if (!site) {
+    return (
+      <p>
+        This page was opened from disk, so it has no address to install from. Publish the site, or run{" "}
+        <code>skillgauge serve</code>.
+      </p>
+    );
+  }
+  const { add, curl } = installCommands(site, entry.id, install.name);
+  return (
+    <>
+      <Copy text={add} what="the skillgauge command" />
+      <p>Or without skillgauge:</p>
+      <Copy text={curl} what="the curl command" />
+      <p>Both verify the download, and run nothing from the skill.</p>
+    </>
+  );
+}
+
+function Copy({ text, what }: { text: string; what: string }): VNode {
+  const code = useRef<HTMLElement>(null);
+  const [label, setLabel] = useState("Copy");
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setLabel("Copied");
+    } catch {
+      // A page on plain http has no clipboard.
+      if (code.current) getSelection()?.selectAllChildren(code.current);
+      setLabel("Selected");
+    }
+    setTimeout(() => setLabel("Copy"), 2000);
+  };
+  return (
+    <div class="copy">
+      <code ref={code}>{text}</code>
+      <button type="button" class="button" aria-label={`${label} ${what}`} aria-live="polite" onClick={copy}>
+        {label}
+      </button>
+    </div>
+  );
+}

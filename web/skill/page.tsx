@@ -1,0 +1,165 @@
+import type { VNode } from "preact";
+import { describeProfile } from "../../src/core/profile.ts";
+import { plural } from "../../src/core/text.ts";
+import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
+import { TIERS } from "../../src/publish/site/words.ts";
+import { Evidence } from "../evidence/evidence.tsx";
+import { type Result, ScoreCard, VerdictCard } from "../evidence/summary.tsx";
+import { Message, Notice, Section, whole } from "../figures.tsx";
+import { type Caveat, caveatsOf, TierLabel, tierCaveat } from "../labels.tsx";
+import { loadDetail, useLoaded } from "../load.ts";
+import { findRanking, profileKey, type Ranking, type Row } from "../rankings.ts";
+import { href, hrefWith, type Route, useArrival } from "../route.ts";
+import { NotFound } from "../shell.tsx";
+import { Aside } from "./aside.tsx";
+import { Profiles } from "./profiles.tsx";
+
+interface Props {
+  boot: SiteBoot;
+  rankings: Ranking[];
+  route: Route;
+}
+
+export function SkillPage({ id, ...props }: Props & { id: string }): VNode {
+  const standings = props.rankings.flatMap((ranking) => {
+    const row = ranking.rows.find((candidate) => candidate.id === id);
+    return row ? { ranking, row } : [];
+  });
+  const asked = findRanking(props.rankings, props.route.query);
+  const shown = standings.find(({ ranking }) => ranking === asked) ?? standings[0];
+  return shown ? <Skill key={id} {...props} {...shown} standings={standings} /> : <NotFound route={props.route} />;
+}
+
+function Skill({
+  boot,
+  route,
+  ranking,
+  row,
+  standings,
+}: Props & { ranking: Ranking; row: Row; standings: { ranking: Ranking; row: Row }[] }): VNode {
+  const { entry, metrics, measurement: summary } = row;
+  const { value: detail, error } = useLoaded(() => loadDetail(row.id, boot.version));
+  useArrival(route, `${row.name} · ${boot.title}`, Boolean(detail || error));
+  const measurement = detail?.measurements.find(
+    ({ profile }) => summary && profileKey(profile) === profileKey(summary),
+  );
+  const result: Result = {
+    skill_score: metrics.skill_score,
+    skill_score_interval: summary?.skill_score_interval ?? null,
+    context_tokens: entry.context_tokens,
+    efficiency: metrics.efficiency,
+    unmeasured: row.unmeasured,
+    uplift: metrics.quality_uplift === null ? null : (measurement?.uplift?.figures ?? null),
+    trigger: metrics.trigger_accuracy === null ? null : (measurement?.trigger?.figures ?? null),
+  };
+  const scored = ranking.rows.filter(({ rank }) => rank !== null).length;
+  const sections = [
+    measurement?.uplift && ["tasks", "Answers"],
+    measurement?.trigger && ["triggers", "Triggers"],
+    summary && ["provenance", "Provenance"],
+    ["source", "SKILL.md"],
+  ].filter((section) => Array.isArray(section));
+  return (
+    <>
+      <div class="title">
+        <p class="crumbs">
+          <a href={href("/", { profile: ranking.key })}>Skills</a> /{" "}
+          {entry.category && (
+            <>
+              <a href={href("/", { profile: ranking.key, category: entry.category })}>{entry.category}</a> /{" "}
+            </>
+          )}
+          <code>{row.id}</code>
+        </p>
+        <h1>{row.name}</h1>
+        <p class="lead" dir="auto">
+          {entry.description}
+        </p>
+        <ul class="meta">
+          <li>
+            <TierLabel entry={entry} />
+          </li>
+          {row.rank !== null && (
+            <li>
+              Rank {whole(row.rank)} of {whole(scored)}
+            </li>
+          )}
+          {summary && (
+            <li>
+              Measured {summary.measured_at.slice(0, 10)} on {describeProfile(summary)}
+            </li>
+          )}
+        </ul>
+      </div>
+      {error && <Notice title="The evidence is missing.">{error} Reload the page to try again.</Notice>}
+      {detail && (
+        <>
+          {notices(row, detail).map(({ label, meaning }) => (
+            <Notice key={label} title={`${label}.`}>
+              <Message text={meaning} />
+            </Notice>
+          ))}
+          <nav class="sections" aria-label="On this page">
+            {sections.map(([at, name]) => (
+              <a key={at} href={hrefWith({ at })}>
+                {name}
+              </a>
+            ))}
+          </nav>
+          <div class="overview">
+            <div class="results">
+              <VerdictCard result={result} against="none" />
+              <ScoreCard result={result} />
+            </div>
+            <Aside entry={entry} detail={detail} boot={boot} />
+          </div>
+          <Profiles standings={standings} shown={row} />
+          {measurement && (
+            <Evidence key={ranking.key} measurement={measurement} against="none" stale={summary?.stale ?? []} />
+          )}
+          <Source detail={detail} />
+        </>
+      )}
+    </>
+  );
+}
+
+function notices(row: Row, { drafted_by: drafter }: SkillDetail): Caveat[] {
+  const { tier, assigned_tier: assigned, tier_unmet: unmet } = row.entry;
+  return [
+    ...caveatsOf(row),
+    tierCaveat(row.entry),
+    unmet.length > 0
+      ? {
+          label: tier === null ? "No tier" : `Listed as ${TIERS[assigned]}, which does not hold`,
+          meaning: unmet.join(" "),
+        }
+      : null,
+    drafter
+      ? {
+          label: "Drafted suite",
+          meaning: `${drafter} wrote the suite and it is not marked as reviewed, so it counts towards no tier.`,
+        }
+      : null,
+  ].filter((notice) => notice !== null);
+}
+
+function Source({ detail: { html, files } }: { detail: SkillDetail }): VNode {
+  return (
+    <Section id="source" title="SKILL.md" lead="What the model reads when the skill fires, as its author wrote it.">
+      <div class="card markdown" dir="auto" dangerouslySetInnerHTML={{ __html: html || "<p>The body is empty.</p>" }} />
+      {files.length > 0 && (
+        <details class="more">
+          <summary>{plural(files.length, "other file")} installed with it</summary>
+          <ul class="files">
+            {files.map((path) => (
+              <li key={path}>
+                <code>{path}</code>
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </Section>
+  );
+}
