@@ -4,7 +4,7 @@ interface Skills {
   skills: AgentSkill[];
 }
 
-/** A description's terms, rarest first, with TF-IDF weights of unit length. */
+/** A description's terms, rarest first, and the length of their IDF weights. */
 interface Vector {
   terms: number[];
   norm: number;
@@ -81,10 +81,10 @@ function indexOf({ skills }: Skills): Index {
 }
 
 /** The positions of the skills that share its rarest terms, the most alike first. */
-function search(index: Index, { terms }: Vector, budget: number, keep: number): number[] {
+function search(index: Index, { terms }: Vector, keep: number): number[] {
   const { postings, weights, vectors, scores } = index;
   const touched: number[] = [];
-  let left = budget;
+  let left = RIVAL_BUDGET;
   for (const term of terms) {
     const posting = postings[term] ?? [];
     const weight = weights[term] ?? 0;
@@ -126,10 +126,10 @@ export function nearestSkills(library: Skills, skill: AgentSkill, count: number)
     }
     return [...byName.values()];
   };
-  const near = pick(search(index, vector, RIVAL_BUDGET, count * 2 + 1));
+  const near = pick(search(index, vector, count * 2 + 1));
   if (near.length === count) return near;
   const unrelated = Array.from({ length: Math.min(library.skills.length, RIVAL_BUDGET) }, (_, position) => position);
-  return pick([...search(index, vector, RIVAL_BUDGET, 200), ...unrelated]);
+  return pick([...search(index, vector, 200), ...unrelated]);
 }
 
 /** A skill with another name whose description is the same, or so nearly that an agent cannot choose between them. */
@@ -137,19 +137,29 @@ export function nearDuplicateOf(library: Skills, skill: AgentSkill): AgentSkill 
   const index = indexOf(library);
   const vector = index.vectors[index.positions.get(skill.id) ?? -1];
   if (!vector || skill.manualOnly) return undefined;
-  for (const position of search(index, vector, DUPLICATE_BUDGET, 4)) {
-    const other = library.skills[position];
-    if (other && other.name !== skill.name && !other.manualOnly && isAlike(index, vector, position)) return other;
+  // A skill that lacks all of the rarest terms cannot be alike enough, so only those that have one are compared.
+  let spare = (1 - DUPLICATE_SIMILARITY ** 2) * vector.norm ** 2;
+  let budget = DUPLICATE_BUDGET;
+  for (const term of vector.terms) {
+    for (const position of index.postings[term] ?? []) {
+      const other = library.skills[position];
+      if (budget-- === 0) return undefined;
+      if (other && other.name !== skill.name && !other.manualOnly && isAlike(index, vector, position)) return other;
+    }
+    spare -= index.weights[term] ?? 0;
+    if (spare < 0) break;
   }
   return undefined;
 }
 
 function isAlike({ vectors, weights }: Index, vector: Vector, position: number): boolean {
   const { terms = [], norm = 1 } = vectors[position] ?? {};
+  if (Math.min(norm, vector.norm) < DUPLICATE_SIMILARITY * Math.max(norm, vector.norm)) return false;
   // Both lists are in one order, so a single pass finds what they share.
   let shared = 0;
   for (let own = 0, other = 0; own < vector.terms.length && other < terms.length; ) {
-    const [a = 0, b = 0] = [vector.terms[own], terms[other]];
+    const a = vector.terms[own] ?? 0;
+    const b = terms[other] ?? 0;
     const order = (weights[b] ?? 0) - (weights[a] ?? 0) || a - b;
     if (order === 0) shared += weights[a] ?? 0;
     if (order <= 0) own++;
