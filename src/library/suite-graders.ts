@@ -189,7 +189,7 @@ const GRADERS = new Map<string, Grader>([
 ]);
 
 /** Adds a typed grader, assertion or check, or names it if it cannot be honoured. Plain text is a criterion. */
-export function addGrader(field: Field, into: Grading, context: GraderContext): void {
+function addGrader(field: Field, into: Grading, context: GraderContext): void {
   const type = field.get("type").value;
   if (typeof type !== "string") {
     addCriteria(field, into);
