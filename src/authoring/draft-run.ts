@@ -44,7 +44,7 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
 }
 
 /** A folder that is itself a skill means that skill, whatever is nested in it. */
-function onlySkill({ root, skills, unloadable, selected }: Library, target: string): AgentSkill {
+export function onlySkill({ root, skills, unloadable, selected }: Library, target: string): AgentSkill {
   const ids = [...selected];
   const id = ids.length === 1 ? ids[0] : ids.find((each) => resolve(root, each) === resolve(target));
   const skill = skills.find((each) => each.id === id);
