@@ -10,7 +10,13 @@ function skillgauge(...args) {
   return spawnSync(process.execPath, ["dist/cli.js", ...args], { stdio: "inherit" }).status ?? 1;
 }
 
-const measured = skillgauge("bench", "skills/coding/commit-messages", ...CUT_DOWN, "--fallback-to-checks", ...process.argv.slice(2));
+const measured = skillgauge(
+  "bench",
+  "skills/coding/commit-messages",
+  ...CUT_DOWN,
+  "--fallback-to-checks",
+  ...process.argv.slice(2),
+);
 // After an incomplete run the leaderboard still shows what was measured, and why the rest was not.
 const shown = measured === 0 || measured === INCOMPLETE ? skillgauge("catalog") || skillgauge("site", "--open") : 0;
 process.exitCode = measured || shown;

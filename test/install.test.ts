@@ -11,7 +11,9 @@ const CHECKOUT = fileURLToPath(new URL("..", import.meta.url));
 const run = promisify(execFile);
 
 function npm(cwd: string, ...args: string[]) {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name)),
+  );
   return run("npm", [...args, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 }
 
@@ -36,25 +38,43 @@ bench(".", { runs: "1" });
 test.for([
   ["a tarball", tarball],
   ["a git URL", async () => `git+${pathToFileURL(CHECKOUT).href}`],
-] as const)("the last commit, installed from %s, runs in 120 MB or less", { timeout: 600_000 }, async ([, source], { skip }) => {
-  skip(!process.env.SKILLGAUGE_TEST_INSTALL, "it needs the npm registry: set SKILLGAUGE_TEST_INSTALL=1");
-  const home = project({ "package.json": { type: "module", private: true } });
-  await npm(home, "install", await source());
-  const entries = readdirSync(join(home, "node_modules"), { recursive: true, encoding: "utf8" });
-  const megabytes = entries.reduce((sum, entry) => sum + lstatSync(join(home, "node_modules", entry)).blocks * 512, 0) / 1e6;
-  console.log(`Installed size: ${megabytes.toFixed(1)} MB`);
-  expect(megabytes).toBeLessThanOrEqual(120);
+] as const)(
+  "the last commit, installed from %s, runs in 120 MB or less",
+  { timeout: 600_000 },
+  async ([, source], { skip }) => {
+    skip(!process.env.SKILLGAUGE_TEST_INSTALL, "it needs the npm registry: set SKILLGAUGE_TEST_INSTALL=1");
+    const home = project({ "package.json": { type: "module", private: true } });
+    await npm(home, "install", await source());
+    const entries = readdirSync(join(home, "node_modules"), { recursive: true, encoding: "utf8" });
+    const megabytes =
+      entries.reduce((sum, entry) => sum + lstatSync(join(home, "node_modules", entry)).blocks * 512, 0) / 1e6;
+    console.log(`Installed size: ${megabytes.toFixed(1)} MB`);
+    expect(megabytes).toBeLessThanOrEqual(120);
 
-  const [root, server] = [plantedLibrary(), await plantedServer()];
-  const skillgauge = (...args: string[]) =>
-    run(join(home, "node_modules/.bin/skillgauge"), args, { cwd: root, env: { PATH: process.env.PATH, HOME: home } });
-  expect(JSON.parse((await skillgauge("bench", ID, ...server.flags, "--json")).stdout).skills).toMatchObject([PLANTED]);
-  expect((await skillgauge("catalog")).stdout).toMatch(/meal-planner.*69\.0/);
-  await skillgauge("site");
-  await skillgauge("tools", "verify", "--out", CHECKOUT);
-  await expect(skillgauge("bench", ID)).rejects.toMatchObject({ code: 2, stderr: expect.stringMatching(/npm install .*node-llama-cpp@/) });
+    const [root, server] = [plantedLibrary(), await plantedServer()];
+    const skillgauge = (...args: string[]) =>
+      run(join(home, "node_modules/.bin/skillgauge"), args, { cwd: root, env: { PATH: process.env.PATH, HOME: home } });
+    expect(JSON.parse((await skillgauge("bench", ID, ...server.flags, "--json")).stdout).skills).toMatchObject([
+      PLANTED,
+    ]);
+    expect((await skillgauge("catalog")).stdout).toMatch(/meal-planner.*69\.0/);
+    await skillgauge("site");
+    await skillgauge("tools", "verify", "--out", CHECKOUT);
+    await expect(skillgauge("bench", ID)).rejects.toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/npm install .*node-llama-cpp@/),
+    });
 
-  writeFiles(home, { "use.ts": USE });
-  const types = ["--strict", "--module", "nodenext", "--types", "node", "--typeRoots", join(CHECKOUT, "node_modules/@types")];
-  await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noEmit", ...types, "use.ts"], { cwd: home });
-});
+    writeFiles(home, { "use.ts": USE });
+    const types = [
+      "--strict",
+      "--module",
+      "nodenext",
+      "--types",
+      "node",
+      "--typeRoots",
+      join(CHECKOUT, "node_modules/@types"),
+    ];
+    await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noEmit", ...types, "use.ts"], { cwd: home });
+  },
+);

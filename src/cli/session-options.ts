@@ -37,7 +37,7 @@ export function addSessionOptions(command: Command): Command {
     .option("--concurrency <n>", "calls in flight to one server (default: 8)", wholeNumber(1, 1024))
     .option("--max-calls <n>", "stop after this many calls, retries included", wholeNumber(0))
     .option("--max-cost <usd>", "stop before spending more than this", decimal(0, 1_000_000))
-    .option("--timeout <seconds>", "how long to wait for one reply (default: 600)", decimal(0.01, 86_400))
+    .option("--timeout <seconds>", "the longest wait for one reply (default: 600)", decimal(0.01, 86_400))
     .option("--fresh", "ask again instead of reusing stored replies")
     .option("-y, --yes", "spend without asking")
     .option("--out <dir>", "write here instead of in the library")
