@@ -6,7 +6,7 @@ import { commitAll, git, project, skillFile, writeFiles } from "../../test/suppo
 import { listSkillFiles, readContent } from "./content.ts";
 import { readHistory, resolveCommit } from "./git.ts";
 import { loadLibrary, loadSkillFolder } from "./library.ts";
-import { nearestSkills } from "./rivals.ts";
+import { nearDuplicateOf, nearestSkills } from "./rivals.ts";
 import { readTiers } from "./tiers-file.ts";
 
 const skills = (...ids: string[]) =>
@@ -275,4 +275,16 @@ test("rivals are the nearest skills with distinct names, and never a copy or a m
     nearestSkills(library, library.skills.find((skill) => skill.id === id)!, count).map((skill) => skill.id);
   expect(rivals("a", 10)).toEqual(["near", "far", "yi", "zi"]);
   expect(rivals("yi", 1)).toEqual(["zi"]);
+});
+
+test("a near-duplicate is found among many descriptions with the same template", () => {
+  const words = (seed) =>
+    Array.from({ length: 20 }, (_, at) => `w${(seed * 7919 + at * at * 104729 * (seed + 1)) % 3001}`).join(" ");
+  const texts = [...Array.from({ length: 500 }, (_, seed) => words(seed)), `${words(400)} extra`];
+  const many = texts.map((text, at) => ({ id: `s${at}`, name: `s${at}`, description: `Use when asked about ${text}` }));
+  const pairs = many.flatMap((skill) => {
+    const twin = nearDuplicateOf({ skills: many }, skill);
+    return twin ? `${skill.id} ${twin.id}` : [];
+  });
+  expect(pairs).toEqual(["s400 s500", "s500 s400"]);
 });

@@ -15,6 +15,8 @@ interface Index {
   /** For each term, the skills that use it, and its squared weight. */
   postings: number[][];
   weights: number[];
+  /** For each term, the skills that have it among their rarest. */
+  rarePostings: number[][];
   vectors: Vector[];
   positions: Map<string, number>;
   /** Scratch space, all zero between queries. */
@@ -23,8 +25,10 @@ interface Index {
 
 // A query reads this many postings at most, rarest terms first, which keeps a whole library near-linear.
 const RIVAL_BUDGET = 2000;
-const DUPLICATE_BUDGET = 100;
+const DUPLICATE_BUDGET = 30;
 const DUPLICATE_SIMILARITY = 0.9;
+/** The share of a description's weight that one alike to it can lack. */
+const SPARE_WEIGHT = 1 - DUPLICATE_SIMILARITY ** 2;
 
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}ー]+/gu;
 const indexes = new WeakMap<AgentSkill[], Index>();
@@ -75,7 +79,19 @@ function indexOf({ skills }: Skills): Index {
   const weights = postings.map(({ length }) => Math.log(1 + skills.length / length) ** 2);
   const vectors = used.map((terms) => vectorOf(terms, { weights }));
   const positions = new Map(skills.map(({ id }, position) => [id, position]));
-  const index = { termIds, postings, weights, vectors, positions, scores: new Float64Array(skills.length) };
+  const rarePostings = postings.map((): number[] => []);
+  for (const [position, vector] of vectors.entries()) {
+    for (const term of rarestOf(vector, weights)) rarePostings[term]?.push(position);
+  }
+  const index = {
+    termIds,
+    postings,
+    rarePostings,
+    weights,
+    vectors,
+    positions,
+    scores: new Float64Array(skills.length),
+  };
   indexes.set(skills, index);
   return index;
 }
@@ -137,31 +153,37 @@ export function nearDuplicateOf(library: Skills, skill: AgentSkill): AgentSkill 
   const index = indexOf(library);
   const vector = index.vectors[index.positions.get(skill.id) ?? -1];
   if (!vector || skill.manualOnly) return undefined;
-  // A skill that lacks all of the rarest terms cannot be alike enough, so only those that have one are compared.
-  let spare = (1 - DUPLICATE_SIMILARITY ** 2) * vector.norm ** 2;
   let budget = DUPLICATE_BUDGET;
-  for (const term of vector.terms) {
-    for (const position of index.postings[term] ?? []) {
-      const other = library.skills[position];
+  for (const term of rarestOf(vector, index.weights)) {
+    for (const position of index.rarePostings[term] ?? []) {
       if (budget-- === 0) return undefined;
-      if (other && other.name !== skill.name && !other.manualOnly && isAlike(index, vector, position)) return other;
+      const other = isAlike(index, vector, position) ? library.skills[position] : undefined;
+      if (other && other.name !== skill.name && !other.manualOnly) return other;
     }
-    spare -= index.weights[term] ?? 0;
-    if (spare < 0) break;
   }
   return undefined;
 }
 
+/** Two descriptions that are alike share one of their rarest terms: without those, too little weight is left. */
+function rarestOf({ terms, norm }: Vector, weights: number[]): number[] {
+  let count = 0;
+  for (let spare = SPARE_WEIGHT * norm ** 2; spare >= 0 && count < terms.length; count++) {
+    spare -= weights[terms[count] ?? 0] ?? 0;
+  }
+  return terms.slice(0, count);
+}
+
 function isAlike({ vectors, weights }: Index, vector: Vector, position: number): boolean {
   const { terms = [], norm = 1 } = vectors[position] ?? {};
-  if (Math.min(norm, vector.norm) < DUPLICATE_SIMILARITY * Math.max(norm, vector.norm)) return false;
   // Both lists are in one order, so a single pass finds what they share.
   let shared = 0;
-  for (let own = 0, other = 0; own < vector.terms.length && other < terms.length; ) {
+  let spare = SPARE_WEIGHT * (norm * norm + vector.norm * vector.norm);
+  for (let own = 0, other = 0; own < vector.terms.length && other < terms.length && spare >= 0; ) {
     const a = vector.terms[own] ?? 0;
     const b = terms[other] ?? 0;
     const order = (weights[b] ?? 0) - (weights[a] ?? 0) || a - b;
     if (order === 0) shared += weights[a] ?? 0;
+    else spare -= weights[order < 0 ? a : b] ?? 0;
     if (order <= 0) own++;
     if (order >= 0) other++;
   }
