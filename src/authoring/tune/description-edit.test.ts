@@ -30,6 +30,7 @@ const STYLES = [
   ["with a colon over lines", "description: Old. Use when: asked\n  or told.", `description: "${NEW}"`],
   ["wrapped with no indent", "description: Old one\nand more of it", `description: "${NEW}"`],
   ["with no space after the key", "description:Old one.", `description:${NEW}`],
+  ["after a no-break space", "description:\u00A0Old one.", `description:\u00A0${NEW}`],
   ["indented with a tab", "description: >\n\tOld\n\tone.", `description: >\n\t${NEW}`],
   ["beside another key's slip", "hint: a: b\n  c\ndescription: Old one.", `hint: a: b\n  c\ndescription: ${NEW}`],
 ];

@@ -97,7 +97,7 @@ function spansOf(text: string, { key, repairs, open, close }: Reading): Span[] {
     // A repair changes a line's indentation or key, or quotes all of its value.
     const lastLine = line + edit.lines - 2;
     const end = (starts[lastLine] ?? 0) + (lines[lastLine] ?? "").trimEnd().length;
-    const head = /^\s*(?:[\w$./-]+(?::[ \t]*|： *)(?=\S))?/;
+    const head = /^\s*(?:[\w$./-]+[:：]\s*(?=\S))?/;
     if (column <= (head.exec(edit.text)?.[0].length ?? 0))
       return (starts[line - 1] ?? 0) + (head.exec(lines[line - 1] ?? "")?.[0].length ?? 0);
     return end - (edit.text.trimEnd().length - column);

@@ -1,34 +1,31 @@
 import { resolve } from "node:path";
 import type { PlannedUse } from "../../bench/consent.ts";
-import { controlTrigger } from "../../bench/controls.ts";
 import { assembleCrew, type Crew } from "../../bench/crew.ts";
-import { rivalsOf } from "../../bench/listing.ts";
-import { Scheduler } from "../../bench/scheduler.ts";
-import { openSession, type Session, type SessionOptions } from "../../bench/session.ts";
-import { chooseJudge, chooseModel, type ModelSource } from "../../bench/sources.ts";
+import { openSession, type SessionOptions } from "../../bench/session.ts";
+import { chooseModel, type ModelChoice, prefixOf } from "../../bench/sources.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
-import { fail, type Outcome, succeed } from "../../core/outcome.ts";
-import { NO_JUDGE } from "../../core/profile.ts";
+import { fail } from "../../core/outcome.ts";
+import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
-import { loadLibrary } from "../../library/library.ts";
+import { type Library, loadLibrary } from "../../library/library.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { draftPrompts } from "../draft.ts";
 import { callsFor } from "../draft-rounds.ts";
+import { onlySkill } from "../draft-run.ts";
 import { editedFile, writeDescription } from "./description-file.ts";
 import { neighboursOf, ownPrompts } from "./guards.ts";
-import { fewestOnASide, type Practice, splitPractice, withholder } from "./practice.ts";
+import { investigate, type Run, sizesOf } from "./investigate.ts";
+import { fewestOnASide, type Practice, splitPractice } from "./practice.ts";
 import type { Findings, TuneReport } from "./report.ts";
-import { compare, type Score, score, type Tester, type Version } from "./scoring.ts";
-import { search } from "./search.ts";
-import { onlySkill } from "./target.ts";
+import type { Version } from "./scoring.ts";
 import { readTrainFile } from "./train-file.ts";
 
 export interface TuneOptions extends SessionOptions {
   model?: string;
   baseUrl?: string;
   runner?: string;
+  command?: string;
   writer?: string;
   writerBaseUrl?: string;
   train?: string;
@@ -43,18 +40,6 @@ export interface TuneOptions extends SessionOptions {
 }
 
 const DEFAULTS = { prompts: 20, rounds: 2, candidates: 3, runs: DEFAULT_RUNS };
-/** With fewer on a side, one prompt decides between the candidates. */
-const ADVISED_VALIDATION = 5;
-
-interface Run extends Required<Pick<TuneOptions, keyof typeof DEFAULTS>> {
-  original: Version;
-  session: Session;
-  crew: Crew;
-  /** The model and not the writer drafts, since a drafter is shown the prompts that it has written so far. */
-  drafter: ModelSource;
-  writer: ModelSource;
-  supplied: Practice | null;
-}
 
 /** Searches for a description that triggers more accurately, and tests the winner on the skill's suite. */
 export async function tune(target: string, options: TuneOptions): Promise<TuneReport> {
@@ -72,8 +57,16 @@ export async function tune(target: string, options: TuneOptions): Promise<TuneRe
   const session = await openSession(out, ["tune", skill.id, options.model, options.writer], options);
   let report: TuneReport | undefined;
   try {
-    const { model, baseUrl, runner, writer, writerBaseUrl } = options;
-    const profile = library.config.profile && { model: library.config.profile.model };
+    const { model, baseUrl, runner, command } = options;
+    const crew = await assembleCrew(session, library, toolset, {
+      model,
+      baseUrl,
+      runner,
+      command,
+      out,
+      judge: NO_JUDGE,
+    });
+    const drafter = modelOf(crew, library, options);
     const run: Run = {
       prompts: options.prompts ?? DEFAULTS.prompts,
       rounds: options.rounds ?? DEFAULTS.rounds,
@@ -82,18 +75,29 @@ export async function tune(target: string, options: TuneOptions): Promise<TuneRe
       original,
       session,
       supplied,
-      crew: await assembleCrew(session, library, toolset, { model, baseUrl, runner, judge: NO_JUDGE }),
-      drafter: await session.resolve(chooseModel(options, profile)),
-      // A writer defaults to the model and inherits its address just as a judge does.
-      writer: await session.resolve(
-        chooseJudge({ model, baseUrl, judge: writer, judgeBaseUrl: writerBaseUrl }, profile),
-      ),
+      crew,
+      drafter: await session.resolve(drafter),
+      writer: await session.resolve(chooseWriter(drafter, options)),
     };
     report = await conduct(run, options);
     return report;
   } finally {
     await session.close({ finished: report?.status === "complete" });
   }
+}
+
+/** The crew's model, to be asked directly. Under a real agent, that is the agent. */
+function modelOf({ profile, model }: Crew, library: Library, options: TuneOptions): ModelChoice {
+  const { baseUrl, command } = options;
+  if (profile.runner === BUILTIN_RUNNER) return { ...chooseModel(options, library.config.profile), command };
+  return { spec: model.id, baseUrl, command, chosenByLibrary: model.chosenByLibrary, startsAgent: true };
+}
+
+/** Like a judge, a writer inherits the model's address only under the same prefix. */
+function chooseWriter(model: ModelChoice, { writer, writerBaseUrl, command }: TuneOptions): ModelChoice {
+  const named: ModelChoice = writer === undefined ? model : { spec: writer, command };
+  const inherited = prefixOf(named.spec) === prefixOf(model.spec) ? model.baseUrl : undefined;
+  return { ...named, baseUrl: writerBaseUrl ?? inherited };
 }
 
 function suppliedPractice(path: string, original: Version, { onEvent }: TuneOptions): Practice {
@@ -175,64 +179,6 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
     tokens: session.budget.usage,
     cost_usd: session.budget.cost,
   };
-}
-
-function sizesOf(practice: Practice | null): Omit<Findings["prompts"], "file" | "test"> {
-  const { training, validation, dropped = [] } = practice ?? {};
-  return { training: training?.length ?? null, validation: validation?.length ?? null, dropped };
-}
-
-async function investigate(run: Run, findings: Findings): Promise<Outcome<null>> {
-  const { original, session, crew, runs } = run;
-  const scheduler = new Scheduler(await crew.connect(["trigger"]), crew, session);
-  const model = await session.connect(run.writer);
-  const tester = { perform: scheduler.perform, runs };
-  try {
-    const failure = await controlTrigger(tester.perform, crew.profile.model);
-    if (failure) return { ok: false, failure };
-    const drafted = run.supplied ? succeed(run.supplied) : await draftPractice(run);
-    if (!drafted.ok) return drafted;
-    const practice = drafted.value;
-    Object.assign(findings.prompts, sizesOf(practice));
-    if (fewestOnASide(practice.validation) < ADVISED_VALIDATION) {
-      const message = `With under ${ADVISED_VALIDATION} validation prompts on a side, chance may pick the winner.`;
-      session.emit({ type: "warning", message });
-    }
-    const withhold = withholder(original, practice);
-    const writer = { model, skill: original.skill, neighbours: neighboursOf(original), withhold, runs };
-    const found = await search({ ...run, practice, tester, writer, emit: session.emit }, findings);
-    if (!found.ok) return found;
-    if ("code" in found.value) {
-      const test = { code: "not-run", message: "There is no winner to test." };
-      findings.unmeasured = { winner: found.value, test };
-      return succeed(null);
-    }
-    findings.winner = found.value.skill.description;
-    session.emit({ type: "notice", message: "Testing the original and the winner on the suite." });
-    const before = await scoreOnSuite(tester, original);
-    if (!before.ok) return before;
-    const after = await scoreOnSuite(tester, found.value);
-    if (!after.ok) return after;
-    findings.test = compare(before.value, after.value, runs);
-    return succeed(null);
-  } finally {
-    scheduler.rethrow();
-  }
-}
-
-async function draftPractice({ original, session, drafter, prompts }: Run): Promise<Outcome<Practice>> {
-  session.emit({ type: "notice", message: `Drafting ${plural(2 * prompts, "practice prompt")}.` });
-  const drafted = await draftPrompts(original.skill, original.library, await session.connect(drafter), prompts);
-  if (!drafted.ok) return drafted;
-  const practice = splitPractice(drafted.value, original);
-  return fewestOnASide(practice.training) > 0
-    ? succeed(practice)
-    : fail("too-few-prompts", `${drafter.id} drafted too few usable prompts. Give your own with --train FILE.`);
-}
-
-/** The very trials that `bench` runs for this version, so that it gives the same F1 from the stored replies. */
-function scoreOnSuite(tester: Tester, { library, skill }: Version): Promise<Outcome<Score>> {
-  return score(tester, skill.suite?.prompts ?? [], skill, rivalsOf(library, skill));
 }
 
 /** A refusal goes in the report, so that the description that was paid for is still shown. */

@@ -19,6 +19,7 @@ import { assessFitness, type Fitness } from "./fitness.ts";
 import { type JudgedPair, type Pair, readPairs, readVerdicts, type Verdict } from "./pairs.ts";
 
 export interface AuditOptions extends ModelFlags, SessionOptions {
+  command?: string;
   pairs?: string;
   /** A file of recorded verdicts, to score instead of calling a judge. */
   verdicts?: string;
@@ -78,7 +79,7 @@ async function hear(pairs: Pair[], options: AuditOptions): Promise<Hearing> {
   const session = await openSession(resolve(options.out ?? root), ["audit", choice.spec, pairs], options);
   let finished = false;
   try {
-    const source = await session.resolve(choice);
+    const source = await session.resolve({ ...choice, command: options.command });
     const stored = await judgeAll(pairs, session.replay(source), 1);
     const calls = failuresOf(stored).length;
     const message = `Auditing ${source.id} on ${plural(pairs.length, "pair")} in both orders: ${plural(calls, "call")}.`;

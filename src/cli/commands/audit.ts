@@ -13,6 +13,7 @@ export function registerAudit(program: Command, finish: Finish): void {
     .option("--judge-base-url <url>", "the judge's server")
     .option("--model <model>", "as in bench: the judge, unless one is named")
     .option("--base-url <url>", "the model's server")
+    .option("--command <line>", "the program behind agent:command")
     .option("--pairs <file>", "labelled pairs in LLMBar's format (default: 24 model-labelled ones)")
     .addOption(
       new Option("--verdicts <file>", "score one of LLMBar's verdict files, and call no model").conflicts([

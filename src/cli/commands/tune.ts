@@ -13,6 +13,7 @@ export function registerTune(program: Command, finish: Finish): void {
     .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
     .option("--base-url <url>", "the model's server")
     .option("--runner <name>", "who performs the trials (default: builtin)")
+    .option("--command <line>", "the program behind --runner command")
     .option("--writer <model>", "who writes the candidates (default: the model)")
     .option("--writer-base-url <url>", "the writer's server")
     .option("--train <file>", "practice prompts, in any suite format (default: the model drafts them)")
