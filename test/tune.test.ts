@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli } from "./support/cli.ts";
+import { runCli, startCli } from "./support/cli.ts";
 import { type Files, project, skillFile } from "./support/project.ts";
 import { type ScriptedReply, type SeenCall, startScriptedServer } from "./support/scripted-server.ts";
 
@@ -213,4 +213,36 @@ test.each([
   const { code, stderr } = await run("--write");
   expect([code, server.calls]).toEqual([2, []]);
   expect(stderr).toMatch(message);
+});
+
+test("a real agent runs the trials, and writes unless another writer is named", async () => {
+  const few = (set: string) => ({
+    should_trigger: prompts(set, "pears", 2),
+    should_not_trigger: prompts(set, "bricks", 2),
+  });
+  const cwd = project({
+    "fruit/SKILL.md": FILE,
+    "fruit/benchmarks/prompts.json": few("suite"),
+    "train.json": few("practice"),
+    "agent.cjs": `
+      const { prompt, skills } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+      const fit = skills.find((it) => prompt.includes(it.name) || it.description.includes(prompt.split(" ").at(-1)));
+      if (fit) console.log(JSON.stringify({ type: "skill", name: fit.name }));
+      console.log(JSON.stringify({ type: "answer", text: '{"description": "${GOOD}"}' }));`,
+  });
+  const agent = ["--runner", "command", "--command", "node agent.cjs", "--runs", "1", "--candidates", "1"];
+  const { json } = await runCli(["tune", "fruit", "--train", "train.json", ...agent, "--json"], { cwd });
+  expect(json).toMatchObject({ runner: "command", writer: "agent:command", winner: GOOD, test: { change: 100 } });
+});
+
+test("Ctrl-C ends it with 130 and the file as it was", async () => {
+  const { cwd, model, text } = await tuner([GOOD], {}, (call) => {
+    if (promptOf(call) !== SUITE.should_trigger[0]) return undefined;
+    started.child.kill("SIGINT");
+    return "hang";
+  });
+  const args = ["tune", "fruit", ...model, "--writer", "compat:w", "--train", "train.json", "--write", "--json"];
+  const started = startCli(args, { cwd });
+  const { code, json } = await started.done;
+  expect([code, json.status, json.test, text()]).toEqual([130, "interrupted", null, FILE]);
 });

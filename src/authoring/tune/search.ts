@@ -63,7 +63,8 @@ export async function search(setup: Search, standings: Standings): Promise<Outco
   const bar = await measure(standings.original, "validation");
   if (!bar.ok) return bar;
   if (f1(bar.value.figures) === 100) {
-    const message = "It already gets every validation prompt right. To go further, give harder ones with --train.";
+    const message =
+      "It already gets every validation prompt right. To go further, draft more with --prompts or give harder ones with --train.";
     return succeed({ code: "nothing-to-gain", message });
   }
   const written = await writeRounds(setup, standings, measure);
