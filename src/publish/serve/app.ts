@@ -5,9 +5,10 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { INSTALLS_PATH } from "../../catalog/installs.ts";
-import type { Catalog, Standing } from "../../catalog/schema.ts";
+import type { Catalog } from "../../catalog/schema.ts";
 import { messageOf } from "../../core/errors.ts";
 import { canonicalAddress, isLoopback } from "../address.ts";
+import { withInstalls } from "../counts.ts";
 import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../discovery.ts";
 import type { InstallCounter } from "./counter.ts";
 
@@ -25,7 +26,6 @@ export interface AppOptions {
 type Env = { Bindings: HttpBindings };
 
 const STREAMED_BYTES = 256 * 1024;
-const NOT_SERVED = { code: "not-served", message: "The install counter does not offer this skill." };
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-cache" };
 const LOCAL_ONLY = "This server answers to localhost only. Start it with --trust-proxy if it is behind a proxy.\n";
 
@@ -119,18 +119,4 @@ function clientOf({ req, env }: Context<Env>, trustProxy: boolean): string | nul
   // The proxy adds the last entry. Those before it are the client's own word.
   const forwarded = trustProxy ? req.header("x-forwarded-for")?.split(",").at(-1) : undefined;
   return canonicalAddress(forwarded ?? "") ?? canonicalAddress(env.incoming.socket.remoteAddress ?? "");
-}
-
-function withInstalls(catalog: Catalog, counts: Map<string, number>): Catalog {
-  const counted = <S extends Standing>(standing: S): S => {
-    const count = counts.get(standing.id) ?? null;
-    const { installs_30d: _, ...others } = standing.unmeasured;
-    const unmeasured = count === null ? { ...others, installs_30d: NOT_SERVED } : others;
-    return { ...standing, metrics: { ...standing.metrics, installs_30d: count }, unmeasured };
-  };
-  return {
-    ...catalog,
-    skills: catalog.skills.map(counted),
-    rankings: catalog.rankings.map((ranking) => ({ ...ranking, skills: ranking.skills.map(counted) })),
-  };
 }
