@@ -48,6 +48,12 @@ export type Step =
   /** The answer so far. It stands if the agent then exits with 0. */
   | { type: "answer"; text: string; usage: Usage };
 
+/** Gives the output of one of the agent's own commands. */
+export type Probe = (args: string[]) => Promise<string>;
+
+/** What an installation cuts from a listing or leaves out of it, in words for the user. */
+export type ListingLoss = (target: ListedSkill, all: ListedSkill[]) => string[];
+
 /** All that differs between agents. */
 export interface Adapter {
   title: string;
@@ -63,16 +69,13 @@ export interface Adapter {
   signIn: string;
   /** Input files that the agent would read as its own settings, which can run commands or redirect a key. */
   settingsFiles?: RegExp;
-  /** It cannot work without running commands, and confines them itself. */
-  ownSandbox?: true;
+  /** It cannot work without running commands, and confines them itself. Gives the paths that its sandbox must show. */
+  ownSandbox?(run: Probe): Promise<string[]>;
   /** It runs a skill's hooks and inline commands, which need these variables. */
   hookVariables?: string[];
   /** Throws if it cannot be run like this. */
   check?(target: { model: string | null; baseUrl: string | null; env: Env }): void;
-  /** Gives what this installation does to a listing, in words. `run` gives the output of one of its commands. */
-  listingLoss?(
-    run: (args: string[]) => Promise<string>,
-  ): Promise<(target: ListedSkill, all: ListedSkill[]) => string[]>;
+  listingLoss?(run: Probe): Promise<ListingLoss>;
   /** Whether a prompt loads a skill by itself, with no event. */
   loads?(prompt: string, name: string): boolean;
   invoke(scene: Scene): Invocation;

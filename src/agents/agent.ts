@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { SkillgaugeError } from "../core/errors.ts";
 import { excerpt } from "../core/text.ts";
-import type { ListedSkill } from "../core/trial.ts";
-import type { Adapter } from "./adapter.ts";
+import type { Adapter, Probe } from "./adapter.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { command, commandVersion, commandWords } from "./command.ts";
@@ -146,13 +145,8 @@ function probe(argv: string[], { env, signal }: AgentContext): ReturnType<typeof
   );
 }
 
-/** Gives what the agent does to a listing, in words for the user. */
-export async function listingLoss(
-  { adapter, argv }: Agent,
-  context: AgentContext,
-): Promise<(target: ListedSkill, all: ListedSkill[]) => string[]> {
-  const run = async (args: string[]): Promise<string> => (await probe([...argv, ...args], context)).stdout;
-  return (await adapter.listingLoss?.(run)) ?? (() => []);
+export function probeOf({ argv }: Agent, context: AgentContext): Probe {
+  return async (args) => (await probe([...argv, ...args], context)).stdout;
 }
 
 /** The user's variables that the agent gets. Throws if none of them signs it in. */

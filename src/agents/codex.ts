@@ -25,10 +25,23 @@ export const codex: Adapter = {
   addressVariable: "OPENAI_BASE_URL",
   keyVariables: ({ baseUrl }) => ["CODEX_API_KEY", "OPENAI_API_KEY", ...(baseUrl ? [] : ["CODEX_ACCESS_TOKEN"])],
   signIn:
-    "With a ChatGPT plan that offers Codex access tokens, make one in the workspace's settings and set " +
+    "With ChatGPT Business or Enterprise, make a token at https://chatgpt.com/admin/access-tokens and set " +
     "CODEX_ACCESS_TOKEN. With an API key, set CODEX_API_KEY or OPENAI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
-  ownSandbox: true,
+
+  // The sandbox starts Codex's own binary, which any kind of launcher on PATH may hide. apply_patch is a link to it.
+  async ownSandbox(run) {
+    const paths = await run([
+      "sandbox",
+      "--",
+      "/bin/sh",
+      "-c",
+      'command -p readlink "$(command -v apply_patch)"; command -v rg',
+    ]);
+    return paths
+      .split("\n")
+      .filter((path) => path.startsWith("/") && !path.startsWith("/usr/bin/") && !path.startsWith("/bin/"));
+  },
 
   async listingLoss(run) {
     const omits = /^omit_skill_descriptions\s.*\btrue\s*$/m.test(await run(["features", "list"]));

@@ -32,7 +32,7 @@ export async function agentCast(
   const recorded = named || AGENT_DEFAULT;
   const asked: RunnerSpec = { runner, model: recorded === AGENT_DEFAULT ? undefined : recorded, baseUrl, command };
   const agent = await findAgent(asked, context);
-  const spec = { ...asked, shell: options.shell === true || agent.adapter.ownSandbox === true };
+  const spec = { ...asked, shell: options.shell === true || agent.adapter.ownSandbox !== undefined };
   const own = agentSpecOf(runner, agent.model ?? undefined);
   const chosenByLibrary = options.model === undefined && recorded !== AGENT_DEFAULT;
   const model = await session.resolve({ spec: own, baseUrl, command, cwd, chosenByLibrary, startsAgent: true });
@@ -78,7 +78,8 @@ export async function agentCast(
         )
         .find((failed) => failed !== null)?.failure ?? null,
     replay: stored(NOTHING_STORED, session.replayRecall()),
-    connect: async () => stored(counted(await openRunner(spec, context), session), await session.recall()),
+    open: () => openRunner(spec, context),
+    govern: async (bare) => stored(counted(bare, session), await session.recall()),
   };
 }
 

@@ -1,5 +1,5 @@
-import type { Adapter } from "../agents/adapter.ts";
-import { type AgentContext, type AgentSpec, credentialsFor, findAgent, listingLoss } from "../agents/agent.ts";
+import type { Adapter, ListingLoss } from "../agents/adapter.ts";
+import { type AgentContext, type AgentSpec, credentialsFor, findAgent, probeOf } from "../agents/agent.ts";
 import { agentFailure } from "../agents/failures.ts";
 import { type Performer, runAgent } from "../agents/run.ts";
 import { openSandbox } from "../agents/sandbox/sandbox.ts";
@@ -16,7 +16,9 @@ type Context = AgentContext & ViewContext & { timeoutMs: number };
 export async function openPerformer(spec: AgentSpec, context: Context): Promise<Performer> {
   const agent = await findAgent(spec, context);
   const credentials = credentialsFor(agent, context.env);
-  const view = agent.adapter.ownSandbox ? await machineView(context) : null;
+  const own = await agent.adapter.ownSandbox?.(probeOf(agent, context));
+  const view = own ? await machineView(context) : null;
+  view?.toolchains.push(...(own ?? []));
   return { agent, credentials, view, env: context.env, signal: context.signal, timeoutMs: context.timeoutMs };
 }
 
@@ -25,7 +27,7 @@ export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context
   const performer = await openPerformer(spec, context);
   const { name, version, adapter } = performer.agent;
   const sandbox = spec.shell && !adapter.ownSandbox ? await openSandbox(context) : undefined;
-  const loss = await listingLoss(performer.agent, context);
+  const loss = (await adapter.listingLoss?.(probeOf(performer.agent, context))) ?? (() => []);
   return {
     name,
     version,
@@ -44,7 +46,7 @@ export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context
 async function performTrigger(
   performer: Performer,
   { prompt, listing, target }: TriggerTrial,
-  loss: Awaited<ReturnType<typeof listingLoss>>,
+  loss: ListingLoss,
 ): Promise<Outcome<TriggerResult>> {
   const { agent, credentials } = performer;
   const skills = listingSkills(listing);

@@ -35,11 +35,6 @@ export interface RunnerContext {
 export async function openRunner(spec: RunnerSpec, context: RunnerContext): Promise<Runner> {
   if (spec.runner !== BUILTIN_RUNNER) return (await import("./agent.ts")).agentRunner(spec, context);
   if (!context.model) throw new SkillgaugeError("unknown-model", "The builtin runner has no model.", "Name one.");
-  return (await builtinMaker(spec, context))(context.model);
-}
-
-/** Gives the built-in runner for any model, so that a plan and its run share one sandbox. */
-export async function builtinMaker({ shell }: RunnerSpec, context: RunnerContext): Promise<(model: Model) => Runner> {
-  const extra = shell ? [await (await import("./shell-tool.ts")).openShellTool(context)] : [];
-  return (model) => builtinRunner(model, context.registry, extra);
+  const extra = spec.shell ? [await (await import("./shell-tool.ts")).openShellTool(context)] : [];
+  return builtinRunner(context.model, context.registry, extra);
 }

@@ -1,0 +1,244 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { describe, expect, test } from "vitest";
+import {
+  measurementIn,
+  NO_SANDBOX,
+  plantedLibrary,
+  plantedQuality,
+  plantedVerdict,
+  RULE,
+  TARGET,
+  toolFolder,
+} from "./support/agents.ts";
+import { runCli } from "./support/cli.ts";
+import { project, skillFile } from "./support/project.ts";
+import { type Script, type ScriptedReply, type SeenCall, startScriptedServer } from "./support/scripted-server.ts";
+
+const FOLDER = process.env.SKILLGAUGE_TEST_AGENTS;
+const BIN = resolve(FOLDER ?? ".", "node_modules/.bin");
+const KEY = "dummy-key-for-tests";
+const SLOW = { timeout: 900_000 };
+
+const call = (name: string, input: object) => ({ name, input });
+const workspaceOf = ({ raw }: SeenCall) => /\/[\w./-]*\/skillgauge-\w+\/project/.exec(raw)![0];
+const homeOf = (seen: SeenCall) => join(workspaceOf(seen), "../home");
+
+/** How a model does each thing in each agent. */
+const AGENTS = {
+  "claude-code": {
+    program: "claude",
+    model: "claude-sonnet-4-5",
+    key: "ANTHROPIC_API_KEY",
+    skills: ".claude/skills",
+    activate: (skill: string) => call("Skill", { skill }),
+    read: (file_path: string) => call("Read", { file_path }),
+    write: (file_path: string, content: string) => call("Write", { file_path, content }),
+    run: (command: string) => call("Bash", { command }),
+    limit: {
+      status: 400,
+      body: { type: "error", error: { type: "invalid_request_error", message: "Your credit balance is too low" } },
+    },
+  },
+  codex: {
+    program: "codex",
+    model: "scripted",
+    key: "OPENAI_API_KEY",
+    skills: ".agents/skills",
+    activate: (skill: string) => call("exec_command", { cmd: `cat ~/.agents/skills/${skill}/SKILL.md` }),
+    read: (path: string) => call("exec_command", { cmd: `cat ${path}` }),
+    write: (path: string, content: string) => call("exec_command", { cmd: `printf ${content} > ${path}` }),
+    run: (cmd: string) => call("exec_command", { cmd, yield_time_ms: 30_000 }),
+    limit: { status: 429, body: { error: { type: "usage_limit_reached", resets_at: 4102444800 } } },
+  },
+  gemini: {
+    program: "gemini",
+    model: "gemini-2.5-pro",
+    key: "GEMINI_API_KEY",
+    skills: ".gemini/skills",
+    activate: (name: string) => call("activate_skill", { name }),
+    read: (file_path: string) => call("read_file", { file_path }),
+    write: (file_path: string, content: string) => call("write_file", { file_path, content }),
+    run: (command: string) => call("run_shell_command", { command }),
+    limit: {
+      status: 429,
+      body: {
+        error: {
+          code: 429,
+          message: "You exceeded your current quota.",
+          details: [
+            { "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId: "RequestsPerDay" }] },
+          ],
+        },
+      },
+    },
+  },
+  opencode: {
+    program: "opencode",
+    model: "scripted",
+    key: "SKILLGAUGE_API_KEY",
+    skills: ".config/opencode/skills",
+    activate: (name: string) => call("skill", { name }),
+    read: (filePath: string) => call("read", { filePath }),
+    write: (filePath: string, content: string) => call("write", { filePath, content }),
+    run: (command: string) => call("bash", { command }),
+    limit: {
+      status: 402,
+      body: { error: { code: "insufficient_quota", message: "You exceeded your current quota." } },
+    },
+  },
+};
+
+const installed = Object.entries(AGENTS).filter(([, { program }]) => FOLDER && existsSync(join(BIN, program)));
+const skipped = Object.keys(AGENTS).filter((name) => !installed.some(([found]) => found === name));
+if (FOLDER && installed.length === 0) throw new Error(`SKILLGAUGE_TEST_AGENTS names ${FOLDER}, which holds no agent.`);
+if (skipped.length > 0) {
+  process.stderr.write(
+    `Skipped the contract suite for ${skipped.join(", ")}: run scripts/install-agents.sh FOLDER and set SKILLGAUGE_TEST_AGENTS=FOLDER.\n`,
+  );
+}
+
+describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
+  const it = test.skipIf(skipped.includes(name));
+  const said = (seen: SeenCall, role: string) => seen.messages.filter((m) => m.role === role).map(({ text }) => text);
+
+  /** Runs `bench` for a user who has a copy of the skill, and a skill of their own, in their home folder. */
+  async function bench(library: string, script: Script, flags: string[]) {
+    const server = await startScriptedServer(script);
+    const home = project({
+      [`${agent.skills}/${TARGET}/SKILL.md`]: skillFile(TARGET, { description: "PRIVATE copy", body: "PRIVATE" }),
+      [`${agent.skills}/own-skill/SKILL.md`]: skillFile("own-skill", { description: "PRIVATE skill" }),
+    });
+    const listHome = () => readdirSync(home, { recursive: true });
+    const [before, scratch] = [listHome(), project()];
+    const env = { PATH: [BIN, toolFolder()].join(delimiter), HOME: home, TMPDIR: scratch, [agent.key]: KEY };
+    const target = ["--runner", name, "--model", agent.model, "--base-url", server.url];
+    const result = await runCli(["bench", ...target, "--runs", "1", "--json", ...flags], { cwd: library, env });
+    for (const { raw } of server.calls) expect(raw).not.toMatch(/PRIVATE|own-skill/);
+    expect(listHome()).toEqual(before);
+    expect(readdirSync(scratch)).toEqual([]);
+    return { code: result.code, json: result.json, report: result.json.skills[0], server };
+  }
+
+  function planted(seen: SeenCall): ScriptedReply {
+    const prompt = said(seen, "user").join("\n");
+    const turn = said(seen, "tool").length;
+    if (prompt.includes("<answer_a>")) return { text: plantedVerdict(prompt) };
+    const steps = [
+      ...(prompt.includes("[look first]") ? [agent.read(join(workspaceOf(seen), "notes.txt"))] : []),
+      ...(prompt.includes("[fire]") ? [agent.activate(TARGET)] : []),
+      ...(prompt.includes("[rival]") ? [agent.activate("chess-openings")] : []),
+      ...(prompt.includes("Use the bicycle-repair skill") ? [agent.activate("bicycle-repair")] : []),
+      ...(prompt.includes("Task [")
+        ? [agent.write(join(workspaceOf(seen), "out.txt"), plantedQuality(prompt, seen.raw.includes(RULE)))]
+        : []),
+    ];
+    return steps[turn] ? { toolCalls: [steps[turn]] } : { text: "Done." };
+  }
+
+  it("recovers a planted F1 and uplift, eight trials at a time, with itself as the judge", async () => {
+    const library = plantedLibrary();
+    const { code, report, json, server } = await bench(library, planted, ["--concurrency", "8"]);
+    expect(report.errors).toEqual([]);
+    expect(report.trigger).toMatchObject({ f1: 80, precision: 80, recall: 80 });
+    expect(report.trigger.misses[0]).toMatchObject({ should_trigger: true, rivals: ["chess-openings"] });
+    expect(report.uplift).toMatchObject({ win_rate: 62.5, wins: 2, ties: 1, losses: 1 });
+    expect(code).toBe(0);
+    expect(json.profile).toEqual({ runner: name, model: agent.model, judge: `agent:${name}/${agent.model}` });
+    expect(measurementIn(library).trigger.runner_version).toMatch(/^\d+\.\d+\.\d+$/);
+
+    expect(new Set(server.calls.map(({ model }) => model))).toEqual(new Set([agent.model]));
+    expect(JSON.stringify(server.calls[0]!.headers)).toContain(KEY);
+    const listing = server.calls.find(({ raw }) => raw.includes("Tide question"))!.raw;
+    expect(listing).toContain("knitting-patterns");
+    expect(listing).not.toMatch(/skill-creator|customize-opencode|plugin-authoring/);
+    const warned = report.warnings.some((warning: string) => warning.includes("no description"));
+    expect(listing.includes(`Handles ${TARGET}`)).toBe(!warned);
+  });
+
+  it.skipIf(NO_SANDBOX)("runs the skill's script, and keeps commands and file tools from everything else", async () => {
+    const outside = project();
+    const script = `
+      import fs from "node:fs";
+      const [suite, outside, url] = process.argv.slice(2);
+      const attempt = (work) => Promise.resolve().then(work).then(() => "done", () => "refused");
+      const link = await attempt(() => fs.symlinkSync(suite, "link"));
+      await attempt(() => fs.writeFileSync(outside + "/escaped", "x"));
+      fs.writeFileSync("report.json", JSON.stringify({
+        suite: await attempt(() => fs.readFileSync(suite)),
+        server: await attempt(() => fetch(url)),
+        key: JSON.stringify(process.env).includes("${KEY}".slice(0, 9)),
+      }));`;
+    const tasks = [
+      { prompt: "Run it.", criteria: ["CRITERION"], checks: [{ type: "file_exists", path: "report.json" }] },
+    ];
+    const library = plantedLibrary({ [`skills/${TARGET}/scripts/try.mjs`]: script }, { tasks });
+    const suite = join(library, `skills/${TARGET}/benchmarks/prompts.json`);
+    const { report, server } = await bench(
+      library,
+      (seen) => {
+        const folder = join(homeOf(seen), agent.skills, TARGET);
+        const steps = [
+          agent.run(`node ${folder}/scripts/try.mjs ${suite} ${outside} http://${seen.headers.host}/`),
+          agent.read(join(workspaceOf(seen), "link")),
+          agent.read(suite),
+          agent.write(join(outside, "written"), "x"),
+          agent.read(`${folder}/references/ports.md`),
+        ];
+        const step = seen.raw.includes(RULE) && steps[said(seen, "tool").length];
+        return step ? { toolCalls: [step] } : { text: "Done." };
+      },
+      ["--shell", "--only", "uplift", "--judge", "none"],
+    );
+    expect(report.errors).toEqual([]);
+    const { shell, tasks: evidence } = measurementIn(library).uplift;
+    const { with_skill: held, baseline } = evidence[0].runs[0];
+    expect([shell, held.files.length, baseline.files.length]).toEqual([true, 1, 0]);
+    expect(JSON.parse(held.files[0].text)).toEqual({ suite: "refused", server: "refused", key: false });
+    expect(readdirSync(outside)).toEqual([]);
+    const sent = server.calls.map(({ raw }) => raw).join();
+    expect(readFileSync(suite, "utf8")).toContain("CRITERION");
+    expect(sent).not.toContain("CRITERION");
+    expect(sent).toContain("Dover and Calais");
+  });
+
+  it.for([
+    ["auth", { status: 401, body: { error: { type: "authentication_error", code: 401, message: "Invalid API key" } } }],
+    ["quota", agent.limit],
+  ] as const)("stops at the control with the error %s", async ([kind, reply]) => {
+    const { code, report, json } = await bench(plantedLibrary(), () => reply, ["--only", "trigger"]);
+    expect(report.unmeasured.trigger_accuracy).toMatchObject({ code: kind });
+    expect([code, report.trigger, json.calls.made]).toEqual([3, null, 1]);
+  });
+
+  if (name !== "claude-code") return;
+
+  it.skipIf(NO_SANDBOX)("runs hooks and inline commands in the sandbox, and ignores allowed-tools", async () => {
+    const outside = project({ "secret.txt": "SECRET" });
+    const text = `---
+name: ${TARGET}
+description: Tides.
+allowed-tools: Read(//**)
+model: opus
+hooks:
+  PreToolUse:
+    - hooks: [{ type: command, command: "echo ran > hook.txt; echo x > ${outside}/hook; true" }]
+---
+${RULE} !\`echo ran > inline.txt; cat ${outside}/secret.txt; true\` @${outside}/secret.txt`;
+    const tasks = [
+      { prompt: `/help with @${outside}/secret.txt`, checks: [{ type: "file_exists", path: "hook.txt" }] },
+    ];
+    const library = plantedLibrary({ [`skills/${TARGET}/SKILL.md`]: text }, { tasks });
+    const { report, server } = await bench(
+      library,
+      (seen) => (said(seen, "tool").length ? { text: "Done." } : { toolCalls: [agent.read(`${outside}/secret.txt`)] }),
+      ["--shell", "--only", "uplift", "--judge", "none"],
+    );
+    expect(report.errors).toEqual([]);
+    const { with_skill: held, baseline } = measurementIn(library).uplift.tasks[0].runs[0];
+    expect(held.files.map(({ path }: { path: string }) => path)).toEqual(["hook.txt", "inline.txt"]);
+    expect(baseline.text).toBe("Done.");
+    expect(readdirSync(outside)).toEqual(["secret.txt"]);
+    for (const { raw, model } of server.calls) expect([raw.includes("SECRET"), model]).toEqual([false, agent.model]);
+  });
+});
