@@ -100,7 +100,8 @@ function repeats(items: SuiteItem[]): Fault[] {
 /** A name such as `pdf` is also the natural word for the subject, so it counts only when no prompt does without it. */
 function easyPositives({ name, listing }: AgentSkill, positives: TriggerPrompt[]): Fault[] {
   const namePhrase = phraseOf(name);
-  const naming = positives.filter(({ prompt }) => phraseOf(prompt).includes(namePhrase));
+  const phrases = positives.map(({ prompt }) => phraseOf(prompt));
+  const naming = positives.filter((_, at) => phrases[at]?.includes(namePhrase));
   const outright = naming.filter(
     ({ prompt }) => invokes(prompt, name) || (name.includes("-") && fold(prompt).includes(fold(name))),
   );
@@ -108,7 +109,7 @@ function easyPositives({ name, listing }: AgentSkill, positives: TriggerPrompt[]
   const named = all ? naming : outright.length > positives.length / 2 ? outright : [];
   const description = phraseOf(listing);
   const copied = positives.filter(
-    ({ prompt }) => wordCount(prompt) >= MIN_COPIED_WORDS && description.includes(phraseOf(prompt)),
+    ({ prompt }, at) => description.includes(phrases[at] ?? "") && wordCount(prompt) >= MIN_COPIED_WORDS,
   );
   return [
     ...named.map((item) => fault("suite-names-skill", item)),
@@ -123,9 +124,13 @@ function farNegatives(
   neighbours: () => AgentSkill[],
 ): Fault[] {
   if (negatives.length < MIN_NEGATIVES_JUDGED) return [];
-  const own = subjectsOf([skill.name, skill.listing, ...positives.map(({ prompt }) => prompt)].join("\n"));
-  const strangers = negatives.filter(({ prompt }) => countShared(subjectsOf(prompt), own) === 0);
-  if (strangers.length < negatives.length / 2) return [];
+  let strangers = negatives;
+  // The listing alone clears most suites, which saves reading the positives.
+  for (const own of [[skill.name, skill.listing], positives.map(({ prompt }) => prompt)]) {
+    const subjects = subjectsOf(own.join("\n"));
+    strangers = strangers.filter(({ prompt }) => countShared(subjectsOf(prompt), subjects) === 0);
+    if (strangers.length < negatives.length / 2) return [];
+  }
   const adjacent = [skill.body, ...neighbours().map(({ listing }) => listing)].map(subjectsOf);
   const far = strangers.filter(({ prompt }) => {
     const subjects = subjectsOf(prompt);

@@ -73,5 +73,6 @@ export function countShared(some: Set<string>, others: Set<string>): number {
 
 /** The stretches of a Markdown text that lie outside code fences. */
 export function proseOf(markdown: string): string[] {
+  if (!markdown.includes("```")) return [markdown];
   return markdown.split(/^[ \t]*```.*$/m).filter((_, index) => index % 2 === 0);
 }
