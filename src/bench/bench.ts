@@ -16,6 +16,7 @@ import { type BenchOptions, validateOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import type { BenchReport, Plan, SkillReport } from "./report.ts";
 import { openSession, type Session } from "./session.ts";
+import { takeShard } from "./shard.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
 import { type Selection, selectSubjects } from "./subjects.ts";
 
@@ -59,7 +60,7 @@ export async function benchAfter(
   let report: BenchReport | undefined;
   try {
     await first?.(library, session);
-    const selection = await selectSubjects(library, options);
+    const selection = takeShard(await selectSubjects(library, options), options.shard);
     const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
     const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, cwd);
     const { root, config } = library;
@@ -74,7 +75,11 @@ export async function benchAfter(
 /** One pass under one profile. */
 async function pass(setting: Setting, options: BenchOptions): Promise<BenchReport> {
   const { library, out, toolset, session, baselines } = setting;
-  const crew = await assembleCrew(session, library, toolset, options);
+  const { queue } = options;
+  const crew =
+    queue === undefined
+      ? await assembleCrew(session, library, toolset, options)
+      : await (await import("./queue/crew.ts")).queuedCrew(setting, { ...options, queue });
   const read = await measurementReader(out);
   const run: Run = {
     library,
@@ -91,7 +96,7 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
     const { id } = subject.skill;
     return makeJob(subject, { ...run, baseline: baselines?.get(id) ?? null, stored: storedMeasurement(run, id) });
   });
-  if (options.changed === undefined) requireJobs(jobs);
+  if (options.changed === undefined && options.shard === undefined) requireJobs(jobs);
   const { plan, uses } = await planRun(jobs, crew, session, options.effect);
   if (options.dryRun)
     return conclude(
@@ -101,7 +106,7 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
       jobs.map((item) => skillReport(item, {}, run)),
     );
 
-  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile.model) });
+  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile.model, options) });
   await session.approve(uses);
   const fallBack = (why: string): Promise<BenchReport> => {
     session.emit({ type: "warning", message: `${why}\nFalling back to the suite's checks, which decide alone.` });
@@ -125,9 +130,10 @@ function requireJobs(jobs: Job[]): void {
     throw new SkillgaugeError(last.code, `${last.id} cannot be measured.`, last.message);
 }
 
-function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: string): string {
+function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: string, { shard }: BenchOptions): string {
   const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
-  if (jobs.length === 0) return "No skill has changed.";
+  if (jobs.length === 0)
+    return shard === undefined ? "No skill has changed." : `Shard ${shard} has no skill to measure.`;
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
   const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";

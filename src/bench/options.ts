@@ -2,6 +2,7 @@ import { SkillgaugeError } from "../core/errors.ts";
 import type { Column, Measurement } from "../core/measurement.ts";
 import type { Grants } from "../tools/skill.ts";
 import type { SessionOptions } from "./session.ts";
+import { parseShard } from "./shard.ts";
 import type { ModelFlags } from "./sources.ts";
 
 /** Each option is the `bench` flag of the same name: see docs/cli.md. */
@@ -27,6 +28,10 @@ export interface BenchOptions extends SessionOptions, ModelFlags {
   /** The true uplift for which a dry run says how many tasks are needed. */
   effect?: number;
   grants?: Grants;
+  /** A Redis URL. Workers on it perform the trials. */
+  queue?: string;
+  /** `I/N`: only the Ith of N parts of the selected skills. */
+  shard?: string;
   /** Receives each skill's evidence, which the report only sums up. A comparison's comes here too, unsaved. */
   onEvidence?: (measurement: Measurement) => void;
 }
@@ -63,6 +68,7 @@ export function validateOptions(options: BenchOptions): void {
   if (options.command !== undefined && !commanded) {
     throw badOption("--command is given, and nothing would run it.", "Add --runner command.");
   }
+  if (options.shard !== undefined) parseShard(options.shard);
   if (!options.gate && (options.minF1 !== undefined || options.minUplift !== undefined)) {
     throw badOption("--min-f1 and --min-uplift are the gate's thresholds, and there is no gate.", "Add --gate.");
   }

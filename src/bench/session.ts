@@ -3,8 +3,8 @@ import PQueue from "p-queue";
 import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import type { Model } from "../core/model.ts";
-import { INTERRUPTED } from "../core/outcome.ts";
+import type { CallOptions, Model } from "../core/model.ts";
+import { type Failed, INTERRUPTED } from "../core/outcome.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
 import { withHalt, withRetries } from "../models/retry.ts";
@@ -47,6 +47,11 @@ export interface CallCounts {
   failed: number;
 }
 
+/** A call whose caller may go away while it waits its turn. It is then neither made nor counted. */
+export interface WithdrawableCall extends CallOptions {
+  withdrawn?: () => Failed | undefined;
+}
+
 /** Two addresses on one host share its limit on calls in flight. */
 export function hostOf(server: string): string {
   return /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
@@ -65,6 +70,8 @@ export class Session {
   /** Aborted by the caller's signal, by `abort` and by `close`. */
   readonly signal: AbortSignal;
   readonly timeoutMs: number;
+  /** Replies stored before this time are not reused. */
+  readonly since: number;
   readonly #out: string;
   readonly #job: string;
   readonly #options: SessionOptions;
@@ -73,8 +80,8 @@ export class Session {
   readonly #queues = new Map<string, PQueue>();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closers: (() => Promise<void>)[] = [];
-  /** Replies stored before this time are not reused. */
-  readonly #since: number;
+  /** Set once workers make the calls. */
+  #workers: { trials: number; resize?: (trials: number) => void } | undefined;
   #store: ReplyStore | undefined;
   #recall: Promise<Recall> | undefined;
   #reused = 0;
@@ -84,7 +91,7 @@ export class Session {
     this.#job = job;
     this.#options = options;
     this.#store = store;
-    this.#since = options.fresh ? (store?.freshSince(job) ?? Date.now()) : 0;
+    this.since = options.fresh ? (store?.freshSince(job) ?? Date.now()) : 0;
     this.#consent = new Consent(options);
     this.budget = createBudget(options);
     this.emit = options.onEvent ?? (() => undefined);
@@ -101,7 +108,8 @@ export class Session {
   /** Settles which model a choice means. It needs no key and makes no call. */
   async resolve(choice: ModelChoice): Promise<ModelSource> {
     const { env, emit, signal, timeoutMs } = this;
-    const source = await resolveSource(choice, { env, emit, signal, timeoutMs, download: !this.#options.dryRun });
+    const download = !this.#options.dryRun && !this.#workers;
+    const source = await resolveSource(choice, { env, emit, signal, timeoutMs, download });
     if (this.#options.maxCost !== undefined) await this.price(source);
     return source;
   }
@@ -123,7 +131,24 @@ export class Session {
   }
 
   concurrency(server: string): number {
+    if (this.#workers) return this.#options.concurrency ?? this.#workers.trials;
     return server === "embedded" ? 1 : (this.#options.concurrency ?? DEFAULT_CONCURRENCY);
+  }
+
+  /** From now on workers make the calls. Unless the user set a limit, `trials` at once keep them busy. */
+  handOver(trials: number): void {
+    this.#workers = { ...this.#workers, trials };
+    for (const [host, queue] of this.#queues) queue.concurrency = this.concurrency(host);
+    if (this.#options.concurrency === undefined) this.#workers.resize?.(trials);
+  }
+
+  /** Tells the current scheduler when workers come and go. */
+  onCapacity(resize: (trials: number) => void): void {
+    if (this.#workers) this.#workers.resize = resize;
+  }
+
+  onClose(close: () => Promise<void>): void {
+    this.#closers.push(close);
   }
 
   /** The model behind the store, retries, the server's limit and the budget. */
@@ -136,8 +161,13 @@ export class Session {
 
   async #connect(source: ModelSource): Promise<Model> {
     const provider = await source.open();
-    if (provider.close) this.#closers.push(provider.close.bind(provider));
-    const budgeted = withBudget(provider, this.budget, await this.price(source));
+    if (provider.close) this.onClose(provider.close.bind(provider));
+    return this.govern(provider);
+  }
+
+  /** The same for a model that is open already. Each layer hands a call's options on as they are. */
+  async govern(provider: Model): Promise<Model> {
+    const budgeted = withBudget(provider, this.budget, await this.price(provider));
     const limited = this.#limit(withHalt(this.#consent.guard(budgeted)));
     return withRecall(withRetries(limited, { signal: this.signal }), await this.recall());
   }
@@ -146,9 +176,10 @@ export class Session {
     const { id, server, paid } = model;
     const queue = this.#queues.get(hostOf(server)) ?? new PQueue({ concurrency: this.concurrency(server) });
     this.#queues.set(hostOf(server), queue);
-    const generate: Model["generate"] = (request, options) =>
+    const generate: Model["generate"] = (request, options: WithdrawableCall) =>
       queue.add(async () => {
-        if (this.signal.aborted) return INTERRUPTED;
+        const unwanted = this.signal.aborted ? INTERRUPTED : options.withdrawn?.();
+        if (unwanted) return unwanted;
         const outcome = await model.generate(request, options);
         if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
         return outcome;
@@ -160,15 +191,15 @@ export class Session {
   recall(): Promise<Recall> {
     this.#recall ??= (async () => {
       this.#store ??= await ReplyStore.open(this.#out);
-      if (this.#options.fresh) this.#store.beginFresh(this.#job, this.#since);
-      return recallFrom(this.#store, { since: this.#since, now: Date.now, onReuse: () => this.#reused++ });
+      if (this.#options.fresh) this.#store.beginFresh(this.#job, this.since);
+      return recallFrom(this.#store, { since: this.since, now: Date.now, onReuse: () => this.#reused++ });
     })();
     return this.#recall;
   }
 
   /** Reads the store and produces nothing: whatever is not there is `NOT_STORED`. */
   replayRecall(): Recall {
-    return this.#store && !this.#store.isEmpty() ? replayFrom(this.#store, this.#since) : async () => NOT_STORED;
+    return this.#store && !this.#store.isEmpty() ? replayFrom(this.#store, this.since) : async () => NOT_STORED;
   }
 
   /** The model as far as its stored replies go, for counting the calls that a run still needs. */

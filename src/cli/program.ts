@@ -13,6 +13,7 @@ import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
 import { registerTune } from "./commands/tune.ts";
 import { registerVerify } from "./commands/verify.ts";
+import { registerWorker } from "./commands/worker.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
 import { note, printJson, style } from "./terminal.ts";
 
@@ -30,6 +31,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerDraft,
   registerTune,
   registerAudit,
+  registerWorker,
 ];
 
 const ERROR_EXITS: Record<string, ExitCode> = {

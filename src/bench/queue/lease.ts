@@ -1,0 +1,62 @@
+import type { Failed, Outcome } from "../../core/outcome.ts";
+import type { Trial } from "../../core/trial.ts";
+import type { Call, Ruling } from "./protocol.ts";
+
+/** Settles a call that a worker wants to make. If it has to be made, `lease.attempt` makes it. */
+export type Relay = (call: Call, trial: Trial, lease: Lease) => Promise<Outcome<unknown>>;
+
+/** The coordinator's side of one worker's turn at one trial. */
+export class Lease {
+  readonly id: string;
+  readonly send: (step: number, ruling: Ruling) => void;
+  /** Ticks since the worker last said that it holds this lease. */
+  silent = 0;
+  /** Whether the worker could use the last reply. A stored one was usable when it was stored. */
+  usable = true;
+  /** Why no more calls are made for this lease. */
+  ended: Failed | undefined;
+  #step = -1;
+  #ruling: Ruling | undefined;
+  #attempt: ((outcome: Outcome<unknown>) => void) | undefined;
+
+  constructor(id: string, send: Lease["send"]) {
+    this.id = id;
+    this.send = send;
+  }
+
+  /** Whether a question is new. A repeated one gets the same ruling again, if there is one yet. */
+  advance(step: number): boolean {
+    this.silent = 0;
+    if (step === this.#step && this.#ruling) this.send(step, this.#ruling);
+    if (step <= this.#step) return false;
+    this.#step = step;
+    this.#ruling = undefined;
+    this.usable = true;
+    return true;
+  }
+
+  rule(ruling: Ruling): void {
+    if (this.ended) return;
+    this.#ruling = ruling;
+    this.send(this.#step, ruling);
+  }
+
+  /** Has the worker make one attempt. */
+  attempt<T>(keep: string): Promise<Outcome<T>> {
+    return new Promise((resolve) => {
+      if (this.ended) return resolve(this.ended);
+      this.#attempt = resolve as (outcome: Outcome<unknown>) => void;
+      this.rule({ kind: "go", keep });
+    });
+  }
+
+  attempted(outcome: Outcome<unknown>, usable: boolean): void {
+    this.usable = usable;
+    this.#attempt?.(outcome);
+  }
+
+  end(why: Failed): void {
+    this.ended ??= why;
+    this.#attempt?.(why);
+  }
+}

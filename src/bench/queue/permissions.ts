@@ -1,0 +1,120 @@
+import { SkillgaugeError } from "../../core/errors.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import { isListedModel } from "../../models/embedded/index.ts";
+import { resolveServerModel } from "../../models/providers.ts";
+import type { Grants } from "../../tools/skill.ts";
+import { type ModelSource, prefixOf, resolveSource } from "../sources.ts";
+import type { Order, Place } from "./protocol.ts";
+
+const COMMAND_AGENT = "agent:command";
+
+/** What a worker's operator allows. Nothing in an order can add to it. */
+export interface Permissions {
+  /** The sandboxed shell of `--shell`. */
+  shell: boolean;
+  agents: boolean;
+  /** The worker's own command line for the runner `command`. */
+  command?: string;
+  /** `PREFIX=URL`, or a bare URL for `compat`. A key is tied to its prefix, so an address is allowed for one alone. */
+  servers: string[];
+  grants: Grants;
+}
+
+function readServer(text: string): { prefix: string; url: string } {
+  const [, prefix = "compat", url = ""] = /^(?:([a-z][a-z:-]*)=)?(.*)$/s.exec(text) ?? [];
+  return { prefix, url };
+}
+
+/** Finds a mistyped flag when the worker starts, and not at its first run. */
+export function checkPermissions({ servers }: Permissions): void {
+  for (const { prefix, url } of servers.map(readServer))
+    resolveServerModel(`${prefix.startsWith("agent:") ? "compat" : prefix}:MODEL`, { baseUrl: url, env: {} });
+}
+
+function notPermitted(what: string, flags: string): SkillgaugeError {
+  return new SkillgaugeError("not-permitted", `The run ${what}.`, `If you want that, start the worker with ${flags}.`);
+}
+
+/** Throws unless the worker may do all that the order asks, addresses aside. */
+export function permit(order: Order, { shell, agents, command, grants }: Permissions): void {
+  if (order.runner !== BUILTIN_RUNNER && prefixOf(order.model.id) !== `agent:${order.runner}`)
+    throw new SkillgaugeError("bad-order", "The run's model is not its runner's.", "Start the run with `bench`.");
+  for (const { id } of [order.model, ...(order.judge ? [order.judge] : [])]) {
+    const prefix = prefixOf(id);
+    if (prefix === COMMAND_AGENT && command === undefined)
+      throw notPermitted("uses the runner `command`", "--command and the same command line");
+    if (prefix.startsWith("agent:") && prefix !== COMMAND_AGENT && !agents)
+      throw notPermitted(`starts a real agent (${prefix})`, "--allow-agents");
+    // An agent reads its model's name as part of its flags or settings, which can name files and variables.
+    if (prefix.startsWith("agent:") && !/^[\w:-]+(?:\/\w[\w.:@/[\]-]*)?$/.test(id))
+      throw new SkillgaugeError("not-permitted", `${id} is not a plain model name.`, "Name the model another way.");
+    if (prefix === "local" && !isListedModel(id.slice("local:".length))) {
+      throw new SkillgaugeError(
+        "not-permitted",
+        `${id} is a file, and a worker loads no file that a run names.`,
+        "Use a listed embedded model, or serve the file and name it as compat:NAME.",
+      );
+    }
+  }
+  if (order.shell && !shell) throw notPermitted("lets the model run commands", "--allow-shell");
+  const granted = new Set(grants.hosts?.map((host) => host.toLowerCase()));
+  const missing = [
+    ...(["read", "write"] as const)
+      .filter((right) => order.grants[right] && !grants[right])
+      .map((right) => `--allow-${right}`),
+    ...order.grants.hosts
+      .map((host) => host.toLowerCase())
+      .filter((host) => !granted.has(host) && !granted.has(host.replace(/:\d+$/, "")))
+      .map((host) => `--allow-host ${host}`),
+  ];
+  if (missing.length > 0) throw notPermitted("grants its tool skills more than this worker does", missing.join(" "));
+}
+
+/** Empty for an agent at its vendor's own address. */
+function addressOf({ id, server }: Place): string {
+  return id.startsWith("agent:") ? server.replace(/\/?[^/]*$/, "") : server;
+}
+
+function isLoopback(address: string): boolean {
+  return /^https?:\/\//.test(address) && !resolveServerModel("compat:MODEL", { baseUrl: address, env: {} }).paid;
+}
+
+/**
+ * The worker's own way to the model that an order names: where its prefix goes by default here, an address that the
+ * operator allowed for that prefix, or this machine. Each is only compared with the order until one is the same.
+ */
+export async function locate(
+  place: Place,
+  { servers, command }: Permissions,
+  context: Parameters<typeof resolveSource>[1],
+): Promise<{ source: ModelSource; baseUrl: string | undefined }> {
+  const prefix = prefixOf(place.id);
+  const address = addressOf(place);
+  const candidates = [
+    ...servers.map(readServer).flatMap((server) => (server.prefix === prefix ? [server.url] : [])),
+    ...(prefix === "compat" ? [] : [undefined]),
+    ...(isLoopback(address) ? [address] : []),
+  ];
+  for (const baseUrl of candidates) {
+    const source = await resolveSource({ spec: place.id, baseUrl, command }, context);
+    if (source.server === place.server) return { source, baseUrl };
+    if (addressOf(source) !== address) continue;
+    const [wanted, found] = [place, source].map(({ server }) => server.split("/").at(-1));
+    throw new SkillgaugeError(
+      "runner-mismatch",
+      `The run measures ${wanted}, and this worker has ${found}.`,
+      "Give the coordinator and its workers the same version.",
+    );
+  }
+  if (address === "") {
+    throw new SkillgaugeError(
+      "not-permitted",
+      `The run sends ${place.id} to its vendor, and this worker's environment names another address.`,
+      "Give bench that address as --base-url.",
+    );
+  }
+  throw notPermitted(
+    `would send this worker's key for ${place.id} to ${address}`,
+    `--allow-server ${prefix}=${address}`,
+  );
+}

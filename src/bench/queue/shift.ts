@@ -1,0 +1,163 @@
+import { randomUUID } from "node:crypto";
+import type { Worker } from "bullmq";
+import type PQueue from "p-queue";
+import { messageOf, SkillgaugeError } from "../../core/errors.ts";
+import type { Emit } from "../../core/events.ts";
+import { fail, INTERRUPTED, type Outcome } from "../../core/outcome.ts";
+import type { Trial } from "../../core/trial.ts";
+import { type Bus, patiently } from "./bus.ts";
+import { type Ask, type Kit, type KitContext, openKit } from "./kit.ts";
+import type { Message, Question, Ruling, Status } from "./protocol.ts";
+
+const STOP: Ruling = { kind: "stop" };
+
+/** What all of a worker's shifts share. */
+export interface Station extends KitContext {
+  bus: Bus;
+  name: string;
+  /** Its concurrency is the worker's, over all runs. */
+  slots: PQueue;
+  emit: Emit;
+  onTrial(): void;
+}
+
+interface Waiting {
+  message: Extract<Message, { type: "question" }>;
+  ticks: number;
+  resolve(ruling: Ruling): void;
+}
+
+/** A worker's part in one run. */
+export class Shift {
+  /** Ticks since the coordinator's last offer. */
+  silent = 0;
+  readonly #run: string;
+  readonly #station: Station;
+  readonly #trials = new Map<string, Promise<void>>();
+  readonly #waiting = new Map<string, Waiting>();
+  #state: Status["state"] = "new";
+  #refusal: Status["refusal"];
+  #opening: Promise<void> | undefined;
+  #leaving: Promise<void> | undefined;
+  #kit: Kit | undefined;
+  #consumer: Worker<Trial, void> | undefined;
+  #abandoned = false;
+
+  constructor(run: string, station: Station) {
+    this.#run = run;
+    this.#station = station;
+  }
+
+  report(): void {
+    const { bus, name, slots } = this.#station;
+    const standing = { state: this.#state, refusal: this.#refusal, leases: [...this.#trials.keys()] };
+    bus.send(this.#run, { type: "status", from: bus.id, name, slots: slots.concurrency, ...standing });
+  }
+
+  /** Accepts the run and starts on its queue, or refuses it. */
+  take(order: unknown): void {
+    if (this.#state !== "new") return;
+    this.#state = "opening";
+    this.#opening = this.#open(order);
+  }
+
+  async #open(order: unknown): Promise<void> {
+    const { bus, slots, emit } = this.#station;
+    const label = `run ${this.#run.slice(0, 8)}`;
+    try {
+      const kit = await openKit(order, this.#station);
+      this.#kit = kit;
+      if (this.#leaving) return;
+      this.#state = "ready";
+      this.#consumer = bus.consume(this.#run, slots.concurrency, ({ id = "", data }) =>
+        slots.add(() => this.#hold(kit, id, data)),
+      );
+      emit({ type: "notice", message: `Joined ${label}: ${kit.label}.` });
+    } catch (error) {
+      const { code, hint } = error instanceof SkillgaugeError ? error : { code: "worker-failed", hint: "See its log." };
+      this.#state = "refused";
+      this.#refusal = { code, message: messageOf(error), hint };
+      emit({ type: "warning", message: `Refused ${label}. ${messageOf(error)} ${hint}` });
+    }
+    this.report();
+  }
+
+  async #hold(kit: Kit, job: string, trial: Trial): Promise<void> {
+    // The coordinator resubmits a job that is dropped.
+    if (this.#leaving) return;
+    const lease = randomUUID();
+    const work = this.#perform(kit, job, lease, trial);
+    this.#trials.set(lease, work);
+    await work;
+    this.#trials.delete(lease);
+  }
+
+  async #perform(kit: Kit, job: string, lease: string, trial: Trial): Promise<void> {
+    const { bus } = this.#station;
+    let step = 0;
+    let stopped = false;
+    const put = (question: Question): Promise<Ruling> =>
+      new Promise((resolve) => {
+        if (this.#abandoned) return resolve(STOP);
+        const message = { type: "question", from: bus.id, job, lease, step: step++, question } as const;
+        this.#waiting.set(lease, { message, ticks: 0, resolve });
+        bus.send(this.#run, message);
+      });
+    const ask: Ask = async (call, attempt, usable) => {
+      let ruling = await put({ kind: "call", call });
+      while (ruling.kind === "go") {
+        const outcome = await attempt().catch(asFailure);
+        const worthKeeping = outcome.ok && usable(outcome.value);
+        if (worthKeeping) bus.keep(ruling.keep, outcome.value);
+        ruling = await put({ kind: "attempted", outcome, usable: worthKeeping });
+      }
+      stopped = ruling.kind === "stop";
+      return ruling.kind === "stop" ? INTERRUPTED : (ruling.outcome as Outcome<never>);
+    };
+    const outcome = await kit.perform(trial, ask).catch(asFailure);
+    if (stopped) return;
+    await put({ kind: "done", outcome });
+    this.#station.onTrial();
+  }
+
+  hear({ lease, step, ruling }: Extract<Message, { type: "ruling" }>): void {
+    const waiting = this.#waiting.get(lease);
+    if (waiting?.message.step !== step) return;
+    this.#waiting.delete(lease);
+    waiting.resolve(ruling);
+  }
+
+  /** Repeats the questions that have waited a whole tick. */
+  tick(): void {
+    for (const waiting of this.#waiting.values())
+      if (++waiting.ticks % 2 === 0) this.#station.bus.send(this.#run, waiting.message);
+  }
+
+  /** With no coordinator no new call is made. Those in flight finish, and their replies are kept. */
+  abandon(): Promise<void> {
+    this.#abandoned = true;
+    for (const { resolve } of this.#waiting.values()) resolve(STOP);
+    this.#waiting.clear();
+    return this.leave();
+  }
+
+  /** Finishes the trials in hand, and takes no more. */
+  leave(): Promise<void> {
+    this.#leaving ??= (async () => {
+      if (this.#state !== "refused") this.#state = "leaving";
+      if (!this.#abandoned) this.report();
+      await this.#opening;
+      await this.#consumer?.pause(true);
+      await Promise.all(this.#trials.values());
+      if (this.#consumer) await patiently(this.#consumer.close(true));
+      await this.#kit?.close();
+    })();
+    return this.#leaving;
+  }
+}
+
+function asFailure(error: unknown): Outcome<never> {
+  return error instanceof SkillgaugeError
+    ? fail(error.code, `On a worker: ${error.message} ${error.hint}`)
+    : fail("worker-failed", `On a worker: ${messageOf(error)}`);
+}
