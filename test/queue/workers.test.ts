@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeEach, expect, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "../support/cli.ts";
 import {
   filesUnder,
@@ -28,6 +28,7 @@ test("workers give one machine's measurement and counts, with their own keys, an
   const local = await server.bench(alone, ID);
   const traffic: string[] = [];
   const monitor = await redis.client.monitor();
+  onTestFinished(() => monitor.disconnect());
   monitor.on("monitor", (_, args: string[]) => /^(auth|hello)$/i.test(args[0]!) || traffic.push(args.join(" ")));
   const workers = await Promise.all([1, 2].map(() => redis.worker([], { SKILLGAUGE_API_KEY: key })));
 
@@ -47,7 +48,6 @@ test("workers give one machine's measurement and counts, with their own keys, an
   const ends = await Promise.all(workers.map(({ done }) => done));
   expect(ends.map(({ code }) => code)).toEqual([0, 0]);
   expect(await redis.client.keys("*")).toEqual([]);
-  monitor.disconnect();
   const written = [
     ...traffic,
     queued.stdout,
