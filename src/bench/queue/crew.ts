@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Column } from "../../core/measurement.ts";
 import type { Outcome } from "../../core/outcome.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { PROTOCOL_VERSION } from "../../core/protocol.ts";
 import type { Perform, Trial } from "../../core/trial.ts";
 import type { Library } from "../../library/library.ts";
@@ -49,7 +50,11 @@ export async function queuedCrew(
     });
     session.onClose(() => coordinator.close());
     await coordinator.start();
-    return oneAtATime(coordinator);
+    const perform = oneAtATime(coordinator);
+    // The relay governs a real agent's trials, when a worker is ready to start one.
+    if (order.runner !== BUILTIN_RUNNER) return perform;
+    const runner = await crew.govern({ name: order.runner, version: null, trigger: perform, answer: perform });
+    return ((trial: Trial) => (trial.kind === "answer" ? runner.answer(trial) : perform(trial))) as Perform;
   }
   return { ...crew, connect };
 }

@@ -6,8 +6,10 @@ import type { Outcome } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, describeProfile, NO_JUDGE } from "../../core/profile.ts";
 import { PROTOCOL_VERSION } from "../../core/protocol.ts";
 import type { Runner, Trial } from "../../core/trial.ts";
-import { builtinMaker, openRunner } from "../../runners/open.ts";
+import { builtinRunner } from "../../runners/builtin.ts";
+import { openRunner } from "../../runners/open.ts";
 import { performWith } from "../../runners/perform.ts";
+import { openShellTool } from "../../runners/shell-tool.ts";
 import { buildToolset } from "../../tools/toolset.ts";
 import type { ModelSource } from "../sources.ts";
 import { locate, type Permissions, permit } from "./permissions.ts";
@@ -74,9 +76,9 @@ export async function openKit(data: unknown, { permissions, env, emit, signal }:
     });
   }
   async function openBuiltin(): Promise<(ask: Ask) => Runner> {
-    const around = await builtinMaker(spec, { ...context, registry });
+    const extra = order.shell ? [await openShellTool(context)] : [];
     const model = await open("model", source);
-    return (ask) => around(model(ask));
+    return (ask) => builtinRunner(model(ask), registry, extra);
   }
 
   try {

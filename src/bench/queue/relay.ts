@@ -1,7 +1,8 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Model, ModelReply } from "../../core/model.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
-import type { Runner, Trial } from "../../core/trial.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import type { Trial } from "../../core/trial.ts";
 import { withRecall } from "../../store/memory.ts";
 import type { Crew } from "../crew.ts";
 import type { Session, WithdrawableCall } from "../session.ts";
@@ -19,11 +20,7 @@ const NO_SUCH_CALL = fail("worker-failed", "A worker asked for a call that is no
  * the attempt itself is made elsewhere. So every cap holds across all workers, and either kind of run reuses the other's
  * replies.
  */
-export async function openRelay(
-  crew: Crew & { govern?(trials: Pick<Runner, "trigger" | "answer">): Promise<Runner> },
-  session: Session,
-  out: string,
-): Promise<(bus: Bus) => Relay> {
+export async function openRelay(crew: Crew, session: Session, out: string): Promise<(bus: Bus) => Relay> {
   const recall = await session.recall();
   const remote = ({ id, server, paid }: Crew["model"]): Promise<Model> =>
     session.govern({ id, server, paid, generate: (_request, options) => (options as RelayedCall).attempt() });
@@ -33,7 +30,9 @@ export async function openRelay(
 
   const attempts = new WeakMap<Trial, () => Promise<Outcome<never>>>();
   const attempt = async (trial: Trial): Promise<Outcome<never>> => attempts.get(trial)?.() ?? NO_SUCH_CALL;
-  const agent = await crew.govern?.({ trigger: attempt, answer: attempt });
+  const { runner: name } = crew.profile;
+  const bare = { name, version: crew.runnerVersion, trigger: attempt, answer: attempt };
+  const agent = name === BUILTIN_RUNNER ? null : await crew.govern(bare);
 
   // A kept reply belongs to one store, and to one `--fresh` run in it.
   const keyOf = ({ id, server }: Model, call: unknown): string => digestOf([out, session.since, id, server, call]);
