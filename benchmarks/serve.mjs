@@ -7,7 +7,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 const DOWNLOADS = Number(process.argv[2] ?? 20_000);
@@ -37,7 +36,12 @@ async function download(url, agent, index) {
   const address = `${url}/.well-known/agent-skills/skill-${index % SKILLS}.tar.gz`;
   const [response] = await once(get(address, { agent, headers }), "response");
   if (response.statusCode !== 200) throw new Error(`${address} answered ${response.statusCode}.`);
-  return (await buffer(response)).length;
+  let size = 0;
+  response.on("data", (chunk) => {
+    size += chunk.length;
+  });
+  await once(response, "end");
+  return size;
 }
 
 /** Downloads numbered from `first`, on connections that are kept or made anew for each. */

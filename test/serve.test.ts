@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
@@ -22,7 +23,8 @@ async function send(port: number, path: string, headers = {}, method = "GET") {
 }
 
 test("it serves the page, counts a client's install once, and gives the counts to the page and to catalog", async () => {
-  const root = project({ ...LIBRARY, "skills/odd/SKILL.md": skillFile("odd"), "skills/odd/a\\b": "" });
+  const large = { "skills/alpha/data.bin": randomBytes(1_100_000) };
+  const root = project({ ...LIBRARY, ...large, "skills/odd/SKILL.md": skillFile("odd"), "skills/odd/a\\b": "" });
   const server = await startServe(root);
   const { url, port } = server;
   expect(url).toBe(`http://127.0.0.1:${port}`);

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { compareText, excerpt, toLf } from "../core/text.ts";
-import { listSkillFiles, readContent } from "../library/content.ts";
+import { contentDigest, listSkillFiles, readContent } from "../library/content.ts";
 import { decode, readBytes, toFileData } from "../library/decode.ts";
 import type { Library } from "../library/library.ts";
 import { LIMITS } from "../library/limits.ts";
@@ -54,8 +53,5 @@ export function bundleDigest(files: BundledFile[]): string {
     .filter((file) => file !== own)
     .map(({ path, bytes, executable }) => toFileData(path, bytes, executable))
     .sort((a, b) => compareText(a.path, b.path));
-  const text = own ? toLf(decode(own.bytes).text) : "";
-  return sha256(
-    JSON.stringify([sha256(text), ...others.map((file) => [file.path, file.encoding, sha256(file.content)])]),
-  );
+  return contentDigest(own ? toLf(decode(own.bytes).text) : "", others);
 }

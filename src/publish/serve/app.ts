@@ -1,9 +1,7 @@
-import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { getMimeType } from "hono/utils/mime";
 import { INSTALLS_PATH } from "../../catalog/installs.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -11,8 +9,9 @@ import { canonicalAddress, isLoopback } from "../address.ts";
 import { withInstalls } from "../counts.ts";
 import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../discovery.ts";
 import type { InstallCounter } from "./counter.ts";
+import { fileResponder } from "./files.ts";
 
-export interface AppOptions {
+interface AppOptions {
   /** The built site. */
   folder: string;
   catalog: Catalog;
@@ -25,13 +24,11 @@ export interface AppOptions {
 
 type Env = { Bindings: HttpBindings };
 
-const STREAMED_BYTES = 256 * 1024;
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-cache" };
 const LOCAL_ONLY = "This server answers to localhost only. Start it with --trust-proxy if it is behind a proxy.\n";
 
 export function createApp({ folder, catalog, counter, trustProxy, localOnly, warn }: AppOptions): Hono<Env> {
-  // A request only ever picks from this list: no part of it becomes a path on disk.
-  const files = new Map(listFiles(folder, ""));
+  const respond = fileResponder(folder);
   const archives = archivesOf(folder, catalog);
   const warned = new Set<string>();
   const warnOnce = (message: string): void => {
@@ -62,19 +59,18 @@ export function createApp({ folder, catalog, counter, trustProxy, localOnly, war
     `/${INSTALLS_PATH}`,
     live((counts) => ({ schema_version: 1, installs: Object.fromEntries(counts) })),
   );
-  app.get("*", (c) => {
+  app.get("*", async (c) => {
     const path = c.req.path === "/" ? "/index.html" : c.req.path;
-    const file = files.get(path);
-    if (file === undefined) return c.text("Not found.\n", 404);
     const skill = archives.get(path);
     const isHead = c.req.method === "HEAD";
-    const response = fileResponse(file, isHead, skill === undefined ? {} : { "cache-control": "no-store" });
+    // A cache between the client and here would hide downloads from the count.
+    const response = respond(path, isHead, skill === undefined ? COMMON : { ...COMMON, "cache-control": "no-store" });
+    if (!response) return c.text("Not found.\n", 404);
     const client = skill === undefined || isHead ? null : clientOf(c, trustProxy);
-    try {
-      if (skill !== undefined && client !== null) counter.record(skill, client);
-    } catch (error) {
-      warnOnce(`Downloads are served but not counted: ${messageOf(error)}.`);
-    }
+    if (skill !== undefined && client !== null)
+      await counter
+        .record(skill, client)
+        .catch((error: unknown) => warnOnce(`Downloads are served but not counted: ${messageOf(error)}.`));
     return response;
   });
   app.all("*", (c) => c.text("Only GET and HEAD are allowed.\n", 405, { allow: "GET, HEAD" }));
@@ -83,13 +79,6 @@ export function createApp({ folder, catalog, counter, trustProxy, localOnly, war
     return c.text("The server failed. Its log says why.\n", 500);
   });
   return app;
-}
-
-function listFiles(folder: string, route: string): [route: string, file: string][] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry): [string, string][] => {
-    const [inner, path] = [`${route}/${entry.name}`, join(folder, entry.name)];
-    return entry.isDirectory() ? listFiles(path, inner) : entry.isFile() ? [[inner, path]] : [];
-  });
 }
 
 /** Skill ids by the route of their archives. */
@@ -102,15 +91,6 @@ function archivesOf(folder: string, { skills }: Catalog): Map<string, string> {
       return entry ? [[`/${DISCOVERY_FOLDER}/${entry.url}`, skill.id]] : [];
     }),
   );
-}
-
-function fileResponse(file: string, isHead: boolean, more: Record<string, string>): Response {
-  const { size } = statSync(file);
-  const type = getMimeType(file) ?? "text/plain; charset=utf-8";
-  const headers = { ...COMMON, "content-type": type, "content-length": String(size), ...more };
-  if (isHead) return new Response(null, { headers });
-  const body = size > STREAMED_BYTES ? (Readable.toWeb(createReadStream(file)) as ReadableStream) : readFileSync(file);
-  return new Response(body, { headers });
 }
 
 /** The client's address, or `null` if it asks not to be counted. */

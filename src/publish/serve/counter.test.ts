@@ -17,33 +17,33 @@ function setUp(out = project()) {
   return { out, keys, clock, open };
 }
 
-test("a client counts once for each skill and UTC day, for 30 days", () => {
+test("a client counts once for each skill and UTC day, for 30 days", async () => {
   const { clock, open } = setUp();
   const counter = open();
-  for (const pair of ["a 1", "a 1", "a 2", "b 1"]) counter.record(pair[0]!, `192.0.2.${pair[2]}`);
+  await Promise.all(["a 1", "a 1", "a 2", "b 1"].map((pair) => counter.record(pair[0]!, `192.0.2.${pair[2]}`)));
   expect(Object.fromEntries(counter.totals())).toEqual({ a: 2, b: 1 });
   clock.now = "2026-03-02T00:00:00Z";
-  counter.record("a", "192.0.2.1");
+  await counter.record("a", "192.0.2.1");
   clock.now = "2026-03-30T23:59:59Z";
   expect(Object.fromEntries(counter.totals())).toEqual({ a: 3, b: 1 });
   clock.now = "2026-03-31T00:00:00Z";
   expect(Object.fromEntries(counter.totals())).toEqual({ a: 1 });
 });
 
-test("two servers share their counts and know each other's clients", () => {
+test("two servers share their counts and know each other's clients", async () => {
   const { open } = setUp();
   const [first, second] = [open(), open()];
   expect(second.totals().size).toBe(0);
-  first.record("a", "192.0.2.1");
+  await first.record("a", "192.0.2.1");
   expect(second.totals().get("a")).toBe(1);
-  second.record("a", "192.0.2.1");
+  await second.record("a", "192.0.2.1");
   expect(first.totals().get("a")).toBe(1);
 });
 
-test("the library never holds an address or the key, and a day's marks and key go when it ends", () => {
+test("the library never holds an address or the key, and a day's marks and key go when it ends", async () => {
   const { out, keys, clock, open } = setUp();
   const counter = open();
-  counter.record("a", "192.0.2.77");
+  await counter.record("a", "192.0.2.77");
   const reader = new Sqlite(join(out, ".skillgauge/installs.db"));
   const [[mark]] = reader.prepare("SELECT mark FROM seen").raw().all() as [[string]];
   const [key] = Object.values(bytesUnder(keys)).map(String);
@@ -57,12 +57,12 @@ test("the library never holds an address or the key, and a day's marks and key g
   expect(counter.totals().get("a")).toBe(1);
 });
 
-test("no key is put in a folder that others can read", () => {
+test("no key is put in a folder that others can read", async () => {
   const keys = project();
   chmodSync(keys, 0o777);
   const counter = new InstallCounter(project(), { keys, now: () => new Date(0) });
-  counter.record("a", "192.0.2.1");
-  counter.record("a", "192.0.2.1");
+  await counter.record("a", "192.0.2.1");
+  await counter.record("a", "192.0.2.1");
   expect([counter.totals().get("a"), readdirSync(keys)]).toEqual([1, []]);
   counter.close();
 });

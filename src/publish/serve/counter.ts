@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import Sqlite from "libsql";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import { writeError } from "../../core/files.ts";
@@ -25,7 +26,12 @@ const SETUP = `
   END;
   PRAGMA user_version = ${VERSION};`;
 
-export interface CounterOptions {
+interface Install {
+  skill: string;
+  client: string;
+}
+
+interface CounterOptions {
   /** Where the day's key is kept: see `keyFolder`. */
   keys: string;
   now: () => Date;
@@ -41,6 +47,7 @@ export class InstallCounter {
   readonly #database: Sqlite.Database;
   readonly #insert: Sqlite.Statement;
   #today = { day: "", key: "" };
+  #batch: { installs: Install[]; written: Promise<void> } | undefined;
   #totals: { version: string; counts: Map<string, number> } | undefined;
 
   constructor(out: string, options: CounterOptions) {
@@ -55,18 +62,28 @@ export class InstallCounter {
       if (Number(this.#value("PRAGMA user_version")) > VERSION)
         throw new SkillgaugeError("counts-too-new", `${this.#path} was written by a newer skillgauge.`, "Upgrade it.");
       this.#database.exec(SETUP);
-      this.#insert = this.#database.prepare("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)");
+      this.#insert = this.#database.prepare(
+        "INSERT OR IGNORE INTO seen SELECT value ->> 0, ?, value ->> 1 FROM json_each(?)",
+      );
       this.turnDay();
     } catch (error) {
       throw counterError(this.#path, error);
     }
   }
 
-  /** Counts an install unless this client had one of this skill today. It is on disk when this returns. */
-  record(skill: string, client: string): void {
-    const { day, key } = this.turnDay();
-    const mark = createHmac("sha256", key).update(`${client}\n${skill}`).digest("base64url").slice(0, 22);
-    this.#insert.run([mark, day, skill]);
+  /** Counts an install unless this client had one of this skill today. It is on disk when this resolves. */
+  async record(skill: string, client: string): Promise<void> {
+    if (!this.#batch) {
+      // Requests that arrive together share a transaction, which costs more than its rows.
+      const installs: Install[] = [];
+      const written = setImmediate().then(() => {
+        this.#batch = undefined;
+        this.#write(installs);
+      });
+      this.#batch = { installs, written };
+    }
+    this.#batch.installs.push({ skill, client });
+    return this.#batch.written;
   }
 
   /** Today's and the 29 days' before, by skill id. It is the same object until a count changes. */
@@ -96,6 +113,15 @@ export class InstallCounter {
 
   close(): void {
     this.#database.close();
+  }
+
+  #write(installs: Install[]): void {
+    const { day, key } = this.turnDay();
+    const marks = installs.map(({ skill, client }) => {
+      const mark = createHmac("sha256", key).update(`${client}\n${skill}`).digest("base64url");
+      return [mark.slice(0, 22), skill];
+    });
+    this.#insert.run([day, JSON.stringify(marks)]);
   }
 
   #value(sql: string): unknown {

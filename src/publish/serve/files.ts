@@ -1,0 +1,39 @@
+import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { getMimeType } from "hono/utils/mime";
+
+type Responder = (route: string, isHead: boolean, headers: Record<string, string>) => Response | null;
+
+const STREAMED_BYTES = 1024 ** 2;
+const KEPT_BYTES = 64 * 1024 ** 2;
+
+/** Answers with the files that a folder holds now. A route only picks from their list, and never becomes a path. */
+export function fileResponder(folder: string): Responder {
+  const files = new Map(listFiles(folder, ""));
+  const kept = new Map<string, Buffer>();
+  let room = KEPT_BYTES;
+  return (route, isHead, more) => {
+    const file = files.get(route);
+    if (file === undefined) return null;
+    const size = kept.get(file)?.length ?? statSync(file).size;
+    const type = getMimeType(file) ?? "text/plain; charset=utf-8";
+    const headers = { ...more, "content-type": type, "content-length": String(size) };
+    if (isHead) return new Response(null, { headers });
+    if (size > STREAMED_BYTES)
+      return new Response(Readable.toWeb(createReadStream(file)) as ReadableStream, { headers });
+    const bytes = kept.get(file) ?? readFileSync(file);
+    if (!kept.has(file) && size <= room) {
+      kept.set(file, bytes);
+      room -= size;
+    }
+    return new Response(bytes, { headers });
+  };
+}
+
+function listFiles(folder: string, route: string): [route: string, file: string][] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry): [string, string][] => {
+    const [inner, path] = [`${route}/${entry.name}`, join(folder, entry.name)];
+    return entry.isDirectory() ? listFiles(path, inner) : entry.isFile() ? [[inner, path]] : [];
+  });
+}
