@@ -25,6 +25,9 @@ export class Scheduler {
     this.#session = session;
     this.#answering = queueFor(model.server);
     this.#judging = judge && hostOf(judge.server) !== hostOf(model.server) ? queueFor(judge.server) : this.#answering;
+    session.onCapacity((trials) => {
+      for (const queue of [this.#answering, this.#judging]) queue.concurrency = trials;
+    });
   }
 
   /** Never rejects: an exception ends the run, and `rethrow` raises it once every trial has come to rest. */

@@ -30,14 +30,22 @@ export function recallFrom(store: ReplyStore, { since, now, onReuse }: RecallOpt
   return async <T>(identity: unknown, produce: () => Promise<Outcome<T>>, usable?: (value: T) => boolean) => {
     const key = digestOf(identity);
     for (let shared = inFlight.get(key); shared; shared = inFlight.get(key)) await shared;
-    const stored = store.get(key, since) as T | undefined;
-    if (stored !== undefined && usable?.(stored) !== false) {
+    const lookUp = (): T | undefined => {
+      const found = store.get(key, since) as T | undefined;
+      return found !== undefined && usable?.(found) !== false ? found : undefined;
+    };
+    const stored = lookUp();
+    if (stored !== undefined) {
       onReuse();
       return succeed(stored);
     }
     const call = produce()
       .then((outcome) => {
-        if (outcome.ok && usable?.(outcome.value) !== false) store.put(key, outcome.value, now());
+        if (!outcome.ok || usable?.(outcome.value) === false || store.add(key, outcome.value, now())) return outcome;
+        // Another process made the same call meanwhile. The first reply stands, so that both score what is stored.
+        const first = lookUp();
+        if (first !== undefined) return succeed(first);
+        store.put(key, outcome.value, now());
         return outcome;
       })
       .finally(() => inFlight.delete(key));

@@ -1,13 +1,21 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type Database from "libsql";
 import { sha256 } from "../core/digest.ts";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
-import { writeError } from "../core/files.ts";
+import { writeError, writeFileAtomic } from "../core/files.ts";
 import { outputPath } from "./output.ts";
 
 const STORE_FILE = ".skillgauge/trials.db";
 const STORE_VERSION = 1;
+/** SQLite needs this much for its shared index alone. */
+const LEAST_FREE_BYTES = 64 * 1024;
+/** Our statements are fixed, so a table or a column that is not as they expect is damage too. */
+const DAMAGE =
+  /malformed|not a database|corrupt|unsupported file format|no such (?:table|column)|has \d+ columns|constraint/i;
+const START_OVER =
+  "Delete it, with any -wal and -shm file beside it, and run the command again. Measurements are kept elsewhere " +
+  "and are intact; only stored replies will be asked for again.";
 
 // With WAL and `synchronous = NORMAL` a killed process loses nothing; only a power cut can lose the last replies.
 const SETUP = `
@@ -16,6 +24,11 @@ const SETUP = `
   CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL, checksum TEXT NOT NULL, stored_at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS fresh_runs (job TEXT PRIMARY KEY, started_at INTEGER NOT NULL);
   PRAGMA user_version = ${STORE_VERSION};`;
+
+// libsql aborts the whole process on text that is not UTF-8, which one flipped bit can make, so it only reads bytes.
+const SELECT_REPLY = `
+  SELECT CAST(value AS BLOB) AS value, CAST(checksum AS BLOB) AS checksum
+  FROM replies WHERE key = ? AND stored_at >= ?`;
 
 /** Every reply that was paid for, in SQLite. Several processes may share it. */
 export class ReplyStore {
@@ -41,7 +54,7 @@ export class ReplyStore {
       let database: Database.Database | undefined;
       try {
         mkdirSync(dirname(path), { recursive: true });
-        if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+        if (!existsSync(ignore)) writeFileAtomic(ignore, "*\n");
         database = new Sqlite(path);
         database.exec("PRAGMA busy_timeout = 30000");
         const [version] = database.prepare("PRAGMA user_version").raw().get() as [number];
@@ -49,7 +62,7 @@ export class ReplyStore {
           throw new SkillgaugeError(
             "store-too-new",
             `${path} was written by a newer skillgauge.`,
-            "Upgrade skillgauge.",
+            `Upgrade skillgauge. If none has been here, the file is damaged. ${START_OVER}`,
           );
         }
         database.exec(SETUP);
@@ -64,14 +77,23 @@ export class ReplyStore {
 
   /** The value stored under `key` at or after `since`. One that no longer fits its checksum is not there. */
   get(key: string, since: number): unknown {
-    const row = this.#row("SELECT value, checksum FROM replies WHERE key = ? AND stored_at >= ?", [key, since]);
-    const text = row?.[0];
-    return typeof text === "string" && row?.[1] === checksum(key, text) ? JSON.parse(text) : undefined;
+    const [text, sum] = this.#row(SELECT_REPLY, [key, since])?.map(String) ?? [];
+    return text !== undefined && sum === checksum(key, text) ? JSON.parse(text) : undefined;
+  }
+
+  /** Stores `value` unless the key is taken, and says whether it did. */
+  add(key: string, value: unknown, now: number): boolean {
+    return this.#write("IGNORE", key, value, now);
   }
 
   put(key: string, value: unknown, now: number): void {
+    this.#write("REPLACE", key, value, now);
+  }
+
+  #write(onConflict: "IGNORE" | "REPLACE", key: string, value: unknown, now: number): boolean {
     const text = JSON.stringify(value);
-    this.#run("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", [key, text, checksum(key, text), now]);
+    const sql = `INSERT OR ${onConflict} INTO replies VALUES (?, ?, ?, ?)`;
+    return this.#run(sql, [key, text, checksum(key, text), now]) > 0;
   }
 
   isEmpty(): boolean {
@@ -80,7 +102,9 @@ export class ReplyStore {
 
   /** When an unfinished `--fresh` run of this job began. Its replies count as fresh, so that it can be resumed. */
   freshSince(job: string): number | undefined {
-    return this.#row("SELECT started_at FROM fresh_runs WHERE job = ?", [job])?.[0] as number | undefined;
+    return this.#row("SELECT CAST(started_at AS INTEGER) AS started_at FROM fresh_runs WHERE job = ?", [job])?.[0] as
+      | number
+      | undefined;
   }
 
   beginFresh(job: string, now: number): void {
@@ -109,8 +133,9 @@ export class ReplyStore {
     return this.#guard(() => this.#statement(sql).raw().get(values) as unknown[] | undefined);
   }
 
-  #run(sql: string, values: (string | number)[]): void {
-    this.#guard(() => this.#statement(sql).run(values));
+  /** Gives the number of rows changed. */
+  #run(sql: string, values: (string | number)[]): number {
+    return this.#guard(() => this.#statement(sql).run(values).changes);
   }
 
   #statement(sql: string): Database.Statement {
@@ -135,16 +160,21 @@ function checksum(key: string, text: string): string {
 function storeError(path: string, cause: unknown): SkillgaugeError {
   if (cause instanceof SkillgaugeError) return cause;
   const message = messageOf(cause);
-  if (/malformed|not a database|corrupt/i.test(message)) {
-    return new SkillgaugeError(
-      "store-corrupt",
-      `The trial store ${path} is damaged: ${message}.`,
-      `Delete it, with any -wal and -shm file beside it, and run the command again. Measurements are kept elsewhere and are intact; only stored replies will be asked for again.`,
-      { cause },
-    );
+  if (DAMAGE.test(message))
+    return new SkillgaugeError("store-corrupt", `The trial store ${path} is damaged: ${message}.`, START_OVER, {
+      cause,
+    });
+  if (/locked|busy/i.test(message)) {
+    const hint = "Another process is holding it. Let that one go on or end it, and run the command again.";
+    return new SkillgaugeError("store-busy", `The trial store ${path} is locked.`, hint, { cause });
   }
-  return writeError(
-    path,
-    /disk is full/i.test(message) ? Object.assign(new Error(message), { code: "ENOSPC" }) : cause,
-  );
+  const full = /disk is full/i.test(message) || (/I\/O error|unable to open/i.test(message) && isFull(dirname(path)));
+  return writeError(path, full ? Object.assign(new Error(message), { code: "ENOSPC" }) : cause);
+}
+
+/** SQLite reports a full disk as a plain I/O error when it meets it in a file other than the database. */
+function isFull(folder: string): boolean {
+  if (!existsSync(folder)) return false;
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < LEAST_FREE_BYTES;
 }

@@ -1,14 +1,10 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { ID, measurementIn, PLANTED, plantedLibrary, plantedServer } from "../support/planted.ts";
-import { gate, needRedis, startRedis } from "../support/redis.ts";
+import { gate, needRedis, startRedis, undated } from "../support/redis.ts";
 
 const CLEAN_RUN = 101;
 
 beforeEach(needRedis);
-
-function undated(root: string) {
-  return JSON.stringify(measurementIn(root)).replace(/"measured_at":"[^"]*"/g, "");
-}
 
 test("with a worker killed, Redis restarted empty and the coordinator killed, the measurement is one machine's", async () => {
   const alone = plantedLibrary();
@@ -44,7 +40,7 @@ test("with a worker killed, Redis restarted empty and the coordinator killed, th
 
   const { code, json } = await server.bench(root, ID, ...redis.flags);
   expect(code).toBe(0);
-  expect(undated(root)).toBe(undated(alone));
+  expect(undated(measurementIn(root))).toEqual(undated(measurementIn(alone)));
   // Only the three calls that died with the worker were paid for twice.
   expect(server.calls).toHaveLength(CLEAN_RUN + 3);
   expect(json.calls).toEqual({ made: CLEAN_RUN - 80, reused: 80, failed: 0 });

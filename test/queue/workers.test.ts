@@ -8,22 +8,20 @@ import {
   measurementIn,
   PLANTED,
   plantedLibrary,
+  plantedReply,
   plantedServer,
 } from "../support/planted.ts";
-import { gate, needRedis, startRedis } from "../support/redis.ts";
+import { gate, needRedis, startRedis, undated } from "../support/redis.ts";
 
 const CLEAN_RUN = 101;
 
 beforeEach(needRedis);
 
-function undated(root: string) {
-  return JSON.stringify(measurementIn(root)).replace(/"measured_at":"[^"]*"/g, "");
-}
-
 test("workers give one machine's measurement and counts, with their own keys, and leave nothing in Redis", async () => {
   const [password, key] = ["redis-pass-0123456789", "sk-worker-0123456789"];
   const redis = await startRedis({ password });
-  const server = await plantedServer();
+  // By default a prompt's size depends on the server's own call ids.
+  const server = await plantedServer((call) => ({ ...(plantedReply(call) as object), promptTokens: 5000 }));
   const [alone, shared] = [plantedLibrary(), plantedLibrary()];
   const local = await server.bench(alone, ID);
   const traffic: string[] = [];
@@ -37,9 +35,9 @@ test("workers give one machine's measurement and counts, with their own keys, an
     cwd: shared,
   });
   expect(queued.code).toBe(0);
-  expect(queued.json).toEqual(local.json);
+  expect(undated(queued.json)).toEqual(undated(local.json));
   expect(queued.json.skills[0]).toMatchObject(PLANTED);
-  expect(undated(shared)).toBe(undated(alone));
+  expect(undated(measurementIn(shared))).toEqual(undated(measurementIn(alone)));
   expect(server.calls.slice(CLEAN_RUN).map(({ headers }) => headers.authorization)).toEqual(
     Array(CLEAN_RUN).fill(`Bearer ${key}`),
   );

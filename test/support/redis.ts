@@ -74,3 +74,8 @@ export function gate() {
   });
   return { passed, open };
 }
+
+/** A report or a measurement without its dates, to compare two runs. */
+export function undated(value: unknown) {
+  return JSON.parse(JSON.stringify(value, (key, item) => (key === "measured_at" ? undefined : item)));
+}

@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { resolve } from "node:path";
 import type { Processor, Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { tryParseJson } from "../../core/json.ts";
-import { packagePath } from "../../core/package.ts";
+import { installCommand } from "../../core/package.ts";
 import type { Trial } from "../../core/trial.ts";
-import { installCommand } from "../../models/embedded/runtime.ts";
 import { type Message, messageSchema, TICK_MS } from "./protocol.ts";
 
 export const PASSWORD_VARIABLE = "SKILLGAUGE_QUEUE_PASSWORD";
@@ -205,7 +203,7 @@ async function loadPeers(): Promise<[typeof import("bullmq"), { Redis: typeof Re
     throw new SkillgaugeError(
       "queue-missing",
       "A queue needs bullmq and ioredis, which are not installed.",
-      `Add them with \`${installCommand(resolve(packagePath("."))).replace(/\S+$/, PEERS)}\`.`,
+      `Add them with \`${installCommand(PEERS)}\`.`,
       { cause },
     );
   }

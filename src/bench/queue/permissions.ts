@@ -27,8 +27,18 @@ function readServer(text: string): { prefix: string; url: string } {
 
 /** Finds a mistyped flag when the worker starts, and not at its first run. */
 export function checkPermissions({ servers }: Permissions): void {
-  for (const { prefix, url } of servers.map(readServer))
-    resolveServerModel(`${prefix.startsWith("agent:") ? "compat" : prefix}:MODEL`, { baseUrl: url, env: {} });
+  for (const { prefix, url } of servers.map(readServer)) {
+    try {
+      resolveServerModel(`${prefix.startsWith("agent:") ? "compat" : prefix}:MODEL`, { baseUrl: url, env: {} });
+    } catch (cause) {
+      throw new SkillgaugeError(
+        "bad-option",
+        "An --allow-server is not an http:// or https:// address, or its prefix is no model's.",
+        "Give URL for compat:, or PREFIX=URL, as in openai=https://HOST/v1 or agent:codex=https://HOST/v1.",
+        { cause },
+      );
+    }
+  }
 }
 
 function notPermitted(what: string, flags: string): SkillgaugeError {

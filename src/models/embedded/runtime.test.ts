@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import manifest from "../../../package.json" with { type: "json" };
 import { project } from "../../../test/support/project.ts";
 import { startHub } from "../../../test/support/tiny-model.ts";
-import { installCommand } from "./runtime.ts";
+import { installCommand } from "../../core/package.ts";
 import { threadCounter } from "./threads.ts";
 
 const ENGINE = `node-llama-cpp@${manifest.peerDependencies["node-llama-cpp"]}`;
@@ -14,9 +14,9 @@ const ENGINE = `node-llama-cpp@${manifest.peerDependencies["node-llama-cpp"]}`;
 test("the install command fits where skillgauge is installed", () => {
   const root = project({ "app/package.json": {} });
   const local = `npm install --save-dev --save-exact --prefix "${join(root, "app")}" ${ENGINE}`;
-  expect(installCommand(join(root, "lib/node_modules/skillgauge"))).toBe(`npm install --global ${ENGINE}`);
-  expect(installCommand(join(root, "app/node_modules/skillgauge"))).toBe(local);
-  expect(installCommand(join(root, "app"))).toBe(local);
+  expect(installCommand(ENGINE, join(root, "lib/node_modules/skillgauge"))).toBe(`npm install --global ${ENGINE}`);
+  expect(installCommand(ENGINE, join(root, "app/node_modules/skillgauge"))).toBe(local);
+  expect(installCommand(ENGINE, join(root, "app"))).toBe(local);
 });
 
 test("threads follow the cores that other programs leave free", () => {

@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
 import type { Llama } from "node-llama-cpp";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
-import { packagePath } from "../../core/package.ts";
+import { installCommand } from "../../core/package.ts";
 
 const ENGINE = "node-llama-cpp@3.21.1";
 
@@ -16,7 +14,7 @@ let runtime: Promise<Runtime> | undefined;
 /** The engine's prebuilt binary, on a GPU if it finds one. It never compiles, downloads or prints. */
 export function loadRuntime(): Promise<Runtime> {
   runtime ??= start().catch((cause: unknown) => {
-    const command = installCommand(resolve(packagePath(".")));
+    const command = installCommand(ENGINE);
     throw codeOf(cause) === "ERR_MODULE_NOT_FOUND"
       ? new SkillgaugeError(
           "engine-missing",
@@ -44,13 +42,4 @@ async function start(): Promise<Runtime> {
     logger: () => undefined,
   });
   return { library, llama };
-}
-
-/** The command that puts the engine where the copy of skillgauge in `root` will find it. */
-export function installCommand(root: string): string {
-  const [project = root] = root.split(`${sep}node_modules${sep}`);
-  // npm's global folder is the one node_modules with no package.json beside it.
-  if (!existsSync(join(project, "package.json"))) return `npm install --global ${ENGINE}`;
-  const prefix = project === process.cwd() ? "" : ` --prefix "${project}"`;
-  return `npm install --save-dev --save-exact${prefix} ${ENGINE}`;
 }

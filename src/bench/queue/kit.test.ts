@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { project } from "../../../test/support/project.ts";
+import { toolFile } from "../../../test/support/tool-file.ts";
+import { PROTOCOL_VERSION } from "../../core/protocol.ts";
+import { openToolset } from "../../tools/toolset.ts";
+import { queueAddress } from "./bus.ts";
+import { openKit } from "./kit.ts";
+import { checkPermissions, locate, type Permissions } from "./permissions.ts";
+import { type Order, QUEUE_VERSION } from "./protocol.ts";
+
+// Nothing here makes a request: a worker decides before it opens a connection.
+const NOTHING: Permissions = { shell: false, agents: false, servers: [], grants: {} };
+const context = { env: {}, emit() {}, signal: new AbortController().signal, timeoutMs: 1000, download: false };
+
+async function order(changes: Partial<Order> = {}): Promise<Order> {
+  const root = project({ "probe.ts": toolFile("return { success: true, data: 1 };") });
+  const { spec } = await openToolset({ root, out: root, files: ["probe.ts"], writeLock: false });
+  return {
+    ...{ queue_version: QUEUE_VERSION, protocol_version: PROTOCOL_VERSION, runner: "builtin", shell: false },
+    ...{ model: { id: "compat:m", server: "http://127.0.0.1:1/v1" }, judge: null, timeout_ms: 1000 },
+    ...{ toolset: spec, grants: { read: false, write: false, hosts: [] }, ...changes },
+  };
+}
+
+const open = (data: unknown, permissions: Partial<Permissions> = {}) =>
+  openKit(data, { ...context, permissions: { ...NOTHING, ...permissions } });
+
+test.each<[string, Partial<Order>, string, string]>([
+  ["another protocol", { protocol_version: PROTOCOL_VERSION + 1 }, "protocol-mismatch", "same skillgauge"],
+  ["another queue format", { queue_version: QUEUE_VERSION + 1 }, "protocol-mismatch", "same skillgauge"],
+  ["a shell", { shell: true }, "not-permitted", "--allow-shell"],
+  [
+    "a real agent",
+    { runner: "codex", model: { id: "agent:codex", server: "codex@1" } },
+    "not-permitted",
+    "--allow-agents",
+  ],
+  ["an agent as the judge", { judge: { id: "agent:codex/x", server: "codex@1" } }, "not-permitted", "--allow-agents"],
+  ["an agent under a model's name", { runner: "codex" }, "bad-order", "bench"],
+  [
+    "a command",
+    { runner: "command", model: { id: "agent:command", server: "command@1" } },
+    "not-permitted",
+    "--command",
+  ],
+  ["a file as the model", { model: { id: "local:./a.gguf", server: "embedded" } }, "not-permitted", "listed"],
+  [
+    "grants",
+    { grants: { read: true, write: false, hosts: ["a.test:80"] } },
+    "not-permitted",
+    "--allow-read --allow-host a.test:80",
+  ],
+  [
+    "a model whose key it lacks",
+    { model: { id: "openai:m", server: "http://127.0.0.1:1/v1" } },
+    "missing-key",
+    "OPENAI_API_KEY",
+  ],
+])("a worker refuses %s", async (_, changes, code, hint) => {
+  await expect(open(await order(changes))).rejects.toMatchObject({ code, hint: expect.stringContaining(hint) });
+});
+
+test("a worker accepts the grants that it holds, and refuses a lock that it cannot satisfy", async () => {
+  const granted = await order({ grants: { read: true, write: false, hosts: ["A.test:80"] } });
+  expect((await open(granted, { grants: { read: true, hosts: ["a.test"] } })).label).toContain("compat:m");
+  for (const [name, change] of [
+    ["diff", { version: "9.0.0" }],
+    ["probe", { checksum: "sha256:0" }],
+  ] as const) {
+    const other = await order();
+    Object.assign(other.toolset.lock.skills[name]!, change);
+    await expect(open(other)).rejects.toMatchObject({
+      code: expect.stringContaining("lock"),
+      message: expect.stringContaining(name),
+    });
+  }
+});
+
+const GATEWAY = "https://gateway.test/v1";
+const VENDOR = "https://api.anthropic.com/v1";
+
+test.each<[string, string, string, string[], Record<string, string>, string | undefined | false]>([
+  ["its vendor", "anthropic:m", VENDOR, [], {}, undefined],
+  ["the worker's own variable", "anthropic:m", GATEWAY, [], { ANTHROPIC_BASE_URL: GATEWAY }, undefined],
+  ["loopback", "compat:m", "http://127.0.0.1:1/v1", [], {}, "http://127.0.0.1:1/v1"],
+  ["an allowed address, with the worker's query", "compat:m", GATEWAY, [`${GATEWAY}?v=1`], {}, `${GATEWAY}?v=1`],
+  ["an address allowed for its prefix", "openai:m", GATEWAY, [`openai=${GATEWAY}`], {}, GATEWAY],
+  ["no other address", "anthropic:m", GATEWAY, [], {}, false],
+  ["no other vendor", "openai:m", VENDOR, [], {}, false],
+  ["no address allowed for another prefix", "anthropic:m", GATEWAY, [GATEWAY], {}, false],
+  ["no other path on an allowed host", "compat:m", "https://gateway.test/other/v1", [GATEWAY], {}, false],
+  ["not the vendor, when the key is a gateway's", "anthropic:m", VENDOR, [], { ANTHROPIC_BASE_URL: GATEWAY }, false],
+  ["no host dressed as loopback", "compat:m", "http://127.0.0.1@gateway.test/v1", [], {}, false],
+])("a key goes to %s", async (_, id, server, servers, env, baseUrl) => {
+  const found = locate({ id, server }, { ...NOTHING, servers }, { ...context, env });
+  if (baseUrl === false) await expect(found).rejects.toMatchObject({ code: "not-permitted" });
+  else expect(await found).toMatchObject({ baseUrl, source: { server } });
+});
+
+test("a mistyped address is refused without being repeated", () => {
+  expect(queueAddress("rediss://user:secret@cache.test:6380/2")).toBe("rediss://cache.test:6380/2");
+  for (const text of ["", "cache.test:6380", "http://:secret@cache.test", "redis://", "redis://:se/cret@cache.test"])
+    expect(() => queueAddress(text)).toThrow(/^--queue is not the address of a Redis server.$/);
+  for (const server of ["gateway.test", `nobody=${GATEWAY}`])
+    expect(() => checkPermissions({ ...NOTHING, servers: [server] })).toThrow(/--allow-server/);
+});
