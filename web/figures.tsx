@@ -131,20 +131,24 @@ interface TableProps {
   label: string;
   /** A title that starts with `>` is over numbers, and is set to the right. */
   columns: string[];
+  /** On a phone each row becomes a block of labelled cells. */
+  stacked?: boolean;
   children: ComponentChildren;
 }
 
 /** A table that scrolls sideways on a narrow screen, by keyboard too. */
-export function Table({ label, columns, children }: TableProps): VNode {
+export function Table({ label, columns, stacked, children }: TableProps): VNode {
+  const titles = columns.map((title) => title.replace(/^>/, ""));
+  const labels = Object.fromEntries(titles.map((title, index) => [`--label-${index + 1}`, `"${title}"`]));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1)
     <section class="card scroll" aria-label={label} tabIndex={0}>
-      <table>
+      <table class={stacked ? "stacked" : undefined} style={stacked ? labels : undefined}>
         <thead>
           <tr>
-            {columns.map((title) => (
+            {columns.map((title, index) => (
               <th key={title} scope="col" class={title.startsWith(">") ? "number" : undefined}>
-                {title.replace(/^>/, "")}
+                {titles[index]}
               </th>
             ))}
           </tr>

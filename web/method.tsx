@@ -34,8 +34,8 @@ export function Method({ route, errorRates }: { route: Route; errorRates: ErrorR
       <Labels />
       <Section id="models" title="Models on tool use">
         <p>
-          A model's score is the mean over tasks of four parts: <b>validity</b> (its calls parse, name real tools and
-          fit their schemas), <b>planning</b> (they come in the expected order), <b>correctness</b> (they are the
+          A model's score weighs four parts, averaged over the tasks: <b>validity</b> (its calls parse, name real tools
+          and fit their schemas), <b>planning</b> (they come in the expected order), <b>correctness</b> (they are the
           expected tools, with the expected arguments) and <b>constraints</b> (they keep to the tools allowed).
         </p>
         <p>
@@ -84,7 +84,7 @@ function Score(): VNode {
         both answers without knowing which is which, then again in the other order; the run is won or lost only if both
         orders agree. A task takes the outcome of more than half of its runs ({DEFAULT_RUNS} by default), or else is a
         tie. Uplift is 100 × (wins + ties ÷ 2) ÷ tasks. A judge that picks by position in over half of the runs gives no
-        uplift at all.
+        uplift at all. In a profile with no judge, the suite's mechanical checks decide instead.
       </p>
       <h3>Trigger accuracy</h3>
       <p>
@@ -138,7 +138,7 @@ function Verdicts({ errorRates }: { errorRates: ErrorRate[] }): VNode {
         <p>
           Computed when this page was built, by putting every possible result through the code that scores a skill. The
           first two figures are the worst case for 0–70% tied tasks. The last two are the smallest true uplift that is
-          called “helps” four times in five.
+          called “helps” four times in five; an uplift above 85 leaves room for fewer than 30% ties.
         </p>
         <Table
           label="Error rates"

@@ -51,7 +51,7 @@ export function Models({ catalog: { models }, route }: { catalog: Catalog; route
             </>
           }
         >
-          <Table label={`Ranking ${index + 1}: ${set.name}`} columns={COLUMNS}>
+          <Table stacked label={`Ranking ${index + 1}: ${set.name}`} columns={COLUMNS}>
             {entries.map((entry) => (
               <ModelRow key={entry.model} entry={entry} />
             ))}

@@ -71,6 +71,7 @@ function Overview({ report, route }: { report: BenchReport; route: Route }): VNo
       <RunNotices report={report} />
       {skills.length > 0 && (
         <Table
+          stacked
           label="Skills"
           columns={["Skill", ">Skill Score", "Uplift", ">Trigger accuracy", ...(gate ? ["Gate"] : [])]}
         >

@@ -67,6 +67,7 @@ function Provenance({ measurement: { profile, uplift, trigger } }: { measurement
   return (
     <Section id="provenance" title="What was measured">
       <Table
+        stacked
         label="Provenance"
         columns={["Figure", "Model", "Runner", "Date", "Commit", "Skill digest", "Tool lock", ">Protocol", ">Attempt"]}
       >

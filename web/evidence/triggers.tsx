@@ -44,7 +44,7 @@ export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stal
 function Prompts({ label, prompts, wrong }: { label: string; prompts: PromptEvidence[]; wrong: boolean }): VNode {
   const [wanted, unwanted] = wrong ? ["missed", "false alarm"] : ["fired", "kept quiet"];
   return (
-    <Table label={label} columns={["Result", "Prompt", ">Runs fired", "Rivals that fired"]}>
+    <Table stacked label={label} columns={["Result", "Prompt", ">Runs fired", "Rivals that fired"]}>
       {prompts.map(({ prompt, should_trigger, runs }, index) => {
         const done = runs.filter((run) => run !== null);
         return (

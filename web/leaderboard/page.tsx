@@ -120,7 +120,7 @@ function summarise(rows: Row[]): string {
     [count(null), "with no verdict"],
   ] as const;
   const said = parts.flatMap(([number, words]) => (number > 0 ? `${whole(number)} ${words}` : []));
-  return `${plural(rows.length, "skill")}: ${said.join(", ")}`;
+  return plural(rows.length, "skill") + (count(null) < rows.length ? `: ${said.join(", ")}` : "");
 }
 
 function Introduction(): VNode {

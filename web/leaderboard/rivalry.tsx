@@ -38,7 +38,7 @@ export function Rivalry({ catalog, rows }: { catalog: Catalog; rows: Row[] }): V
       title="Who takes whose prompts"
       lead="Prompts meant for one skill that went to another. Installed together, such a pair may get in each other's way."
     >
-      <Table label="Rivals" columns={["Meant for", "Fired instead", ">Count", "Prompts"]}>
+      <Table stacked label="Rivals" columns={["Meant for", "Fired instead", ">Count", "Prompts"]}>
         {pairs.slice(0, shown).map(({ skill, rival, prompts }) => (
           <tr key={`${skill} ${rival}`}>
             <th scope="row">

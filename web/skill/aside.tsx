@@ -5,7 +5,7 @@ import { plural } from "../../src/core/text.ts";
 import { badgePath, type SiteBoot, type SkillDetail } from "../../src/publish/site/data.ts";
 import { Digest } from "../evidence/evidence.tsx";
 import { Dash, Message, whole } from "../figures.tsx";
-import { badgeMarkdown, installCommands, siteAddress } from "./commands.ts";
+import { badgeMarkdown, installCommands, shellQuote, siteAddress } from "./commands.ts";
 
 export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: SkillDetail; boot: SiteBoot }): VNode {
   const site = location.protocol === "file:" ? boot.url : siteAddress(location.href);
@@ -69,8 +69,9 @@ function Install({
   if (!site) {
     return (
       <p>
-        This page was opened from disk, so it has no address to install from. Publish the site, or run{" "}
-        <code>skillgauge serve</code>.
+        This page was opened from disk, so it has no address to install from. Publish the site, run{" "}
+        <code>skillgauge serve</code>, or install from the library's folder:{" "}
+        <code>skillgauge add FOLDER {shellQuote(entry.id)}</code>
       </p>
     );
   }

@@ -56,7 +56,7 @@ function Skill({
   const sections = [
     measurement?.uplift && ["tasks", "Answers"],
     measurement?.trigger && ["triggers", "Triggers"],
-    summary && ["provenance", "Provenance"],
+    measurement && ["provenance", "Provenance"],
     ["source", "SKILL.md"],
   ].filter((section) => Array.isArray(section));
   return (
@@ -99,13 +99,15 @@ function Skill({
               <Message text={meaning} />
             </Notice>
           ))}
-          <nav class="sections" aria-label="On this page">
-            {sections.map(([at, name]) => (
-              <a key={at} href={hrefWith({ at })}>
-                {name}
-              </a>
-            ))}
-          </nav>
+          {summary && (
+            <nav class="sections" aria-label="On this page">
+              {sections.map(([at, name]) => (
+                <a key={at} href={hrefWith({ at })}>
+                  {name}
+                </a>
+              ))}
+            </nav>
+          )}
           <div class="overview">
             <div class="results">
               <VerdictCard result={result} against="none" />

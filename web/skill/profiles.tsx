@@ -21,7 +21,11 @@ export function Profiles({
       title="Across runners and models"
       lead="Each is ranked apart. Choose one to see its evidence on this page."
     >
-      <Table label="Profiles" columns={["Runner", "Model and judge", ">Skill Score", "Uplift", ">Trigger accuracy"]}>
+      <Table
+        stacked
+        label="Profiles"
+        columns={["Runner", "Model and judge", ">Skill Score", "Uplift", ">Trigger accuracy"]}
+      >
         {measured.map(({ ranking, row }) => {
           const { metrics, measurement, unmeasured } = row;
           return (

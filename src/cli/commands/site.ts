@@ -1,11 +1,11 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { writeJsonAtomic } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
 import { addCatalogOptions, type CatalogFlags } from "./catalog.ts";
 
-type Flags = CatalogFlags & { dest?: string; url?: string; json?: boolean };
+type Flags = CatalogFlags & { dest?: string; url?: string; open?: boolean; json?: boolean };
 
 export function registerSite(program: Command): void {
   const command = program
@@ -16,6 +16,7 @@ export function registerSite(program: Command): void {
     .option("--installs <url>", "take install counts from a running `skillgauge serve`")
     .option("--dest <dir>", "the folder to write (default: site, in the output folder)")
     .option("--url <url>", "the address at which the site will be published", publicAddress)
+    .option("--open", "open the site from disk in a browser")
     .option("--json", "print what was written as JSON")
     .action(run);
 }
@@ -44,8 +45,8 @@ async function run(path: string, flags: Flags): Promise<void> {
   const scored = catalog.skills.filter(({ metrics }) => metrics.skill_score !== null).length;
   if (count === 0) warn(`No skill that loads was found in ${resolve(path)}, so the leaderboard is empty.`);
   if (flags.json) printJson({ schema_version: 1, dest, catalog: file, url: flags.url ?? null, count, scored });
-  else {
-    print(`Wrote ${dest}: ${plural(count, "skill")}, ${scored} with a score.`);
-    note("Open index.html there, or publish the folder on any static host.");
-  }
+  else print(`Wrote ${dest}: ${plural(count, "skill")}, ${scored} with a score.`);
+  const page = join(dest, "index.html");
+  note(`The leaderboard is ${page}`);
+  if (flags.open) (await import("../browser.ts")).openInBrowser(page);
 }
