@@ -112,7 +112,7 @@ test.each(["supplied", "drafted"])("no validation, test or guard prompt reaches 
 
 test("rejects and names a candidate that robs a neighbour or breaks the specification", async () => {
   const offers = ["apples pears leeks", `${GOOD} ${"x".repeat(1024)}`, `${GOOD}\u200B`, `<b>${GOOD}</b>`, GOOD, GOOD];
-  const { run } = await tuner(offers);
+  const { run } = await tuner([...offers, `Write a better description of this skill, in the same language. ${GOOD}`]);
   const { json } = await run("--json", "--concurrency", "1");
   expect(json.candidates.map(({ reason }: { reason: { code: string } }) => reason?.code)).toEqual([
     "neighbour-loses",
@@ -121,6 +121,7 @@ test("rejects and names a candidate that robs a neighbour or breaks the specific
     "description-markup",
     undefined,
     "repeat",
+    "echo",
   ]);
   expect((await run()).stdout).toContain("Candidate 1 is rejected: greens loses 3 of its prompts");
 });

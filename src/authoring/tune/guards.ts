@@ -8,6 +8,7 @@ import { findHiddenUnicode, findSecrets } from "../../library/lint-text.ts";
 import { nearDuplicateOf, nearestSkills } from "../../library/rivals.ts";
 import { promptFired } from "../../score/votes.ts";
 import { runPrompts, type Tester, type Version } from "./scoring.ts";
+import { isEcho } from "./writer.ts";
 
 const NEIGHBOURS = 10;
 const MAX_CHARACTERS = 1024;
@@ -29,6 +30,8 @@ export function flawIn({ library, skill }: Version, original: Version): Reason |
     const message = `It has ${plural(length, "character")}; the specification allows 1,024.`;
     return { code: "description-too-long", message };
   }
+  if (isEcho(description, original.skill.description))
+    return { code: "echo", message: "It copies the request that the writer was given." };
   const found: Reason[] = [];
   for (const lint of [findHiddenUnicode, findSecrets]) {
     lint(description, (code, _line, message) => found.push({ code, message: message.replace("The file", "It") }));

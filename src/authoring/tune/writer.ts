@@ -1,9 +1,10 @@
 import { jsonObjectsIn } from "../../core/json.ts";
 import type { PromptEvidence } from "../../core/measurement.ts";
-import type { Model, ModelReply, ModelRequest } from "../../core/model.ts";
+import type { Message, Model, ModelReply, ModelRequest } from "../../core/model.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
+import { passagesOf } from "../../library/suite-review-text.ts";
 import { promptFired } from "../../score/votes.ts";
 
 export interface Writer {
@@ -25,8 +26,7 @@ export interface Lesson {
 const ASKS = 3;
 const PROMPTS_SHOWN = 15;
 const NEIGHBOURS_SHOWN = 5;
-/** In characters. The embedded model has a small window, and loses the question in a long request. */
-const BODY_SHOWN = { server: 4000, embedded: 300 };
+const BODY_SHOWN = 4000;
 
 const SYSTEM =
   "You write descriptions of skills for an AI assistant. The assistant sees only each skill's name and description " +
@@ -54,38 +54,77 @@ const REPLY_SCHEMA = {
   additionalProperties: false,
 };
 
+/** For the embedded model, which follows examples and copies instructions back. */
+const EXAMPLES = [
+  {
+    name: "bicycle-repair",
+    before: "Helps with bikes.",
+    messages: ["my chain keeps slipping uphill", "help me stop the front brake from squealing"],
+    after: "Diagnoses and repairs bicycles. Use when someone has a fault with a chain, brakes, gears or tyres.",
+  },
+  {
+    name: "cover-letters",
+    before: "Writes letters to employers. Use for jobs.",
+    messages: ["write something to send with my CV", "make my application sound less stiff"],
+    after: "Writes and polishes cover letters. Use when someone applies for a job and needs a note to go with a CV.",
+  },
+];
+
+const WORDING = passagesOf([SYSTEM, ASK, ...ANGLES, ...EXAMPLES.map(({ after }) => after)].join(" "));
+
+/** A weak writer hands back the request, and on the skill's name alone even that may trigger well enough to win. */
+export function isEcho(description: string, original: string): boolean {
+  const own = passagesOf(original);
+  return [...passagesOf(description)].some((passage) => WORDING.has(passage) && !own.has(passage));
+}
+
+function list(title: string, items: string[]): string[] {
+  return items.length > 0 ? [[title, ...items].join("\n- ")] : [];
+}
+
 function requestFor(
   { model, skill, neighbours, withhold, runs }: Writer,
   lesson: Lesson,
   serial: number,
 ): ModelRequest {
   const shown = (text: string, length: number): string => excerpt(withhold(text), length);
-  const list = (title: string, items: string[]): string[] => (items.length > 0 ? [[title, ...items].join("\n- ")] : []);
-  const prompts = (title: string, wanted: boolean, fired: boolean): string[] =>
-    list(
-      title,
-      lesson.evidence
-        .filter((item) => item.should_trigger === wanted && promptFired(item.runs, runs) === fired)
-        .slice(0, PROMPTS_SHOWN)
-        .map(({ prompt }) => shown(prompt, 300)),
-    );
-  const small = model.server === "embedded";
-  const others = neighbours.slice(0, small ? 0 : NEIGHBOURS_SHOWN);
+  const prompts = (wanted: boolean, fired: boolean): string[] =>
+    lesson.evidence
+      .filter((item) => item.should_trigger === wanted && promptFired(item.runs, runs) === fired)
+      .slice(0, PROMPTS_SHOWN)
+      .map(({ prompt }) => shown(prompt, 300));
+  const current = shown(lesson.description, 2000);
+  if (model.server === "embedded")
+    return byExample(skill.name, current, [...prompts(true, false), ...prompts(true, true)].slice(0, 3));
+  const others = neighbours.slice(0, NEIGHBOURS_SHOWN).map(({ name, listing }) => `${name}: ${shown(listing, 300)}`);
   const sections = [
-    ...list(
-      "Other skills, listed beside it:",
-      others.map(({ name, listing }) => `${name}: ${shown(listing, 300)}`),
-    ),
-    `The skill's instructions begin: ${shown(skill.body, BODY_SHOWN[small ? "embedded" : "server"])}`,
-    ...prompts("It was rightly loaded for:", true, true),
-    ...prompts("It was rightly left alone for:", false, false),
-    ...prompts("It should have been loaded, but was not, for:", true, false),
-    ...prompts("It was loaded, but should not have been, for:", false, true),
-    `Skill: ${skill.name}\nCurrent description: ${shown(lesson.description, 2000)}`,
+    ...list("Other skills, listed beside it:", others),
+    `The skill's instructions begin: ${shown(skill.body, BODY_SHOWN)}`,
+    ...list("It was rightly loaded for:", prompts(true, true)),
+    ...list("It was rightly left alone for:", prompts(false, false)),
+    ...list("It should have been loaded, but was not, for:", prompts(true, false)),
+    ...list("It was loaded, but should not have been, for:", prompts(false, true)),
+    `Skill: ${skill.name}\nCurrent description: ${current}`,
     `${ASK} ${ANGLES[serial % ANGLES.length]}`,
     'Reply with one JSON object: {"description": "…"}',
   ];
-  return { system: SYSTEM, messages: [{ role: "user", text: sections.join("\n\n") }], replySchema: REPLY_SCHEMA };
+  return { system: SYSTEM, messages: [{ role: "user", text: sections.join("\n\n") }] };
+}
+
+function byExample(name: string, description: string, messages: string[]): ModelRequest {
+  const ask = (skill: string, old: string, needs: string[]): Message => ({
+    role: "user",
+    text: [`Skill: ${skill}`, `Old description: ${old}`, ...list("Messages that need it:", needs)].join("\n"),
+  });
+  const shown = EXAMPLES.flatMap((example): Message[] => [
+    ask(example.name, example.before, example.messages),
+    { role: "assistant", text: JSON.stringify({ description: example.after }), toolCalls: [] },
+  ]);
+  return {
+    system: "You write new descriptions of skills.",
+    messages: [...shown, ask(name, description, messages)],
+    replySchema: REPLY_SCHEMA,
+  };
 }
 
 function descriptionIn({ text }: ModelReply): string | undefined {
