@@ -14,7 +14,7 @@ import { outputPath } from "../store/output.ts";
 import { type BundledFile, bundleDigest, readBundle } from "./bundle.ts";
 import { DISCOVERY_FOLDER, folderName, INDEX_PATH, INDEX_SCHEMA, type IndexEntry, indexNames } from "./discovery.ts";
 
-export interface DistributionOptions {
+interface DistributionOptions {
   library: Library;
   catalog: Catalog;
   /** The site's folder. */
@@ -23,7 +23,7 @@ export interface DistributionOptions {
   url?: string;
 }
 
-export type Publication =
+type Publication =
   | {
       published: true;
       /** Its name in the index, which is also what install.sh takes. Lower-case ASCII, digits and hyphens. */

@@ -37,7 +37,7 @@ export const installLockSchema = z.looseObject({
   skills: z.array(lockedSkillSchema),
 });
 
-export type InstallLock = z.infer<typeof installLockSchema>;
+type InstallLock = z.infer<typeof installLockSchema>;
 export type LockedSkill = z.infer<typeof lockedSkillSchema>;
 
 /** What the lock's paths start from. */

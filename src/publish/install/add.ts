@@ -10,7 +10,7 @@ import { openSource, type SourceOptions } from "./open-source.ts";
 import { choose, type Offer, type Source } from "./source.ts";
 import { type Refusal, type SkillStanding, standingOf, tierRefusal } from "./standing.ts";
 
-export interface AddOptions extends SourceOptions {
+interface AddOptions extends SourceOptions {
   /** Absolute. Each gets a folder for each skill. */
   folders: string[];
   all?: boolean;

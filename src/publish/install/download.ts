@@ -63,7 +63,7 @@ export function downloader(site: URL, { env, signal, fetch: fetcher }: DownloadO
 export function downloadError(url: URL, cause: string): SkillgaugeError {
   const shown = /^https?:$/.test(url.protocol) ? publicUrl(url) : `a ${url.protocol} address`;
   const hint = "Nothing was installed. Check the address and the connection, then try again.";
-  return new SkillgaugeError("download-failed", `Cannot download ${shown}: ${cause}.`, hint);
+  return new SkillgaugeError("download-failed", `Cannot download ${shown}: ${cause.replace(/\.$/, "")}.`, hint);
 }
 
 async function readBody(body: AsyncIterable<Uint8Array>, limit: number, onData: () => void): Promise<Buffer> {

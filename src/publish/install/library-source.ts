@@ -15,7 +15,7 @@ interface Options {
   warn: (message: string) => void;
 }
 
-export interface GitAddress {
+interface GitAddress {
   url: string;
   ref?: string;
   /** A folder of the repository. */

@@ -15,7 +15,7 @@ import { createApp } from "./app.ts";
 import { InstallCounter } from "./counter.ts";
 import { keyFolder } from "./day-key.ts";
 
-export interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "runner" | "out"> {
+interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "runner" | "out"> {
   host: string;
   port: number;
   trustProxy?: boolean;
