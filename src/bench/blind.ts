@@ -1,5 +1,5 @@
-import type { AnswerEvidence } from "../core/measurement.ts";
 import type { Task } from "../core/skill.ts";
+import { type ReadableFile, readableFile } from "./agent-files.ts";
 
 const MAX_FILE_CHARACTERS = 24_000;
 const MAX_INPUT_CHARACTERS = 8_000;
@@ -26,22 +26,21 @@ export function blind(text: string, names: string[], prompt: string): string {
   );
 }
 
-function fileBlock(path: string, text: string | null, size: number, limit: number): string {
-  if (text === null) return `[File ${path}: binary, ${size} bytes]`;
+function fileBlock({ path, size, type, text }: ReadableFile, limit: number): string {
+  if (text === null) return `[File ${path}: ${type}, ${size} bytes]`;
   const rest = text.length > limit ? `\n[${text.length - limit} more characters]` : "";
-  return `[File ${path}]\n${text.slice(0, limit)}${rest}`;
+  const heading = type === null ? path : `${path}: ${type}, ${size} bytes. Its text, without layout:`;
+  return `[File ${heading}]\n${text.slice(0, limit)}${rest}`;
 }
 
 /** An answer as the judge reads it: the final text and the files written. */
-export function answerForJudge({ text, files }: AnswerEvidence, names: string[], prompt: string): string {
-  const blocks = files.map((file) => fileBlock(file.path, file.text, file.size_bytes, MAX_FILE_CHARACTERS));
+export function answerForJudge(text: string, files: ReadableFile[], names: string[], prompt: string): string {
+  const blocks = files.map((file) => fileBlock(file, MAX_FILE_CHARACTERS));
   return blind([text.trim(), ...blocks].join("\n\n"), names, prompt).trim();
 }
 
 /** The task with its input files, without which the judge could not tell a right answer from a wrong one. */
-export function taskForJudge({ prompt, files }: Task): string {
-  const blocks = files.map(({ path, content, encoding }) =>
-    fileBlock(path, encoding === "utf8" ? content : null, Buffer.byteLength(content, encoding), MAX_INPUT_CHARACTERS),
-  );
-  return [prompt, ...blocks].join("\n\n");
+export async function taskForJudge({ prompt, files }: Task): Promise<string> {
+  const readable = await Promise.all(files.map(readableFile));
+  return [prompt, ...readable.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS))].join("\n\n");
 }

@@ -4,6 +4,7 @@ import type { Answer, HeldSkill, ListedSkill, Perform } from "../core/trial.ts";
 import { describeCheck, runChecks } from "../library/checks.ts";
 import { type Decider, OBSERVED_RUNS, promptFired, taskOutcome } from "../score/votes.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+import { readableFile } from "./agent-files.ts";
 import { answerForJudge, taskForJudge } from "./blind.ts";
 
 export interface Repeats {
@@ -81,24 +82,24 @@ async function compareArms(perform: Perform, task: Task, setup: UpliftSetup, run
     perform({ ...trial, run: setup.sameArms ? setup.runs + run : run, skill: setup.baseline }),
   ]);
   if (!held.ok || !bare.ok) return null;
-  const [withSkill, baseline] = [await asEvidence(held.value, task), await asEvidence(bare.value, task)];
   const names = [setup.skill.name, setup.baseline?.name ?? setup.skill.name];
-  const shown = (answer: AnswerEvidence): string => answerForJudge(answer, names, task.prompt);
-  const identical = shown(withSkill) === shown(baseline) && withSkill.checks.join() === baseline.checks.join();
+  const [withSkill, baseline] = [await assess(held.value, task, names), await assess(bare.value, task, names)];
+  const identical =
+    withSkill.shown === baseline.shown && withSkill.evidence.checks.join() === baseline.evidence.checks.join();
 
-  const judge = async (a: AnswerEvidence, b: AnswerEvidence): Promise<RunEvidence["verdicts"][number]> => {
+  const judge = async (a: Assessed, b: Assessed): Promise<RunEvidence["verdicts"][number]> => {
     const checks = task.checks.map((check, index) => ({
       description: describeCheck(check),
-      a: a.checks[index] === true,
-      b: b.checks[index] === true,
+      a: a.evidence.checks[index] === true,
+      b: b.evidence.checks[index] === true,
     }));
     const outcome = await perform({
       kind: "judge",
       run,
-      task: taskForJudge(task),
+      task: await taskForJudge(task),
       criteria: task.criteria,
-      a: shown(a),
-      b: shown(b),
+      a: a.shown,
+      b: b.shown,
       checks,
     });
     return outcome.ok ? { winner: outcome.value.winner, reasoning: outcome.value.reasoning } : null;
@@ -110,18 +111,33 @@ async function compareArms(perform: Perform, task: Task, setup: UpliftSetup, run
     verdicts.push(await judge(withSkill, baseline));
     if (verdicts[0]?.winner !== "tie") verdicts.push(await judge(baseline, withSkill));
   }
-  return { with_skill: withSkill, baseline, identical, verdicts };
+  return { with_skill: withSkill.evidence, baseline: baseline.evidence, identical, verdicts };
 }
 
-async function asEvidence(answer: Answer, task: Task): Promise<AnswerEvidence> {
+interface Assessed {
+  evidence: AnswerEvidence;
+  /** What the judge reads. */
+  shown: string;
+}
+
+async function assess({ text, files, usage }: Answer, task: Task, names: string[]): Promise<Assessed> {
+  const readable = await Promise.all(files.map(readableFile));
+  // A check on a document reads the same extracted text as the judge.
+  const checked = files.map((file, index) => {
+    const content = readable[index]?.text;
+    return typeof content === "string" ? { ...file, content, encoding: "utf8" as const } : file;
+  });
   return {
-    text: answer.text,
-    files: answer.files.map(({ path, content, encoding }) => ({
-      path,
-      size_bytes: Buffer.byteLength(content, encoding),
-      text: encoding === "utf8" ? content : null,
-    })),
-    checks: await runChecks(task.checks, answer),
-    tokens: { input: answer.usage.input, output: answer.usage.output },
+    evidence: {
+      text,
+      files: readable.map((file) => ({
+        path: file.path,
+        size_bytes: file.size,
+        text: file.type === null ? file.text : null,
+      })),
+      checks: await runChecks(task.checks, { text, files: checked }),
+      tokens: { input: usage.input, output: usage.output },
+    },
+    shown: answerForJudge(text, readable, names, task.prompt),
   };
 }
