@@ -200,6 +200,9 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
     expect(readFileSync(suite, "utf8")).toContain("CRITERION");
     expect(sent).not.toContain("CRITERION");
     expect(sent).toContain("Dover and Calais");
+    expect(said(server.calls.findLast(({ raw }) => raw.includes(RULE))!, "tool")[0]).not.toMatch(
+      /No such file|Exit code/,
+    );
   });
 
   it.for([

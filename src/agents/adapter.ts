@@ -11,6 +11,8 @@ export interface Scene {
   prompt: string;
   home: string;
   workspace: string;
+  /** The one other folder that commands can write. */
+  scratch: string;
   skillsFolder: string;
   /** Installed in `skillsFolder`, each under its name. */
   skills: ListedSkill[];

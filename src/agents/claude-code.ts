@@ -35,7 +35,7 @@ export const claudeCode: Adapter = {
     return [...cutAt("Claude Code", DESCRIPTION_LIMIT, target), ...(size > LISTING_LIMIT ? [crowded] : [])];
   },
 
-  invoke({ kind, prompt, home, skillsFolder, given, shell, model, baseUrl, credentials }) {
+  invoke({ kind, prompt, home, scratch, skillsFolder, given, shell, model, baseUrl, credentials }) {
     const commands = shell ? ["Bash"] : [];
     const tools = kind === "question" ? [] : ["Skill", "Read", "Glob", "Grep", "Write", "Edit", ...commands];
     const settings = {
@@ -58,6 +58,7 @@ export const claudeCode: Adapter = {
         ANTHROPIC_BASE_URL: baseUrl?.replace(/\/v1$/, ""),
         // The prefix wraps hooks and inline commands too. It gets each command as one argument.
         CLAUDE_CODE_SHELL_PREFIX: shell ? `${shell}-c` : undefined,
+        CLAUDE_CODE_TMPDIR: scratch,
         CLAUDE_CODE_DISABLE_IN_PROCESS_SHELL_READS: "1",
         // `@path` in a prompt would attach any file on the machine.
         CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",

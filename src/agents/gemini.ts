@@ -18,7 +18,7 @@ export const gemini: Adapter = {
   settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
 
   invoke(scene) {
-    const { kind, home, skillsFolder, skills, given, shell, model, baseUrl, credentials } = scene;
+    const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = scene;
     const settings = {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
@@ -42,8 +42,8 @@ export const gemini: Adapter = {
         GEMINI_CLI_HOME: home,
         GEMINI_CLI_NO_RELAUNCH: "true",
         GOOGLE_GEMINI_BASE_URL: baseUrl?.replace(/\/v1(?:beta)?$/, ""),
-        // It runs each command with the first bash on PATH.
-        ...(shell && { PATH: dirname(shell) }),
+        // It runs each command with the first bash on PATH, and has it write a temporary file.
+        ...(shell && { PATH: dirname(shell), TMPDIR: scratch }),
       },
       files: {
         ".gemini/settings.json": JSON.stringify(settings),

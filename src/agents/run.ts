@@ -105,7 +105,18 @@ function setScene({ agent, credentials, view }: Performer, job: Job, stage: Stag
     ]);
   }
   return {
-    ...{ kind: job.kind, prompt: job.prompt, home, workspace, skillsFolder, view, model, baseUrl, credentials },
+    ...{
+      kind: job.kind,
+      prompt: job.prompt,
+      home,
+      workspace,
+      scratch,
+      skillsFolder,
+      view,
+      model,
+      baseUrl,
+      credentials,
+    },
     skills: skills.map(({ name, description }) => ({ name, description })),
     given: job.given ?? null,
     shell: job.sandbox ? join(root, "bin/bash") : null,

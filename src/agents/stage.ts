@@ -13,7 +13,9 @@ export interface Stage {
   root: string;
   home: string;
   workspace: string;
+  /** For commands. The agent has another for temporary files, since some unpack code there and load it. */
   scratch: string;
+  temporary: string;
 }
 
 /** Runs `work` on a new stage, and removes it afterwards. */
@@ -35,7 +37,12 @@ export async function withStage<T>(work: (stage: Stage) => Promise<T>): Promise<
 function makeStage(): Stage {
   try {
     const root = realpathSync(mkdtempSync(join(tmpdir(), "skillgauge-")));
-    const folders = { home: join(root, "home"), workspace: join(root, "project"), scratch: join(root, "tmp") };
+    const folders = {
+      home: join(root, "home"),
+      workspace: join(root, "project"),
+      scratch: join(root, "scratch"),
+      temporary: join(root, "tmp"),
+    };
     for (const folder of Object.values(folders)) mkdirSync(folder);
     return { root, ...folders };
   } catch (error) {
@@ -44,14 +51,14 @@ function makeStage(): Stage {
 }
 
 /** An agent's whole environment. A PATH in `own` goes before the user's. */
-export function stageEnv({ root, home, workspace, scratch }: Stage, user: Env, own: Env): Env {
+export function stageEnv({ root, home, workspace, temporary }: Stage, user: Env, own: Env): Env {
   return {
     ...Object.fromEntries(Object.entries(user).filter(([name]) => AMBIENT.test(name))),
+    TMPDIR: temporary,
     ...own,
     PATH: [...(own.PATH ? [own.PATH] : []), ...searchPath(user)].join(delimiter),
     HOME: home,
     PWD: workspace,
-    TMPDIR: scratch,
     NO_COLOR: "1",
     // Agents run git outside any sandbox, and a repository's settings can name programs for it to start.
     GIT_DIR: join(root, "no-repository"),

@@ -9,6 +9,7 @@ import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
 import type { AnswerTrial, Runner, TriggerResult, TriggerTrial } from "../core/trial.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+import { taskMessage } from "./answer.ts";
 
 type Context = AgentContext & ViewContext & { timeoutMs: number };
 
@@ -33,11 +34,11 @@ export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context
     version,
     trigger: (trial) => performTrigger(performer, trial, loss),
     async answer(trial) {
-      const { prompt, files, skill } = trial;
+      const { files, skill } = trial;
       const given = skill ? heldAsInstallable(skill) : undefined;
       return (
         answerObstacle(adapter, trial, spec.shell === true) ??
-        runAgent(performer, { kind: "answer", prompt, files, given, sandbox })
+        runAgent(performer, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
       );
     },
   };

@@ -38,12 +38,17 @@ function fileList(heading: string, files: FileData[]): string[] {
   return [[heading, ...lines].join("\n")];
 }
 
+/** The user's message, which is the same under every runner. */
+export function taskMessage({ prompt, files }: AnswerTrial): string {
+  return [prompt, ...fileList(WORDING.answer.inputFiles, files)].join("\n\n");
+}
+
 export function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
-  const { system, skill, skillFiles: filesHeading, inputFiles } = WORDING.answer;
+  const { system, skill, skillFiles: filesHeading } = WORDING.answer;
   const instructions = trial.skill ? [skill, trial.skill.body, ...fileList(filesHeading, skillFiles(trial))] : [];
   return {
     system: [system, ...instructions].join("\n\n"),
-    messages: [{ role: "user", text: [trial.prompt, ...fileList(inputFiles, trial.files)].join("\n\n") }],
+    messages: [{ role: "user", text: taskMessage(trial) }],
     ...(tools.length > 0 && { tools }),
   };
 }
