@@ -19,10 +19,22 @@ async function bench(root, server, { flags = [], keep = false } = {}) {
   const out = `${root}-out`;
   rmSync(keep ? join(out, "measurements") : out, { recursive: true, force: true });
   server.state.bodies = [];
-  const args = ["bench", "--model", "compat:m", "--base-url", server.baseUrl, "--concurrency", CONCURRENCY, "--out", out, "--json"];
+  const args = [
+    "bench",
+    "--model",
+    "compat:m",
+    "--base-url",
+    server.baseUrl,
+    "--concurrency",
+    CONCURRENCY,
+    "--out",
+    out,
+    "--json",
+  ];
   const run = await timeNode([CLI, ...args, ...flags], { cwd: root, memory: true });
   const report = JSON.parse(run.stdout);
-  if (report.skills.some(({ skill_score: score }) => score !== 100)) throw new Error("bench did not recover the planted score.");
+  if (report.skills.some(({ skill_score: score }) => score !== 100))
+    throw new Error("bench did not recover the planted score.");
   return { ...run, report };
 }
 
@@ -30,17 +42,28 @@ async function bench(root, server, { flags = [], keep = false } = {}) {
 export function fetchLoop(folder, { baseUrl, state }) {
   write(join(folder, "requests.jsonl"), state.bodies.join("\n"));
   state.bodies = [];
-  return timeNode([helper("fetch-loop.mjs"), `${baseUrl}/chat/completions`, "requests.jsonl", CONCURRENCY], { cwd: folder });
+  return timeNode([helper("fetch-loop.mjs"), `${baseUrl}/chat/completions`, "requests.jsonl", CONCURRENCY], {
+    cwd: folder,
+  });
 }
 
 function figuresOf({ report }) {
-  return JSON.stringify(report.skills.map(({ skill_score, trigger, uplift }) => [skill_score, trigger.f1, uplift.win_rate, uplift.interval]));
+  return JSON.stringify(
+    report.skills.map(({ skill_score, trigger, uplift }) => [
+      skill_score,
+      trigger.f1,
+      uplift.win_rate,
+      uplift.interval,
+    ]),
+  );
 }
 
 export function measureHarness() {
   return withScratch(async (folder) => {
     const root = library(folder, 10);
-    const [ours, bare] = await withModelServer({ delayMs: DELAY_MS }, (server) => medians(5, [() => bench(root, server), () => fetchLoop(folder, server)]));
+    const [ours, bare] = await withModelServer({ delayMs: DELAY_MS }, (server) =>
+      medians(5, [() => bench(root, server), () => fetchLoop(folder, server)]),
+    );
     const all = await withModelServer({ delayMs: 0 }, (server) => bench(root, server, { flags: ["--all-runs"] }));
     if (figuresOf(all) !== figuresOf(ours)) throw new Error("Skipping calls changed a figure.");
     let early = 0;
@@ -59,7 +82,10 @@ export function measureHarness() {
     return [
       ratio(`bench, ${few} calls, against a bare fetch loop`, ours, bare, 1.1),
       row("Its peak memory", ours.megabytes, " MB", { most: 250 }),
-      row("Calls when runs agree, against --all-runs", few / many, "×", { most: 0.7, detail: `${few} against ${many}, same figures` }),
+      row("Calls when runs agree, against --all-runs", few / many, "×", {
+        most: 0.7,
+        detail: `${few} against ${many}, same figures`,
+      }),
       ratio("bench under 20% 429s, against a plain loop", limited, plain, 1.2),
       row("Retries that came early", early, "", { most: 0 }),
     ];
@@ -72,7 +98,10 @@ export function measureGrowth() {
     withModelServer({ delayMs: 0 }, async (server) => {
       const [small, wide, deep] = [library(folder, 10), library(folder, 100), library(folder, 10, 185)];
       const [base, skills, trials] = [await bench(small, server), await bench(wide, server), await bench(deep, server)];
-      const [replayed, replayedMore] = [await bench(small, server, { keep: true }), await bench(wide, server, { keep: true })];
+      const [replayed, replayedMore] = [
+        await bench(small, server, { keep: true }),
+        await bench(wide, server, { keep: true }),
+      ];
       if (replayedMore.report.calls.made > 0) throw new Error("A stored reply was asked for again.");
       return [
         ["skills", skills, base],
@@ -80,7 +109,10 @@ export function measureGrowth() {
         ["stored replies", replayedMore, replayed],
       ].flatMap(([what, large, reference]) => [
         ratio(`bench, ten times the ${what}`, large, reference, 12),
-        row("Its peak memory", large.megabytes / reference.megabytes, "×", { most: 2, detail: `${Math.round(large.megabytes)} MB against ${Math.round(reference.megabytes)} MB` }),
+        row("Its peak memory", large.megabytes / reference.megabytes, "×", {
+          most: 2,
+          detail: `${Math.round(large.megabytes)} MB against ${Math.round(reference.megabytes)} MB`,
+        }),
       ]);
     }),
   );

@@ -1,6 +1,18 @@
 // Start-up, and the commands that read a whole library.
 import { join } from "node:path";
-import { CLI, commit, helper, medians, prose, ratio, timeNode, withScratch, write, writeSkill, writeSuite } from "./support.mjs";
+import {
+  CLI,
+  commit,
+  helper,
+  medians,
+  prose,
+  ratio,
+  timeNode,
+  withScratch,
+  write,
+  writeSkill,
+  writeSuite,
+} from "./support.mjs";
 
 /** In 100 commits. One skill in four has a reference file and one in fifty a suite, about as in public libraries. */
 export function largeLibrary(folder, skills) {
@@ -17,9 +29,16 @@ export function largeLibrary(folder, skills) {
 export function measureLibrary() {
   return withScratch(async (folder) => {
     const [small, large] = [largeLibrary(folder, 1000), largeLibrary(folder, 10_000)];
-    const node = (...args) => () => timeNode(args, { cwd: folder });
+    const node =
+      (...args) =>
+      () =>
+        timeNode(args, { cwd: folder });
     const commands = (root) => [node(CLI, "check", root), node(CLI, "catalog", root, "--out", "out")];
-    const [walk, check, catalog, checkSmall, catalogSmall] = await medians(5, [node(helper("walk.mjs"), large), ...commands(large), ...commands(small)]);
+    const [walk, check, catalog, checkSmall, catalogSmall] = await medians(5, [
+      node(helper("walk.mjs"), large),
+      ...commands(large),
+      ...commands(small),
+    ]);
     write(join(folder, "empty.js"), "");
     const [version, empty] = await medians(41, [node(CLI, "--version"), node("empty.js")]);
     return [

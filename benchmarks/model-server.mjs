@@ -11,13 +11,24 @@ function messageFor({ messages, tools = [] }, serial) {
   const prompt = messages.at(-1).content;
   if (tools[0]?.function.name === "activate_skill") {
     const name = /^(?:For|Use the) (\S+)/.exec(prompt)?.[1];
-    const call = { id: "call", type: "function", function: { name: "activate_skill", arguments: JSON.stringify({ name }) } };
+    const call = {
+      id: "call",
+      type: "function",
+      function: { name: "activate_skill", arguments: JSON.stringify({ name }) },
+    };
     return name ? { content: null, tool_calls: [call] } : { content: "No skill fits." };
   }
   const first = /<answer_a>\n(\w+)/.exec(prompt)?.[1];
-  if (first) return { content: JSON.stringify({ reasoning: "It is more complete.", winner: /Skilled|Bring/.test(first) ? "A" : "B" }) };
+  if (first)
+    return {
+      content: JSON.stringify({ reasoning: "It is more complete.", winner: /Skilled|Bring/.test(first) ? "A" : "B" }),
+    };
   if (prompt.includes("assertion_results")) {
-    return { content: JSON.stringify({ assertion_results: [{ text: "It is complete.", passed: true, evidence: "All there." }] }) };
+    return {
+      content: JSON.stringify({
+        assertion_results: [{ text: "It is complete.", passed: true, evidence: "All there." }],
+      }),
+    };
   }
   return { content: `${messages[0].content.includes("METHOD") ? "Skilled" : "Plain"} ${serial} ${ANSWER}` };
 }
@@ -39,7 +50,8 @@ export async function withModelServer({ delayMs, refuse = 0 }, work) {
   const state = { bodies: [], draw: 1, arrivals: new Map() };
   const server = createServer(async (request, response) => {
     const raw = await text(request);
-    const reply = (status, body, headers) => response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    const reply = (status, body, headers) =>
+      response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
     if (refuse > 0) {
       const arrivals = state.arrivals.get(raw) ?? [];
       state.arrivals.set(raw, arrivals);

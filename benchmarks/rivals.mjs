@@ -17,7 +17,11 @@ function installed(name) {
   const manifest = join(HOME, "node_modules", name, "package.json");
   if (!existsSync(manifest) || JSON.parse(readFileSync(manifest, "utf8")).version !== VERSIONS[name]) {
     if (!existsSync(join(HOME, "package.json"))) write(join(HOME, "package.json"), { private: true });
-    execFileSync("npm", ["install", "--prefix", HOME, "--ignore-scripts", "--no-audit", "--no-fund", `${name}@${VERSIONS[name]}`], { stdio: ["ignore", 2, 2] });
+    execFileSync(
+      "npm",
+      ["install", "--prefix", HOME, "--ignore-scripts", "--no-audit", "--no-fund", `${name}@${VERSIONS[name]}`],
+      { stdio: ["ignore", 2, 2] },
+    );
   }
   return join(HOME, "node_modules/.bin", name);
 }
@@ -28,14 +32,33 @@ const SET_UP = {
     for (let index = 0; index < 10; index++) {
       const skill = writeSkill(folder, index);
       // A case is two answers and two gradings.
-      const evals = Array.from({ length: CALLS / 40 }, (_, id) => ({ id, prompt: prose(index * 1000 + id, 40), assertions: ["It is complete."] }));
+      const evals = Array.from({ length: CALLS / 40 }, (_, id) => ({
+        id,
+        prompt: prose(index * 1000 + id, 40),
+        assertions: ["It is complete."],
+      }));
       write(join(skill.folder, "evals/evals.json"), { skill_name: skill.name, evals });
     }
-    return ["skills", "--baseline", "--target", "m", "--base-url", baseUrl, "--concurrency", CONCURRENCY, "--log-format", "silent"];
+    return [
+      "skills",
+      "--baseline",
+      "--target",
+      "m",
+      "--base-url",
+      baseUrl,
+      "--concurrency",
+      CONCURRENCY,
+      "--log-format",
+      "silent",
+    ];
   },
   promptfoo(folder, apiBaseUrl) {
     const tests = Array.from({ length: CALLS }, (_, index) => ({ vars: { task: prose(index, 40) } }));
-    write(join(folder, "config.json"), { prompts: ["{{task}}"], providers: [{ id: "openai:chat:m", config: { apiBaseUrl } }], tests });
+    write(join(folder, "config.json"), {
+      prompts: ["{{task}}"],
+      providers: [{ id: "openai:chat:m", config: { apiBaseUrl } }],
+      tests,
+    });
     return ["eval", "--config", "config.json", "--max-concurrency", CONCURRENCY, "--no-table", "--no-progress-bar"];
   },
 };
@@ -51,7 +74,10 @@ export async function measureRivals() {
           withScratch(async (cwd) => {
             server.state.bodies = [];
             const env = { OPENAI_API_KEY: "dummy", DO_NOT_TRACK: "1", ...Object.fromEntries(QUIET) };
-            const run = await timeNode(["--require", helper("loopback-only.cjs"), command, ...setUp(cwd, server.baseUrl)], { cwd, env, memory: true });
+            const run = await timeNode(
+              ["--require", helper("loopback-only.cjs"), command, ...setUp(cwd, server.baseUrl)],
+              { cwd, env, memory: true },
+            );
             calls = server.state.bodies.length;
             return run;
           }),
@@ -59,7 +85,11 @@ export async function measureRivals() {
       ]),
     );
     const detail = `${theirs.seconds.toPrecision(3)} s against ${bare.seconds.toPrecision(3)} s; ${Math.round(theirs.megabytes)} MB`;
-    rows.push(row(`${name} ${VERSIONS[name]}, ${calls} calls, against a bare fetch loop`, theirs.seconds / bare.seconds, "×", { detail }));
+    rows.push(
+      row(`${name} ${VERSIONS[name]}, ${calls} calls, against a bare fetch loop`, theirs.seconds / bare.seconds, "×", {
+        detail,
+      }),
+    );
   }
   return rows;
 }

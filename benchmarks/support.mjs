@@ -41,7 +41,8 @@ export async function timeNode(args, { cwd, env, memory = false }) {
   const [code] = await once(child, "close");
   const seconds = (performance.now() - start) / 1000;
   const output = Buffer.concat(stdout).toString();
-  if (code !== 0) throw new Error(`node ${args.join(" ")} exited with ${code}:\n${Buffer.concat(stderr)}${output.slice(-2000)}`);
+  if (code !== 0)
+    throw new Error(`node ${args.join(" ")} exited with ${code}:\n${Buffer.concat(stderr)}${output.slice(-2000)}`);
   return { seconds, megabytes: memory ? Number(readFileSync(peakFile, "utf8")) / 1024 : null, stdout: output };
 }
 
@@ -62,7 +63,10 @@ export function row(work, figure, unit, { most, least, detail = "" } = {}) {
 }
 
 export function ratio(work, ours, theirs, most) {
-  return row(work, ours.seconds / theirs.seconds, "×", { most, detail: `${ours.seconds.toPrecision(3)} s against ${theirs.seconds.toPrecision(3)} s` });
+  return row(work, ours.seconds / theirs.seconds, "×", {
+    most,
+    detail: `${ours.seconds.toPrecision(3)} s against ${theirs.seconds.toPrecision(3)} s`,
+  });
 }
 
 const SYLLABLES = ["ba", "do", "fi", "ga", "ko", "lu", "me", "na", "pe", "ri", "so", "tu", "ve", "wa", "yo", "zi"];
@@ -75,7 +79,9 @@ export function prose(seed, words) {
     const rank = Math.floor(4096 ** (state / 2 ** 32));
     return [rank & 15, (rank >> 4) & 15, rank >> 8].map((index) => SYLLABLES[index]).join("");
   };
-  return Array.from({ length: words }, (_, index) => word() + (index % 14 === 13 ? ".\n" : " ")).join("").trim();
+  return Array.from({ length: words }, (_, index) => word() + (index % 14 === 13 ? ".\n" : " "))
+    .join("")
+    .trim();
 }
 
 export function oneLine(seed, words) {
@@ -88,7 +94,10 @@ export function writeSkill(root, index) {
   const folder = join(root, "skills", `group-${index % 100}`, name);
   const description = `Use when the user asks about ${oneLine(index, 24)}`;
   const field = index % 2 ? `>\n  ${description}` : description;
-  write(join(folder, "SKILL.md"), `---\nname: ${name}\ndescription: ${field}\nlicense: MIT\n---\n\n# METHOD\n\n${prose(index + 1e6, 420)}\n`);
+  write(
+    join(folder, "SKILL.md"),
+    `---\nname: ${name}\ndescription: ${field}\nlicense: MIT\n---\n\n# METHOD\n\n${prose(index + 1e6, 420)}\n`,
+  );
   return { name, folder };
 }
 
@@ -97,12 +106,19 @@ export function writeSuite({ name, folder }, index, tasks) {
   write(join(folder, "benchmarks/prompts.json"), {
     should_trigger: prompts("For"),
     should_not_trigger: prompts("Near"),
-    tasks: Array.from({ length: tasks }, (_, n) => ({ prompt: `Task ${n} of ${name}: ${prose(index * 1000 + n, 40)}`, criteria: ["It is complete."] })),
+    tasks: Array.from({ length: tasks }, (_, n) => ({
+      prompt: `Task ${n} of ${name}: ${prose(index * 1000 + n, 40)}`,
+      criteria: ["It is complete."],
+    })),
   });
 }
 
 export function commit(root, paths) {
-  const git = (...args) => execFileSync("git", ["-c", "user.name=B", "-c", "user.email=b@example.com", "-c", "gc.auto=0", ...args], { cwd: root, env: { PATH: process.env.PATH, HOME: root } });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=B", "-c", "user.email=b@example.com", "-c", "gc.auto=0", ...args], {
+      cwd: root,
+      env: { PATH: process.env.PATH, HOME: root },
+    });
   git("init", "-q", "-b", "main");
   git("add", ...paths);
   git("commit", "-qm", "Add skills");

@@ -3,7 +3,7 @@ import { benchAfter } from "../bench/bench.ts";
 import { type BenchOptions, badOption } from "../bench/options.ts";
 import type { BenchReport } from "../bench/report.ts";
 import type { Session } from "../bench/session.ts";
-import { chooseModel, type ModelChoice } from "../bench/sources.ts";
+import { agentSpecOf, chooseModel, type ModelChoice } from "../bench/sources.ts";
 import { describeDiagnostic } from "../core/diagnostic.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { plural } from "../core/text.ts";
@@ -60,7 +60,7 @@ async function draftMissing(library: Library, session: Session, options: BenchOp
 
 /** Under a real agent, that agent writes, so that one sign-in is enough. */
 function writerOf(library: Library, options: BenchOptions): ModelChoice {
-  const { runner = BUILTIN_RUNNER, model, baseUrl } = options;
-  if (runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
-  return { spec: `agent:${runner}${model === undefined ? "" : `/${model}`}`, baseUrl };
+  const { runner = BUILTIN_RUNNER, model, baseUrl, command, cwd } = options;
+  if (runner === BUILTIN_RUNNER) return { ...chooseModel(options, library.config.profile), command, cwd };
+  return { spec: agentSpecOf(runner, model), baseUrl, command, cwd };
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Reason } from "../core/measurement.ts";
-import { NO_JUDGE } from "../core/profile.ts";
+import type { Profile, Reason } from "../core/measurement.ts";
+import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
 import { compareText, plural } from "../core/text.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
 import { measurementReader } from "../store/measurements.ts";
@@ -10,11 +10,11 @@ import { type Baseline, NO_COMPARISON, readBaselines } from "./against.ts";
 import { CONTROL_FAILED } from "./controls.ts";
 import { assembleCrew } from "./crew.ts";
 import { execute, prepare, type Run, storedMeasurement } from "./execute.ts";
-import { FAULTY_SKILL, isIncomplete, judgeGate } from "./gate.ts";
+import { isIncomplete, judgeGate } from "./gate.ts";
 import { type Job, makeJob } from "./jobs.ts";
 import { type BenchOptions, validateOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
-import type { BenchReport, Plan, SkillReport } from "./report.ts";
+import { type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { openSession, type Session } from "./session.ts";
 import { takeShard } from "./shard.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
@@ -106,7 +106,7 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
       jobs.map((item) => skillReport(item, {}, run)),
     );
 
-  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile.model, options) });
+  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile, options) });
   await session.approve(uses);
   const fallBack = (why: string): Promise<BenchReport> => {
     session.emit({ type: "warning", message: `${why}\nFalling back to the suite's checks, which decide alone.` });
@@ -126,11 +126,16 @@ function requireJobs(jobs: Job[]): void {
   const states = jobs.flatMap((job) => job.columns.map((column) => ({ id: job.skill.id, state: job[column] })));
   const reasons = states.flatMap(({ id, state }) => ("reason" in state ? [{ id, ...state.reason }] : []));
   const last = reasons.at(-1);
-  if (last && (reasons.length === states.length || (jobs.length === 1 && FAULTY_SKILL.has(last.code))))
+  if (last && (reasons.length === states.length || (jobs.length === 1 && UNUSABLE.has(last.code))))
     throw new SkillgaugeError(last.code, `${last.id} cannot be measured.`, last.message);
 }
 
-function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: string, { shard }: BenchOptions): string {
+function announcement(
+  { calls, cost_usd: cost }: Plan,
+  jobs: Job[],
+  { runner, model }: Profile,
+  { shard }: BenchOptions,
+): string {
   const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
   if (jobs.length === 0)
     return shard === undefined ? "No skill has changed." : `Shard ${shard} has no skill to measure.`;
@@ -138,7 +143,11 @@ function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], model: strin
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
   const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
   const price = cost && cost.most > 0 ? `, for roughly $${cost.least.toFixed(2)} to $${cost.most.toFixed(2)}` : "";
-  return `Measuring ${plural(open, "skill")} on ${model}: about ${plural(calls.least, "call")}${range}${price}. Tool use adds more.`;
+  const [where, more] =
+    runner === BUILTIN_RUNNER
+      ? [`on ${model}`, "Tool use adds more."]
+      : [`in ${runner}`, "Each starts the agent once."];
+  return `Measuring ${plural(open, "skill")} ${where}: about ${plural(calls.least, "call")}${range}${price}. ${more}`;
 }
 
 function conclude({ subjects, broken, relisted }: Setting, run: Run, plan: Plan, reports: SkillReport[]): BenchReport {

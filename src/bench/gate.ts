@@ -7,16 +7,8 @@ import { round1 } from "../stats/round.ts";
 import { winRate } from "../stats/uplift.ts";
 import type { BenchOptions } from "./options.ts";
 import { ASSUMED_TIE_RATE } from "./plan.ts";
-import type { GateReport, SkillReport, TriggerReport, UpliftReport } from "./report.ts";
+import { type GateReport, type SkillReport, type TriggerReport, UNUSABLE, type UpliftReport } from "./report.ts";
 
-/** The reasons for a missing figure that are a fault in the skill's own files. */
-export const FAULTY_SKILL = new Set([
-  "unloadable",
-  "suite-unreadable",
-  "skill-unreadable",
-  "skill-too-large",
-  "tool-unavailable",
-]);
 const METRIC: Record<Column, string> = { trigger: "trigger_accuracy", uplift: "quality_uplift" };
 
 export interface GateEntry {
@@ -47,7 +39,7 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
   const uplift = columns.includes("uplift") ? report.uplift : null;
   const reasons = columns.flatMap((column) => report.unmeasured[METRIC[column]] ?? []);
   const failures = [
-    ...reasons.filter(({ code }) => FAULTY_SKILL.has(code)).map(({ message }) => message),
+    ...reasons.filter(({ code }) => UNUSABLE.has(code)).map(({ message }) => message),
     ...(trigger ? triggerFailures(trigger, entry, options.minF1 ?? THRESHOLDS.f1) : []),
     // Against another version, 50 means "as good as before", so only a verdict or a stated threshold can fail it.
     ...(uplift ? upliftFailures(uplift, options.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),

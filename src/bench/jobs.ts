@@ -158,6 +158,8 @@ function upliftState(
   if (content.hasScripts && !crew.shell)
     warnings.push("The skill has scripts, which neither arm can run without --shell.");
   const held = heldSkill(skill, content);
+  const obstacle = crew.obstacle(held, decidable);
+  if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
   const setup: UpliftSetup = {
     ...repeats(options),
     skill: held,

@@ -14,6 +14,19 @@ import { plural } from "../core/text.ts";
 import { promptFired, runOutcomes } from "../score/votes.ts";
 import type { CallCounts } from "./session.ts";
 
+/** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
+export const UNUSABLE = new Set([
+  "unloadable",
+  "suite-unreadable",
+  "skill-unreadable",
+  "skill-too-large",
+  "tool-unavailable",
+  "unknown-tool",
+  "unsafe-input",
+  "unsafe-hook",
+  "needs-shell",
+]);
+
 interface Provenance {
   runs: number;
   /** Cut down to fewer runs, tasks or prompts: it counts towards no tier. */

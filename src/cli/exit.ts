@@ -12,6 +12,7 @@ export function interruptSignal(): AbortSignal {
     if (controller.signal.aborted) process.exit(EXIT.interrupted);
     controller.abort();
   };
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  // Real agents run in their own process groups, which a closed terminal would not reach.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, interrupt);
   return controller.signal;
 }

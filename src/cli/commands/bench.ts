@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { BenchOptions } from "../../bench/options.ts";
-import type { BenchReport } from "../../bench/report.ts";
+import { type BenchReport, UNUSABLE } from "../../bench/report.ts";
 import { writeFileAtomic } from "../../core/files.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
@@ -12,7 +12,8 @@ import {
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
-import { note, print, printJson } from "../terminal.ts";
+import { print, printJson, warn } from "../terminal.ts";
+import { reportEnding } from "../views/ending.ts";
 
 type Flags = BenchOptions &
   SessionFlags &
@@ -73,36 +74,21 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   if (flags.json) printJson(report);
   else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
   else print((await import("../views/bench.ts")).benchView(report));
-  if (flags.json) for (const line of problems(report)) note(line);
   if (flags.markdown) writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).benchMarkdown(report));
   if (flags.junit) writeFileAtomic(flags.junit, (await import("../views/junit.ts")).benchJunit(report));
   page?.write(report);
-  if (report.status === "interrupted")
-    note("Interrupted. Every finished call is stored: run the same command again to go on.");
-  if (report.status === "incomplete")
-    note("Incomplete. Every usable reply is stored: running the same command again makes only the missing calls.");
-  return exitCode(report);
+  // The text views give each warning beside its skill.
+  if (flags.json) for (const line of warningsOf(report)) warn(line);
+  const errors = [
+    ...new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error])).values(),
+  ];
+  const code = reportEnding({ ...report, errors });
+  return report.gate?.status === "failed" && code !== EXIT.interrupted ? EXIT.failed : code;
 }
 
-/** What the text view would have said of errors, for the person watching a `--json` run. */
-function problems({ skills }: BenchReport): Set<string> {
-  return new Set(
-    skills.flatMap(({ id, errors, unmeasured, warnings }) => [
-      ...errors.map(({ message }) => `error: ${message}`),
-      ...Object.values(unmeasured).flatMap(({ code, message }) =>
-        /^(unloadable|suite-unreadable)$/.test(code) && !message.startsWith("It needs") ? [`warning: ${message}`] : [],
-      ),
-      ...warnings.map((warning) => `warning: ${id}: ${warning}`),
-    ]),
-  );
-}
-
-function exitCode({ status, skills, gate }: BenchReport): ExitCode {
-  if (status === "interrupted") return EXIT.interrupted;
-  if (gate?.status === "failed") return EXIT.failed;
-  if (status !== "incomplete") return EXIT.done;
-  // A server that does not know the model is a mistake in the command, not an outage.
-  return skills.some(({ errors }) => errors.some(({ code }) => code === "unknown-model"))
-    ? EXIT.usage
-    : EXIT.incomplete;
+function warningsOf({ skills }: BenchReport): string[] {
+  return skills.flatMap(({ id, unmeasured: { quality_uplift: reason }, warnings }) => [
+    ...(reason && UNUSABLE.has(reason.code) ? [reason.message] : []),
+    ...warnings.map((warning) => `${id}: ${warning}`),
+  ]);
 }

@@ -1,5 +1,5 @@
 import type { BenchReport, Range, SkillPlan } from "../../bench/report.ts";
-import { describeProfile } from "../../core/profile.ts";
+import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
 import { table } from "../table.ts";
 import { DASH, figure, style } from "../terminal.ts";
@@ -43,6 +43,9 @@ export function planView({ plan, profile, skills }: BenchReport): string {
     `Profile: ${describeProfile(profile)}.`,
     `Calls still needed: ${range(plan.calls)}, controls included. The low end is when runs agree; tool use and retries add more.`,
     `Tokens: about ${range(plan.input_tokens)} in and ${range(plan.output_tokens)} out, taking an answer to be ${plural(plan.assumed_answer_tokens, "token")}.`,
+    ...(profile.runner === BUILTIN_RUNNER
+      ? []
+      : [`A call is one run of ${profile.runner}, whose own prompt and turns come on top of these tokens.`]),
     `Price: ${price}`,
     style(
       "dim",
