@@ -44,10 +44,10 @@ try {
   const schema = { type: "object", required: ["id"], properties: { id: { type: "integer" } } };
   const cases = [
     { name: "read_file", input: { path: "a.txt" }, io: () => readFileSync("a.txt", "utf8") },
-    { name: "write_file", input: { path: "a.txt", content: text }, io: () => overwrite("a.txt", text) },
+    { name: "write_file", input: { path: "a.txt", content: text }, io: () => overwrite("a.txt", text), calls: 500 },
     { name: "json_parse", input: { content: JSON.stringify({ id: 1, text }), schema } },
     { name: "diff", input: { original: text, modified: `${text}One more.\n` } },
-    { name: "shout", input: { text }, calls: 500, target: 5 },
+    { name: "shout", input: { text }, calls: 200, target: 5 },
   ];
   const rows = {};
   for (const { name, input, io, calls = 3000, target = 0.1 } of cases) {
