@@ -1,5 +1,6 @@
 // For models with no tool calls of their own. One prompt has the model name a tool or "answer". A second has it write
 // the tool's input, or the answer from a chat that holds none of the examples below.
+import { canonicalJson } from "../../core/json.ts";
 import type { Message, ModelRequest, ToolSpec } from "../../core/model.ts";
 import type { Answer, Chat, Dialect, Session, Turn } from "./chat.ts";
 import { writeJson } from "./json.ts";
@@ -74,21 +75,27 @@ async function answerWithTools(request: ModelRequest, { start, limit, textLimit 
   );
   draft.add(labels[index] ?? "");
   const option = options[index];
-  if (!option) {
-    if (request.brief) return { text: "", calls: [] };
-    return { text: (await (await start(chat(request))).prose(textLimit - draft.tokens)).text, calls: [] };
-  }
+  const answer = async (): Promise<Answer> => ({
+    text: request.brief ? "" : (await (await start(chat(request))).prose(textLimit - draft.tokens)).text,
+    calls: [],
+  });
+  if (!option) return answer();
   const { name, inputSchema } = option.tool;
-  if (option.input) return { text: "", calls: [{ name, input: option.input }] };
+  const call = async (input: unknown): Promise<Answer> =>
+    hasCalled(request, name, input) ? answer() : { text: "", calls: [{ name, input }] };
+  if (option.input) return call(option.input);
   const asked = request.messages.findLast((message) => message.role === "user")?.text ?? "";
   const question = `The input of ${name} has this schema: ${JSON.stringify(inputSchema)}\n\nGive the input as JSON, with the values for this request: ${asked}`;
   const filling = await start({
     messages: [...messages, { role: "assistant", content: `Tool: ${name}` }, { role: "user", content: question }],
   });
-  return {
-    text: "",
-    calls: [{ name, input: await writeJson(filling, inputShapes(inputSchema), limit - draft.tokens) }],
-  };
+  return call(await writeJson(filling, inputShapes(inputSchema), limit - draft.tokens));
+}
+
+/** A small model that repeats a call goes on repeating it until its turns run out, and never answers. */
+function hasCalled({ messages }: ModelRequest, name: string, input: unknown): boolean {
+  const earlier = messages.flatMap((message) => (message.role === "assistant" ? message.toolCalls : []));
+  return earlier.some((call) => call.name === name && canonicalJson(call.input) === canonicalJson(input));
 }
 
 /**
