@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
-import { CLI, runCli } from "../support/cli.ts";
+import { expect, test, vi } from "vitest";
+import { CLI, runCli, startCli } from "../support/cli.ts";
 import { ID, kindOf, PLANTED, plantedLibrary, plantedServer, plantedSuite, SUITE_FILE } from "../support/planted.ts";
 import { project } from "../support/project.ts";
 import { freePort, needRedis, startRedis } from "../support/redis.ts";
@@ -66,9 +66,13 @@ test("an agent runs as the worker's own command, if that is the same program", a
   });
 });
 
-test("a wrong password or a closed port is an error that repeats no password", async (context) => {
+test("the password may come from a variable, and a wrong one or a closed port is an error that repeats no password", async (context) => {
   needRedis(context);
   const { url } = await startRedis({ password: "right-password" });
+  const named = startCli(["worker", "--queue", url.replace(":right-password", "default")], {
+    env: { SKILLGAUGE_QUEUE_PASSWORD: "right-password" },
+  });
+  await vi.waitUntil(() => named.output.stderr.includes("is listening"), 60_000);
   const closed = `redis://:wrong-password@127.0.0.1:${await freePort()}`;
   for (const [queue, cause] of [
     [url.replace("right", "wrong"), "WRONGPASS"],

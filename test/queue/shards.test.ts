@@ -21,7 +21,11 @@ test("the shards' folders, copied together, give the catalog of an unsharded run
   const ids = ({ json }: typeof all): string[] => json.skills.map(({ id }: { id: string }) => id);
   expect(shards.map(({ code }) => code)).toEqual([0, 0, 0]);
   // Machines with different versions of skillgauge must agree on this.
-  expect(shards.map(ids)).toEqual("SPLIT");
+  expect(shards.map(ids)).toEqual([
+    ["skills/bread", "skills/kitchen/grocery-list", "skills/salad"],
+    [],
+    [ID, "skills/soup"],
+  ]);
   expect(shards.flatMap(ids).sort()).toEqual(ids(all));
 
   for (const folder of parts.map((out) => join(out, "measurements")).filter(existsSync))

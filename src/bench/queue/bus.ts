@@ -46,14 +46,16 @@ export class Bus {
   static async open(url: string, { env, emit }: BusOptions): Promise<Bus> {
     const address = queueAddress(url);
     const [bullmq, { Redis }] = await loadPeers();
+    // As an option, the password would lose to the empty one in a URL that names only a user.
+    const login = new URL(url);
+    login.password ||= encodeURIComponent(env[PASSWORD_VARIABLE] ?? "");
     const options = {
-      password: env[PASSWORD_VARIABLE] || undefined,
       lazyConnect: true,
       maxRetriesPerRequest: null,
       retryStrategy: () => RECONNECT_MS,
       disconnectTimeout: RECONNECT_MS,
     };
-    const bus = new Bus(address, bullmq, new Redis(url, options), new Redis(url, options));
+    const bus = new Bus(address, bullmq, new Redis(login.href, options), new Redis(login.href, options));
     try {
       await Promise.all([connect(bus.#redis), connect(bus.#listener)]);
     } catch (error) {
@@ -111,7 +113,8 @@ export class Bus {
       connection: this.#redis,
       prefix: PREFIX,
       skipVersionCheck: true,
-      streams: { events: { maxLen: 100 } },
+      // Opening a queue would otherwise write a key, which may land just after another process has removed the queue.
+      skipMetasUpdate: true,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
     });
     return queue.on("error", ignore);

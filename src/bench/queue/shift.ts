@@ -10,6 +10,12 @@ import { type Ask, type Kit, type KitContext, openKit } from "./kit.ts";
 import type { Message, Question, Ruling, Status } from "./protocol.ts";
 
 const STOP: Ruling = { kind: "stop" };
+/** Redis's default soft limit on a subscriber's backlog. Past the hard one, a message would be dropped and repeated for ever. */
+const MAX_MESSAGE_BYTES = 8 * 2 ** 20;
+const TOO_LARGE = fail(
+  "too-large",
+  "A request or an answer is over 8 MB, too much for a queue. Run this skill without --queue.",
+);
 
 /** What all of a worker's shifts share. */
 export interface Station extends KitContext {
@@ -104,9 +110,10 @@ export class Shift {
         bus.send(this.#run, message);
       });
     const ask: Ask = async (call, attempt, usable) => {
+      if (!fits(call)) return TOO_LARGE;
       let ruling = await put({ kind: "call", call });
       while (ruling.kind === "go") {
-        const outcome = await attempt().catch(asFailure);
+        const outcome = await sendable(attempt());
         const worthKeeping = outcome.ok && usable(outcome.value);
         if (worthKeeping) bus.keep(ruling.keep, outcome.value);
         ruling = await put({ kind: "attempted", outcome, usable: worthKeeping });
@@ -114,7 +121,7 @@ export class Shift {
       stopped = ruling.kind === "stop";
       return ruling.kind === "stop" ? INTERRUPTED : (ruling.outcome as Outcome<never>);
     };
-    const outcome = await kit.perform(trial, ask).catch(asFailure);
+    const outcome = await sendable(kit.perform(trial, ask));
     if (stopped) return;
     await put({ kind: "done", outcome });
     this.#station.onTrial();
@@ -154,6 +161,16 @@ export class Shift {
     })();
     return this.#leaving;
   }
+}
+
+function fits(value: unknown): boolean {
+  return Buffer.byteLength(JSON.stringify(value)) <= MAX_MESSAGE_BYTES;
+}
+
+/** Whatever happens in a trial, the coordinator hears of it. */
+async function sendable<T>(work: Promise<Outcome<T>>): Promise<Outcome<T>> {
+  const outcome = await work.catch(asFailure);
+  return fits(outcome) ? outcome : TOO_LARGE;
 }
 
 function asFailure(error: unknown): Outcome<never> {

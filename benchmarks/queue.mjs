@@ -1,0 +1,94 @@
+// Four workers against one, on trials that mostly wait. It needs redis-server. Run `npm run build` first.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { withModelServer } from "./model-server.mjs";
+import { CLI, row, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
+
+const SKILLS = 12;
+const DELAY_MS = 200;
+const SLOTS = 8;
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** Starts a process and waits until it prints `ready`. */
+function start(children, cwd, [program, ...args], ready) {
+  const child = spawn(program, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
+  children.push(child);
+  return new Promise((resolve, reject) => {
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (text) => {
+        output += text;
+        if (output.includes(ready)) resolve();
+      });
+    }
+    child.on("error", reject).on("close", () => reject(new Error(`${program} ended:\n${output}`)));
+  });
+}
+
+/** The report's rows. Each time is the whole `bench` command's, with its workers already listening. */
+export function measureQueue() {
+  if (spawnSync("redis-server", ["--version"]).status !== 0) throw new Error("The queue benchmark needs redis-server.");
+  return withScratch((folder) =>
+    withModelServer({ delayMs: DELAY_MS }, async ({ baseUrl }) => {
+      const root = join(folder, "library");
+      for (let index = 0; index < SKILLS; index++) writeSuite(writeSkill(root, index), index, 10);
+      const port = await freePort();
+      const queue = ["--queue", `redis://127.0.0.1:${port}`];
+      const children = [];
+      const worker = () =>
+        start(children, folder, [process.execPath, CLI, "worker", ...queue, "--concurrency", SLOTS], "is listening");
+      const bench = async (out, ...flags) => {
+        const args = [CLI, "bench", root, "--model", "compat:m", "--base-url", baseUrl, "--out", out, "--json"];
+        const { seconds, stdout } = await timeNode([...args, ...flags], { cwd: folder });
+        return { seconds, calls: JSON.parse(stdout).calls.made };
+      };
+      try {
+        await start(
+          children,
+          folder,
+          ["redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""],
+          "Ready to",
+        );
+        await worker();
+        const one = await bench("one", ...queue);
+        await Promise.all([worker(), worker(), worker()]);
+        const four = await bench("four", ...queue);
+        const local = await bench("local", "--concurrency", 4 * SLOTS);
+        if (one.calls !== four.calls || one.calls !== local.calls) throw new Error("The runs made different calls.");
+        const times = (a, b) => `${a.seconds.toPrecision(3)} s against ${b.seconds.toPrecision(3)} s`;
+        return [
+          row("Four workers' speed against one's", one.seconds / four.seconds, "×", {
+            least: 3.5,
+            detail: `${times(four, one)}; ${one.calls} calls of ${DELAY_MS} ms, ${SLOTS} slots each`,
+          }),
+          row(
+            "Four workers' time against one process with as many calls in flight",
+            four.seconds / local.seconds,
+            "×",
+            {
+              detail: times(four, local),
+            },
+          ),
+        ];
+      } finally {
+        for (const child of children) child.kill("SIGKILL");
+      }
+    }),
+  );
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const rows = await measureQueue();
+  console.table(rows);
+  if (rows.some(({ met }) => !met)) process.exitCode = 1;
+}
