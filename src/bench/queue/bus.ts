@@ -150,10 +150,10 @@ export class Bus {
     await patiently(queue.close());
   }
 
-  /** Discards the queues of coordinators that are no longer there. */
-  async sweep(): Promise<void> {
+  /** Discards the queues of coordinators that are no longer there: of `runs`, or of all that enrolled. */
+  async sweep(runs?: string[]): Promise<void> {
     const sweep = async (): Promise<void> => {
-      for (const run of await this.#redis.smembers(RUNS)) {
+      for (const run of runs ?? (await this.#redis.smembers(RUNS))) {
         const [, listeners] = (await this.#redis.pubsub("NUMSUB", `${this.#channels}:${run}`)).flat();
         if (listeners === 0) await this.discard(run);
       }

@@ -67,7 +67,7 @@ export async function runWorker({
     if (!bus.connected && !signal.aborted) return;
     for (const [run, shift] of shifts) {
       if (++shift.silent <= SILENT_TICKS) shift.tick();
-      else drop(run, () => bus.sweep());
+      else drop(run, () => bus.sweep([run]));
     }
   }, TICK_MS);
 
