@@ -83,8 +83,9 @@ const AGENTS = {
     write: (filePath: string, content: string) => call("write", { filePath, content }),
     run: (command: string) => call("bash", { command }),
     limit: {
-      status: 402,
-      body: { error: { code: "insufficient_quota", message: "You exceeded your current quota." } },
+      status: 429,
+      headers: { "retry-after": "7200" },
+      body: { error: { message: "Usage limit reached. Resets in 2 hours." } },
     },
   },
 };

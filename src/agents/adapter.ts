@@ -83,7 +83,13 @@ export interface Adapter {
   invoke(scene: Scene): Invocation;
   /** A reader holds the state of one trial's events. */
   reader(scene: Scene): (event: JsonObject) => Step[];
+  /** Reads a line of standard error, for what the events leave out. */
+  readLog?(line: string): Step[];
 }
+
+/** How services and agents say that a plan or a balance is used up, as opposed to a passing rate limit. */
+export const USAGE_LIMIT =
+  /usage.limit|hit your .{0,30}limit|credit balance|insufficient.quota|quota exceeded|(?:exceeded|exhausted) your .{0,30}(?:quota|capacity)/i;
 
 /** The whole body of a skill in a trigger trial. */
 export function stubBody(name: string): string {

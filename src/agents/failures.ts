@@ -1,15 +1,13 @@
 import { type Failed, fail } from "../core/outcome.ts";
 import { excerpt } from "../core/text.ts";
+import { USAGE_LIMIT } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import type { Env } from "./process.ts";
 import { INSTALL_SANDBOX } from "./sandbox/sandbox.ts";
 
 /** Agents report most failures as prose, so the kind is read from the words. The first match decides. */
 const KINDS: [string, RegExp][] = [
-  [
-    "quota",
-    /usage.limit|hit your .{0,30}limit|credit balance|insufficient.quota|quota exceeded|(?:exceeded|exhausted) your .{0,30}(?:quota|capacity)/i,
-  ],
+  ["quota", USAGE_LIMIT],
   [
     "auth",
     /(?:status|HTTP|Error):? 401\b|unauthorized|(?:invalid|incorrect).{0,3}api.key|api key (?:not valid|expired|is missing)|not logged in|authentication.(?:error|failed)|ProviderAuthError/i,

@@ -9,6 +9,7 @@ import {
   type Scene,
   type Step,
   textOf,
+  USAGE_LIMIT,
   versioned,
   withSkillInline,
 } from "./adapter.ts";
@@ -70,7 +71,17 @@ export const opencode: Adapter = {
     const { home, model, baseUrl, credentials } = scene;
     const named = model && (baseUrl ? `given/${model}` : qualified(model));
     return {
-      args: ["run", "--pure", "--format", "json", "--title", "trial", ...(named ? [`--model=${named}`] : [])],
+      args: [
+        "run",
+        "--pure",
+        "--format",
+        "json",
+        "--title",
+        "trial",
+        "--print-logs",
+        "--log-level=ERROR",
+        ...(named ? [`--model=${named}`] : []),
+      ],
       env: {
         ...credentials,
         ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
@@ -81,6 +92,12 @@ export const opencode: Adapter = {
       files: { ".config/opencode/opencode.json": JSON.stringify(configuration(scene)) },
       input: withSkillInline(scene),
     };
+  },
+
+  // At a usage limit it sleeps until the reset, and prints no event.
+  readLog(line) {
+    const message = /message="stream error".* error\.error="(.*)"/.exec(line)?.[1] ?? "";
+    return USAGE_LIMIT.test(message) ? [{ type: "fault", code: "quota", message }] : [];
   },
 
   reader() {

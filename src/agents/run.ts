@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { FileData } from "../core/files.ts";
-import { isObject, tryParseJson } from "../core/json.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import type { Answer } from "../core/trial.ts";
 import { changedFiles, placeFiles } from "../core/workspace.ts";
@@ -13,9 +12,8 @@ import { quoted, restoreAccess, type Sandbox } from "./sandbox/sandbox.ts";
 import type { View } from "./sandbox/view.ts";
 import { type Installable, skillFiles } from "./skills.ts";
 import { type Stage, stageEnv, withStage } from "./stage.ts";
+import { Transcript } from "./transcript.ts";
 
-const MAX_OUTPUT_CHARACTERS = 64 * 2 ** 20;
-const KEPT_CHARACTERS = 4000;
 const SHELL_USED = "shell-used";
 
 /** An agent that is signed in and ready for trials. */
@@ -54,9 +52,10 @@ export function runAgent(performer: Performer, job: Job): Promise<Outcome<Requir
       stage.root,
       settings.map(([path, content]) => text(relative(stage.root, join(stage.home, path)), content)),
     );
-    const transcript = new Transcript(agent.adapter.reader(scene), (step) => {
-      if (step.type === "command" && !existsSync(join(stage.root, SHELL_USED))) transcript.escaped = true;
-      return transcript.escaped || job.watch?.(step) === true;
+    let escaped = false;
+    const transcript = new Transcript(agent.adapter, scene, (step) => {
+      if (step.type === "command" && !existsSync(join(stage.root, SHELL_USED))) escaped = true;
+      return escaped || job.watch?.(step) === true;
     });
     const ending = await runProcess({
       argv: [...agent.argv, ...invocation.args],
@@ -66,6 +65,10 @@ export function runAgent(performer: Performer, job: Job): Promise<Outcome<Requir
       onOutput: (output, stream) => transcript.add(output, stream),
     });
     const stopped = ending.how === "stopped" || (ending.how === "exited" && transcript.add("\n", "stdout"));
+    if (escaped) {
+      const message = `${agent.adapter.title} ${agent.version} ran a command outside the sandbox. Use a version that docs/agents.md lists.`;
+      return fail("no-sandbox", message, { fatal: true });
+    }
     const failure = failureOf(performer, transcript, stopped ? { how: "stopped" } : ending);
     if (failure) return failure;
     restoreAccess(stage.workspace);
@@ -123,51 +126,6 @@ function setScene({ agent, credentials, view }: Performer, job: Job, stage: Stag
   };
 }
 
-/** Reads an agent's output as it arrives. */
-class Transcript {
-  readonly warnings: string[] = [];
-  answer: Extract<Step, { type: "answer" }> | undefined;
-  fault: Extract<Step, { type: "fault" }> | undefined;
-  /** A command ran, and not through the sandbox's shell. */
-  escaped = false;
-  understood = false;
-  /** The end of each stream, to quote. */
-  readonly tail = { stdout: "", stderr: "" };
-  readonly #read: ReturnType<Agent["adapter"]["reader"]>;
-  readonly #watch: (step: Step) => boolean;
-  #pending = "";
-  #size = 0;
-
-  constructor(read: ReturnType<Agent["adapter"]["reader"]>, watch: (step: Step) => boolean) {
-    this.#read = read;
-    this.#watch = watch;
-  }
-
-  /** Whether there is no need to read on. */
-  add(output: string, stream: "stdout" | "stderr"): boolean {
-    this.tail[stream] = (this.tail[stream] + output).slice(-KEPT_CHARACTERS);
-    this.#size += output.length;
-    if (this.#size > MAX_OUTPUT_CHARACTERS) return this.#take({ type: "fault", message: "It printed over 64 MB." });
-    if (stream === "stderr") return false;
-    const [first = "", ...rest] = output.split("\n");
-    const lines = [this.#pending + first, ...rest];
-    this.#pending = lines.pop() ?? "";
-    return lines.some((line) => {
-      const event = tryParseJson(line);
-      return isObject(event) && this.#read(event).some((step) => this.#take(step));
-    });
-  }
-
-  #take(step: Step): boolean {
-    this.understood = true;
-    if (step.type === "fault") this.fault = step;
-    else if (step.type === "warning") this.warnings.push(step.message);
-    else if (step.type === "answer") this.answer = step;
-    else if (step.type === "turn") this.answer = undefined;
-    return step.type === "fault" || this.#watch(step);
-  }
-}
-
 function failureOf(
   { agent, credentials, timeoutMs }: Performer,
   transcript: Transcript,
@@ -177,10 +135,6 @@ function failureOf(
   const { fault, tail, answer, understood } = transcript;
   const report = (message: string, code: string, what: string, kind?: string): Failed =>
     agentFailure(agent, credentials, { message, code: kind, otherwise: { code, what } });
-  if (transcript.escaped) {
-    const message = `${title} ${agent.version} ran a command outside the sandbox, so no more trials are run. Use a version that docs/agents.md lists.`;
-    return fail("no-sandbox", message, { fatal: true });
-  }
   if (fault) return report(fault.message, "agent-error", "failed", fault.code);
   const lastWords = tail.stderr
     .replace(/^\s+at .*$/gm, "")
