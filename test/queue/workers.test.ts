@@ -110,18 +110,21 @@ test("a fatal failure stops every worker, and a failed control is asked again", 
   expect(stderr).toMatch(/worker \S+ ended in an error that stops its model: quota/);
 });
 
-test("a run waits for a worker and says so, and workers that join later are kept busy", async () => {
+test("a run waits for a worker and says so, and workers may join and leave in the middle", async () => {
   const redis = await startRedis();
   const full = gate();
   const server = await plantedServer((call) => (isControl(call) ? undefined : full.passed));
   const run = server.start(plantedLibrary(), ID, ...redis.flags, "--json");
   await vi.waitUntil(() => run.output.stderr.includes("No worker is listening"), 60_000);
-  await redis.worker(["--concurrency", "2"]);
+  const first = await redis.worker(["--concurrency", "2"]);
   await vi.waitUntil(() => server.calls.length === 3 + 2, 60_000);
   await redis.worker(["--concurrency", "12"]);
   await vi.waitUntil(() => server.calls.length === 3 + 14, 60_000);
+  first.child.kill("SIGTERM");
+  await vi.waitUntil(() => first.output.stderr.includes("Finishing 2 trials"), 60_000);
   full.open();
-  expect((await run.done).json.skills[0]).toMatchObject(PLANTED);
+  expect((await run.done).json).toMatchObject({ skills: [PLANTED], calls: { made: CLEAN_RUN, failed: 0 } });
+  expect((await first.done).json.trials).toBe(3 + 2);
   expect(server.peakConcurrency).toBe(14);
 });
 

@@ -171,7 +171,11 @@ export class Coordinator {
         message: `${missing}. Waiting for \`skillgauge worker --queue ${address}\`.`,
       });
     if (this.#unstaffedTicks > Math.max(SILENT_TICKS, this.#options.order.timeout_ms / TICK_MS))
-      this.#stop(fail(connected ? "no-worker" : "queue-unreachable", `${missing}. ${GO_ON}`, { fatal: true }));
+      this.#stop(
+        fail(connected ? "no-worker" : "queue-unreachable", `${missing}. Start ${connected ? "one" : "it"}. ${GO_ON}`, {
+          fatal: true,
+        }),
+      );
     this.#news.emit("news");
   }
 
