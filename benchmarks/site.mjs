@@ -2,7 +2,7 @@
 // `--screenshot FILE` also saves the page. Exits 1 if a target is missed.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -87,6 +87,16 @@ async function act([selector, value]) {
   return (await window.painted()) - start;
 }
 
+/** The processor time of the page's main thread in ms, which other work on the machine does not stretch. */
+async function processorClock(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+  };
+}
+
 const ACTIONS = {
   "sort by name": ["thead .c-name button"],
   "sort by uplift": ["thead .c-uplift button"],
@@ -106,28 +116,30 @@ try {
   for (let load = 0; load < LOADS; load++) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
     await page.addInitScript(instrument);
-    await page.goto(server.url);
-    times["first rows"].push(await page.evaluate("firstRows"));
+    const processorTime = await processorClock(page);
+    await page.goto(server.url, { waitUntil: "commit" });
+    times["first rows"].push([await page.evaluate("firstRows"), await processorTime()]);
     await page.locator(".plot .frontier").waitFor({ state: "attached" });
     if (screenshot && load === 0) await page.screenshot({ path: screenshot, fullPage: true });
     for (const [name, action] of Object.entries(ACTIONS)) {
-      await page.waitForTimeout(300);
-      times[name].push(await page.evaluate(act, action));
+      await page.waitForTimeout(400);
+      const before = await processorTime();
+      times[name].push([await page.evaluate(act, action), (await processorTime()) - before]);
     }
     await page.close();
   }
   server.close();
-  const results = [
-    ...Object.entries(times).map(([name, list]) => [name, median(list), name === "first rows" ? 1000 : 100, "ms"]),
-    ["script, gzipped", gzipSync(readFileSync(path("dist/web/site.js"))).length / 1000, 100, "KB"],
-  ];
-  console.log(`${SKILLS} skills, on loopback; the median of ${LOADS} loads with an empty cache`);
-  for (const [name, value, target, unit] of results) {
-    console.log(
-      `${name.padEnd(20)}${value.toFixed(0).padStart(6)} ${unit}  (target ${target})${value < target ? "" : "  MISSED"}`,
-    );
-    if (value >= target) process.exitCode = 1;
+  const report = (name, value, target, unit, more = "") => {
+    const missed = value < target ? "" : "  MISSED";
+    console.log(`${name.padEnd(20)}${value.toFixed(0).padStart(6)} ${unit}  (target ${target})${more}${missed}`);
+    if (missed) process.exitCode = 1;
+  };
+  console.log(`${SKILLS} skills on loopback, median of ${LOADS} loads; load average ${loadavg()[0].toFixed(1)}`);
+  for (const [name, list] of Object.entries(times)) {
+    const [elapsed, processor] = [0, 1].map((index) => median(list.map((pair) => pair[index])));
+    report(name, elapsed, name === "first rows" ? 1000 : 100, "ms", `  main thread ${processor.toFixed(0)} ms`);
   }
+  report("script, gzipped", gzipSync(readFileSync(path("dist/web/site.js"))).length / 1000, 100, "KB");
 } finally {
   await browser.close();
   rmSync(root, { recursive: true, force: true });

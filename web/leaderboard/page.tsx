@@ -30,9 +30,7 @@ export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
   const sorted = useMemo(() => sortRows(matching, sort), [matching, sort.key, sort.ascending]);
   const shared = useMemo(() => sharedNames(rankings[0].rows), [rankings]);
   const summary = useMemo(() => summarise(ranking.rows), [ranking]);
-  // The chart and the rivals follow a frame later, so that typing never waits for them.
-  const [settled, settle] = useState(matching.length > 1000 && !route.query.has("at") ? null : matching);
-  useEffect(() => settle(matching), [matching]);
+  const settled = useSettled(matching, route.query.has("at"));
   const below = useMemo(
     () =>
       settled && (
@@ -102,6 +100,17 @@ export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
       {below}
     </>
   );
+}
+
+/** The rows for the chart and the rivals. When they are many, those wait for a pause, so that the table never does. */
+function useSettled(rows: Row[], wantedAtOnce: boolean): Row[] | null {
+  const few = rows.length <= 200;
+  const [settled, settle] = useState(few || wantedAtOnce ? rows : null);
+  useEffect(() => {
+    const timer = setTimeout(() => settle(rows), few ? 0 : 200);
+    return () => clearTimeout(timer);
+  }, [rows]);
+  return settled;
 }
 
 function sharedNames(rows: Row[]): Set<string> {

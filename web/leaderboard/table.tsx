@@ -40,8 +40,9 @@ export function SkillTable({ rows, sort, profile, shared }: TableProps): VNode {
         </tr>
       </thead>
       <tbody>
-        {rows.map((row) => (
-          <SkillRow key={row.id} row={row} profile={profile} showId={shared.has(row.name)} />
+        {/* Keyed by place, so that a sort rewrites the rows' text and keeps their elements. */}
+        {rows.map((row, place) => (
+          <SkillRow key={place} row={row} profile={profile} showId={shared.has(row.name)} />
         ))}
       </tbody>
     </table>
