@@ -102,9 +102,17 @@ export function UpliftCell(
   );
 }
 
-export function Notice({ title, children }: { title: string; children: ComponentChildren }): VNode {
+export function Notice({
+  title,
+  tone = "caveat",
+  children,
+}: {
+  title: string;
+  tone?: string;
+  children: ComponentChildren;
+}): VNode {
   return (
-    <p class="notice">
+    <p class={`notice ${tone}`}>
       <b>{title}</b> {children}
     </p>
   );

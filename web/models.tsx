@@ -18,7 +18,7 @@ const COLUMNS = [
   ">Constraints",
   ">Task success",
   ">Invented tools",
-  ">Measured",
+  "Measured",
 ];
 
 export function Models({ catalog: { models }, route }: { catalog: Catalog; route: Route }): VNode {
@@ -106,7 +106,7 @@ function ModelRow({ entry }: { entry: Catalog["models"][number]["entries"][numbe
           reason={unmeasured.hallucination_rate}
         />
       </td>
-      <td class="number">
+      <td class="tight">
         {entry.measured_at.slice(0, 10)} <small class="line">{plural(entry.runs, "run")} a task</small>
       </td>
     </tr>

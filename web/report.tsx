@@ -125,7 +125,6 @@ function Skill({
   const gate = report.gate?.skills.find((item) => item.id === id);
   const shownBelow = lengthWarning(skill.uplift ?? undefined);
   const notices = [
-    ...(gate ? [[`Gate ${gate.status}.`, gate.findings.join(" ")]] : []),
     ...(skill.partial ? [["Partial.", PARTIAL.meaning]] : []),
     ...(before && trigger
       ? [["Trigger accuracy", `was ${figure(before.f1)} before the edit, and is ${figure(trigger.f1)} now.`]]
@@ -148,6 +147,11 @@ function Skill({
         <p class="lead">Run on {describeProfile(report.profile)}.</p>
       </div>
       <RunNotices report={report} />
+      {gate && (
+        <Notice title={`Gate ${gate.status}.`} tone={GATE_TAGS[gate.status]}>
+          <Message text={gate.findings.join(" ")} />
+        </Notice>
+      )}
       {notices.map(([title = "", text = ""], index) => (
         <Notice key={index} title={title}>
           <Message text={text} />

@@ -58,11 +58,21 @@ export function useRoute(): Route {
   const [route, setRoute] = useState(current);
   useLayoutEffect(() => {
     const update = (): void => setRoute(current());
-    addEventListener("hashchange", update);
-    return () => removeEventListener("hashchange", update);
+    // A link to the current address raises no event, yet the reader expects to be taken there again.
+    const repeat = ({ target }: Event): void => {
+      if (!(target instanceof Element) || target.closest("a")?.href !== location.href) return;
+      history.replaceState(null, "");
+      update();
+    };
+    const listening = new AbortController();
+    addEventListener("hashchange", update, { signal: listening.signal });
+    addEventListener("click", repeat, { signal: listening.signal });
+    return () => listening.abort();
   }, []);
   return route;
 }
+
+let loading = true;
 
 /** Once a page has its content: go to the section that `?at=` names, or to the top. Back keeps the browser's place. */
 export function useArrival(route: Route, title: string, ready = true): void {
@@ -73,11 +83,15 @@ export function useArrival(route: Route, title: string, ready = true): void {
     if (!ready) return;
     const section = document.getElementById(route.query.get("at") ?? "");
     if (section instanceof HTMLDetailsElement) section.open = true;
-    if (history.state !== null) return;
+    // After a reload the browser cannot restore a place in content that was not there yet.
+    const first = loading;
+    loading = false;
+    if (history.state !== null && !(first && section)) return;
     history.replaceState("seen", "");
     if (section) section.scrollIntoView();
     else scrollTo(0, 0);
-    const target = section?.querySelector("summary") ?? section ?? document.querySelector("main");
+    if (first && !section) return;
+    const target = section?.querySelector<HTMLElement>(":scope > summary") ?? section ?? document.querySelector("main");
     target?.focus({ preventScroll: true });
   }, [route, ready]);
 }

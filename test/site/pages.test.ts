@@ -49,6 +49,14 @@ test("a skill's page opens each number onto its evidence", async () => {
   await textOf(page, ".markdown :is(h3, strong)").toBe("Steps\nexact");
   await poll(() => page.locator(".badge img").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
 
+  const offset = () => page.locator("#triggers").evaluate((section) => section.getBoundingClientRect().top);
+  for (const _ of ["first", "again"]) {
+    await page.getByRole("link", { name: "Triggers" }).click();
+    await poll(offset).toBeLessThan(300);
+  }
+  await page.reload();
+  await poll(offset).toBeLessThan(300);
+
   await textOf(page, "#profiles tbody th").toBe("Built-in \nclaude-code 2.1.0");
   await page.locator("#profiles tr:not(.current) a").click();
   await textOf(page, ".tallies b").toContain("0 of 10");

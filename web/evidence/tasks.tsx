@@ -40,7 +40,7 @@ export function Task({ task, number, decider, arms, undiscriminating }: TaskProp
           {excerpt(task.prompt, 220)}
         </span>
         <small>
-          {undiscriminating ? "no difference in any run" : task.runs.map((run) => runLabel(run, decider)).join(" · ")}
+          {undiscriminating ? "no winner in any run" : task.runs.map((run) => runLabel(run, decider)).join(" · ")}
         </small>
       </summary>
       {open && <TaskBody task={task} number={number} decider={decider} arms={arms} />}

@@ -76,6 +76,7 @@ export function FilterBar({ rows, filters, sort }: { rows: Row[]; filters: Filte
 export function ProfileChoice({ rankings, chosen }: { rankings: Ranking[]; chosen: Ranking }): VNode | null {
   if (!chosen.profile) return null;
   if (rankings.length === 1) {
+    if (!chosen.rows.some(({ measurement }) => measurement)) return null;
     return (
       <p class="profile">
         Measured on <b>{describeProfile(chosen.profile)}</b>

@@ -67,7 +67,7 @@ export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
           <Notice title="No such profile.">The address names one that this site lacks, so the default is shown.</Notice>
         )}
         {!ranking.rows.some(({ measurement }) => measurement) && (
-          <Notice title="Nothing is measured yet.">
+          <Notice title={`Nothing is measured ${rankings.length > 1 ? "under this profile" : "yet"}.`}>
             Only context cost is known, so the order is by name. <code>skillgauge bench</code> measures the rest.
           </Notice>
         )}

@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import type { Catalog, Standing } from "../../catalog/schema.ts";
+import type { Catalog } from "../../catalog/schema.ts";
 import { tryParseJson } from "../../core/json.ts";
+import { withInstalls } from "../counts.ts";
 
 const countsSchema = z.object({
   generated: z.string(),
@@ -13,16 +14,8 @@ export function keepInstalls(catalog: Catalog, file: string): Catalog {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return catalog;
   const earlier = countsSchema.safeParse(tryParseJson(readFileSync(file, "utf8"))).data;
   if (earlier?.generated !== catalog.generated) return catalog;
-  const counts = new Map(earlier.skills.map(({ id, metrics }) => [id, metrics.installs_30d]));
-  const counted = <S extends Standing>(standing: S): S => {
-    const count = counts.get(standing.id) ?? null;
-    if (count === null) return standing;
-    const { installs_30d: _, ...unmeasured } = standing.unmeasured;
-    return { ...standing, metrics: { ...standing.metrics, installs_30d: count }, unmeasured };
-  };
-  return {
-    ...catalog,
-    skills: catalog.skills.map(counted),
-    rankings: catalog.rankings.map((ranking) => ({ ...ranking, skills: ranking.skills.map(counted) })),
-  };
+  const counts = new Map(
+    earlier.skills.flatMap(({ id, metrics: { installs_30d: count } }) => (count === null ? [] : [[id, count]])),
+  );
+  return counts.size > 0 ? withInstalls(catalog, counts) : catalog;
 }
