@@ -119,7 +119,7 @@ export function commit(root, paths) {
       cwd: root,
       env: { PATH: process.env.PATH, HOME: root },
     });
-  git("init", "-q", "-b", "main");
+  git("-c", "init.defaultBranch=main", "init", "-q");
   git("add", ...paths);
   git("commit", "-qm", "Add skills");
 }

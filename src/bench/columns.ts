@@ -17,7 +17,7 @@ export interface ColumnContext {
   /** Why each column's control failed, if it did. */
   controls: Partial<Record<Column, Failure | null>>;
   shell: boolean;
-  pin(): SkillPin;
+  pin(): Promise<SkillPin>;
 }
 
 export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
@@ -64,8 +64,8 @@ class Log implements Notes {
   }
 }
 
-function pinFor({ digest, partial, setup }: TriggerWork | UpliftWork, context: ColumnContext): Pin {
-  return { ...context.pin(), content_digest: digest, runs: setup.runs, all_runs: setup.allRuns, partial };
+async function pinFor({ digest, partial, setup }: TriggerWork | UpliftWork, context: ColumnContext): Promise<Pin> {
+  return { ...(await context.pin()), content_digest: digest, runs: setup.runs, all_runs: setup.allRuns, partial };
 }
 
 export async function measureTrigger(
@@ -90,7 +90,7 @@ export async function measureTrigger(
   const rivals = { rivals: work.rivals.map(({ name }) => name), rivals_digest: digestOf(work.rivals) };
   return {
     ...log,
-    column: { ...pinFor(work, context), figures: figures.value, ...rivals, prompts },
+    column: { ...(await pinFor(work, context)), figures: figures.value, ...rivals, prompts },
     before: before?.value,
   };
 }
@@ -109,7 +109,7 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
   return {
     ...log,
     column: {
-      ...pinFor(work, context),
+      ...(await pinFor(work, context)),
       decided_by: setup.decider,
       shell: context.shell,
       figures: figures.value,

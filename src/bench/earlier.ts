@@ -40,6 +40,6 @@ export async function readEarlier<T>(library: Library, commit: string, read: (ea
       await git(folder, ["read-tree", tree]);
       await git(folder, ["checkout-index", "--all"]);
     }
-    return read(inspectLibrary(folder, {}));
+    return read(await inspectLibrary(folder, {}));
   });
 }

@@ -1,12 +1,12 @@
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Column, Measurement } from "../core/measurement.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
-import { readHistory } from "../library/git.ts";
+import { type History, readHistory } from "../library/git.ts";
 import type { Library } from "../library/library.ts";
 import type { Price } from "../models/prices.ts";
 import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
 import type { Toolset } from "../tools/toolset.ts";
-import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
+import { type ColumnContext, measureTrigger, measureUplift, type SkillPin } from "./columns.ts";
 import { controlJudge, controlTrigger } from "./controls.ts";
 import type { Crew } from "./crew.ts";
 import type { Job } from "./jobs.ts";
@@ -60,22 +60,11 @@ export async function prepare(
 
 /** Measures the jobs, saving each skill as soon as it is done. */
 export async function execute(jobs: Job[], run: Run, scheduler: Scheduler, controls: Controls): Promise<SkillReport[]> {
-  const history = await readHistory({ root: run.library.root, skills: jobs.map(({ skill }) => skill) });
+  const history = readHistory({ root: run.library.root, skills: jobs.map(({ skill }) => skill) });
   const meter = new Meter(jobs, controls, run.session.emit);
   const measure = async (job: Job): Promise<SkillReport> => {
-    const { commit = null, dirty = null } = history?.bySkill.get(job.skill.id) ?? {};
-    const context: ColumnContext = {
-      ...{ perform: scheduler.perform, meter, controls, shell: run.crew.shell },
-      pin: () => ({
-        ...{ measured_at: new Date().toISOString().replace(/\.\d+/, ""), commit, dirty },
-        ...{
-          protocol_version: PROTOCOL_VERSION,
-          runner_version: run.crew.runnerVersion,
-          lock_digest: run.toolset.lockDigest,
-        },
-        ...{ skill_digest: job.skillDigest, attempts: 1 },
-      }),
-    };
+    const pin = async (): Promise<SkillPin> => pinOf(job, run, await history);
+    const context: ColumnContext = { perform: scheduler.perform, meter, controls, shell: run.crew.shell, pin };
     const [uplift, trigger] = await Promise.all([
       "work" in job.uplift ? measureUplift(job.uplift.work, context) : undefined,
       "work" in job.trigger ? measureTrigger(job.trigger.work, context) : undefined,
@@ -95,6 +84,20 @@ export async function execute(jobs: Job[], run: Run, scheduler: Scheduler, contr
   const finished = await Promise.all(reports);
   scheduler.rethrow();
   return finished.filter((report) => report !== undefined);
+}
+
+function pinOf({ skill, skillDigest }: Job, { crew, toolset }: Run, history: History | null): SkillPin {
+  const { commit = null, dirty = null } = history?.bySkill.get(skill.id) ?? {};
+  return {
+    measured_at: new Date().toISOString().replace(/\.\d+/, ""),
+    commit,
+    dirty,
+    protocol_version: PROTOCOL_VERSION,
+    runner_version: crew.runnerVersion,
+    lock_digest: toolset.lockDigest,
+    skill_digest: skillDigest,
+    attempts: 1,
+  };
 }
 
 /** Gives the columns that were measured but not saved. */

@@ -96,7 +96,7 @@ interface Row {
 export async function compileCatalog(library: Library, out: string, options: CompileOptions): Promise<CompiledCatalog> {
   const skills = options.skills ?? library.skills.filter(({ id }) => library.selected.has(id));
   // Git works in its own processes while the files are read here.
-  const pendingHistory = readHistory({ root: library.root, skills });
+  const pendingHistory = readHistory({ root: library.root, skills }, false);
   const { profiles, problems } = await readProfiles(out, options.inspect);
   const rows = skills.map((skill) => readRow(library, skill, profiles, options));
   const history = await pendingHistory;

@@ -45,14 +45,18 @@ export interface CheckReport {
 
 /** Validates skills, suites, tiers, measurements and the lock. It calls no model, and writes only with `fix`. */
 export async function check(targets: string | string[] = ".", options: CheckOptions = {}): Promise<CheckReport> {
-  const library = inspectLibrary(targets, options);
+  const library = await inspectLibrary(targets, options);
   const out = resolve(options.cwd ?? ".", options.out ?? library.root);
   const report = await checkLibrary(library, out, options.now);
   const fixed = options.fix ? applyFixes(library.root, report.diagnostics) : [];
   if (fixed.length === 0) return report;
   // A target may have been the file that was just renamed, so the same skills are selected by id.
   return {
-    ...(await checkLibrary({ ...inspectLibrary(library.root, {}), selected: library.selected }, out, options.now)),
+    ...(await checkLibrary(
+      { ...(await inspectLibrary(library.root, {})), selected: library.selected },
+      out,
+      options.now,
+    )),
     fixed,
   };
 }

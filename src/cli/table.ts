@@ -8,10 +8,17 @@ export interface TableColumn {
 
 /** Rows in aligned columns, by the width that a terminal gives each character. */
 export function table(columns: TableColumn[], rows: string[][]): string {
+  // Measuring text that is not ASCII is slow, and in a long table the same few cells recur.
+  const known = new Map<string, number>();
+  const widthOf = (text: string): number => {
+    const width = known.get(text) ?? stringWidth(plain(text).replace(/[–—]/g, "-"));
+    known.set(text, width);
+    return width;
+  };
   const lines = [columns.map(({ title }) => style("bold", title)), ...rows].map((row) =>
     row.map((cell) => {
       const text = cell.replace(/[\t\n]/g, " ");
-      return { text, width: stringWidth(plain(text)) };
+      return { text, width: widthOf(text) };
     }),
   );
   const widths = columns.map((_, index) => lines.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0));

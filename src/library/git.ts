@@ -20,7 +20,7 @@ export interface GitOptions {
 export interface SkillHistory {
   commit: string | null;
   updated: string | null;
-  dirty: boolean;
+  dirty: boolean | null;
 }
 
 export interface History {
@@ -43,6 +43,7 @@ const NAMES_A_COMMAND =
 // A git hook that runs skillgauge exports these, and they would point every call at the hook's repository.
 const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|EXTERNAL_DIFF)$/;
 const MAX_OUTPUT = 1024 ** 3;
+const LIST_IGNORED = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
 
 function environment(settings: [string, string][], protocols = ""): NodeJS.ProcessEnv {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
@@ -68,12 +69,17 @@ function start(cwd: string, args: string[], env: NodeJS.ProcessEnv, signal?: Abo
 }
 
 /** Runs git with every command that the repository's own configuration names turned off. It never rejects. */
-export async function runGit(cwd: string, args: string[], { protocols, signal }: GitOptions = {}): Promise<GitResult> {
-  const query = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", NAMES_A_COMMAND];
-  const listed = (await start(cwd, query, environment([]), signal)).stdout.toString().split("\0");
+export function runGit(cwd: string, args: string[], { protocols, signal }: GitOptions = {}): Promise<GitResult> {
+  return start(cwd, args, environment(ownCommandsOff(cwd), protocols), signal);
+}
+
+/** Asked synchronously, so that the command which follows is running before the caller goes on to read files. */
+function ownCommandsOff(cwd: string): [string, string][] {
+  const query = [...FLAGS, "config", "-z", "--show-scope", "--name-only", "--get-regexp", NAMES_A_COMMAND];
+  const { stdout } = spawnSync("git", query, { cwd, env: environment([]), encoding: "utf8", maxBuffer: MAX_OUTPUT });
+  const listed = stdout?.split("\0") ?? [];
   const own = listed.filter((_, index) => index % 2 === 1 && /^(local|worktree)$/.test(listed[index - 1] ?? ""));
-  const blanked = own.map((key): [string, string] => [key, key.endsWith(".required") ? "false" : ""]);
-  return start(cwd, args, environment(blanked, protocols), signal);
+  return own.map((key) => [key, key.endsWith(".required") ? "false" : ""]);
 }
 
 /** The commit that a user's ref names. Pass on the result, never the ref, which could be read as an option. */
@@ -86,10 +92,20 @@ export async function resolveCommit(cwd: string, ref: string): Promise<string> {
 
 /** The untracked paths below a folder that git ignores, or the reason why git cannot tell. It runs no filter. */
 export function listIgnored(cwd: string): Set<string> | string {
-  const args = [...FLAGS, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const result = spawnSync("git", args, { cwd, env: environment([]), encoding: "utf8", maxBuffer: MAX_OUTPUT });
+  const options = { cwd, env: environment([]), encoding: "utf8", maxBuffer: MAX_OUTPUT } as const;
+  const result = spawnSync("git", [...FLAGS, ...LIST_IGNORED], options);
   if (result.status !== 0) return result.error ? "git could not be started" : (result.stderr.split("\n")[0] ?? "");
-  return new Set(result.stdout.split("\0").map((path) => path.replace(/\/$/, "")));
+  return pathsIn(result.stdout);
+}
+
+/** The same while the caller does other work; `undefined` if git cannot tell. */
+export async function listIgnoredMeanwhile(cwd: string): Promise<Set<string> | undefined> {
+  const { ok, stdout } = await start(cwd, LIST_IGNORED, environment([]));
+  return ok ? pathsIn(stdout.toString()) : undefined;
+}
+
+function pathsIn(listing: string): Set<string> {
+  return new Set(listing.split("\0").map((path) => path.replace(/\/$/, "")));
 }
 
 export async function isShallow(root: string): Promise<boolean> {
@@ -99,21 +115,31 @@ export async function isShallow(root: string): Promise<boolean> {
     .startsWith("true");
 }
 
-/** Each skill's last commit, from one pass over the history. `null` outside git. */
-export async function readHistory(library: { root: string; skills: { id: string }[] }): Promise<History | null> {
+/**
+ * Each skill's last commit, from one pass over the history. `null` outside git. Finding what is dirty means looking at
+ * every file, so without `withDirty` it is left unknown.
+ */
+export async function readHistory(
+  library: { root: string; skills: { id: string }[] },
+  withDirty = true,
+): Promise<History | null> {
   const { root, skills } = library;
   if (folderHolding(root, [".git"]) === null) return null;
   const format = "--format=%x00%x00%H %ct %P";
+  const env = environment(ownCommandsOff(root));
+  const git = (...args: string[]): Promise<GitResult> => start(root, args, env);
   const [place, log, status] = await Promise.all([
-    runGit(root, ["rev-parse", "--is-shallow-repository", "--show-prefix"]),
-    runGit(root, ["log", "-z", format, "--name-only", "--no-renames", "--no-relative", "-c", "--", "."]),
-    runGit(root, ["status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=all", "--", "."]),
+    git("rev-parse", "--is-shallow-repository", "--show-prefix"),
+    git("log", "-z", format, "--name-only", "--no-renames", "--no-relative", "-c", "--", "."),
+    withDirty
+      ? git("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=all", "--", ".")
+      : null,
   ]);
-  if (!place.ok || !status.ok) return null;
+  if (!place.ok || status?.ok === false) return null;
   const [isCut, prefix = ""] = place.stdout.toString().split("\n");
   const shallow = isCut === "true";
   const bySkill = new Map<string, SkillHistory>(
-    skills.map(({ id }) => [id, { commit: null, updated: null, dirty: false }]),
+    skills.map(({ id }) => [id, { commit: null, updated: null, dirty: withDirty ? false : null }]),
   );
   const sites = new Set<string>();
   const touched = (file: string): SkillHistory[] => {
@@ -123,8 +149,7 @@ export async function readHistory(library: { root: string; skills: { id: string 
     const folders = lineage(path);
     return folders.some((folder) => sites.has(folder)) ? [] : folders.flatMap((folder) => bySkill.get(folder) ?? []);
   };
-  const changes = status.stdout
-    .toString()
+  const changes = (status?.stdout.toString() ?? "")
     .split("\0")
     .filter(Boolean)
     .map((entry) => entry.slice(3));

@@ -1,6 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import { decode, readBytes } from "./decode.ts";
-import { listIgnored } from "./git.ts";
+import { listIgnored, listIgnoredMeanwhile } from "./git.ts";
 import { ignoreMatcher } from "./glob.ts";
 import { LIMITS } from "./limits.ts";
 import { folderHolding } from "./targets.ts";
@@ -12,9 +12,16 @@ export class Ignored {
   failure: string | undefined;
   readonly #tree: Tree;
   readonly #byFolder = new Map<string, (path: string) => boolean>();
+  readonly #listed = new Map<string, Set<string> | undefined>();
 
   constructor(tree: Tree) {
     this.#tree = tree;
+  }
+
+  /** Asks about the root's repository ahead of need. Git walks the whole tree to answer, so it does that beside our walk. */
+  async askAhead(): Promise<void> {
+    const repository = folderHolding(this.#tree.root, [".git"]);
+    if (repository !== null) this.#listed.set(repository, await listIgnoredMeanwhile(repository));
   }
 
   /** Whether a file must stay out of a skill. A skill that is itself ignored, as installed ones often are, keeps its own. */
@@ -42,7 +49,7 @@ export class Ignored {
     const directory = this.#tree.absolute(folder);
     const repository = folderHolding(directory, [".git"]);
     if (repository === null) return () => false;
-    const listed = listIgnored(repository);
+    const listed = this.#listed.get(repository) ?? listIgnored(repository);
     const fromTop = relative(repository, directory).split(sep).join("/");
     const inRepository = (path: string): string =>
       (fromTop ? `${fromTop}/` : "") + (folder === "." ? path : path.slice(folder.length + 1));

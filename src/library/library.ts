@@ -44,7 +44,7 @@ const layouts = new WeakMap<Library | AgentSkill, Layout>();
 
 /** Loads the library around the targets: each a folder, a skill file, an id or a name that only one skill has. */
 export async function loadLibrary(targets: string | string[] = ".", options: LoadOptions = {}): Promise<Library> {
-  const library = inspectLibrary(targets, options);
+  const library = await inspectLibrary(targets, options);
   const unusable = library.diagnostics.find(({ code }) => code === "config-unreadable");
   if (unusable)
     throw new SkillgaugeError(unusable.code, `${unusable.file}:${unusable.line}: ${unusable.message}`, unusable.fix);
@@ -52,19 +52,32 @@ export async function loadLibrary(targets: string | string[] = ".", options: Loa
 }
 
 /** The same, but an unusable `skillgauge.yaml` is only a diagnostic. */
-export function inspectLibrary(targets: string | string[], { cwd = process.cwd() }: LoadOptions): Library {
+export async function inspectLibrary(
+  targets: string | string[],
+  { cwd = process.cwd() }: LoadOptions,
+): Promise<Library> {
   const texts = [targets].flat();
   const located = locate(texts.length > 0 ? texts : ["."], cwd);
   const tree = new Tree(located.root);
   const { config, diagnostics } = readConfig(tree);
-  const { library, layout } = read(tree, config, diagnostics);
+  const ignored = new Ignored(tree);
+  const asked = ignored.askAhead();
+  const finish = readSkills(tree, ignored, config, diagnostics);
+  await asked;
+  const { library, layout } = finish();
   library.selected = select(library, located.targets, tree, layout.aliases);
   return library;
 }
 
-function read(tree: Tree, config: LibraryConfig, own: Diagnostic[]): { library: Library; layout: Layout } {
+type Loaded = { library: Library; layout: Layout };
+
+function read(tree: Tree): Loaded {
+  return readSkills(tree, new Ignored(tree), defaultConfig(), [])();
+}
+
+/** Reads the skill files, and gives the step that adds their suites, which needs to know what git ignores. */
+function readSkills(tree: Tree, ignored: Ignored, config: LibraryConfig, own: Diagnostic[]): () => Loaded {
   const found = discover(tree, config.exclude);
-  const ignored = new Ignored(tree);
   const diagnostics = [...own, ...found.diagnostics];
   const all = found.skills
     .map((folder) => {
@@ -78,14 +91,16 @@ function read(tree: Tree, config: LibraryConfig, own: Diagnostic[]): { library: 
     })
     .sort((a, b) => compareText(a.id, b.id));
   const loaded = all.filter((skill) => "name" in skill);
-  const withheld = attachSuites({ tree, ignored }, loaded, found.candidates, diagnostics);
-  const isSkill = ({ file }: UnloadableSkill): boolean => !withheld.has(file);
-  const skills = loaded.filter(isSkill);
-  const unloadable = all.filter((skill) => !("name" in skill) && isSkill(skill));
-  const library = { root: tree.root, config, skills, unloadable, selected: new Set<string>(), diagnostics };
-  const layout = { tree, ignored, withheld, aliases: found.aliases };
-  for (const record of [library, ...skills]) layouts.set(record, layout);
-  return { library, layout };
+  return () => {
+    const withheld = attachSuites({ tree, ignored }, loaded, found.candidates, diagnostics);
+    const isSkill = ({ file }: UnloadableSkill): boolean => !withheld.has(file);
+    const skills = loaded.filter(isSkill);
+    const unloadable = all.filter((skill) => !("name" in skill) && isSkill(skill));
+    const library = { root: tree.root, config, skills, unloadable, selected: new Set<string>(), diagnostics };
+    const layout = { tree, ignored, withheld, aliases: found.aliases };
+    for (const record of [library, ...skills]) layouts.set(record, layout);
+    return { library, layout };
+  };
 }
 
 /** One folder as a skill on its own, with the id `.` and no search for a library around it. */
@@ -95,7 +110,7 @@ export async function loadSkillFolder(directory: string): Promise<AgentSkill> {
     const message = tree ? `${directory} holds no SKILL.md.` : `${directory} does not exist.`;
     throw new SkillgaugeError(tree ? "no-skills" : "path-not-found", message, "Name the folder of one skill.");
   }
-  const { skills, unloadable } = read(tree, defaultConfig(), []).library;
+  const { skills, unloadable } = read(tree).library;
   const skill = skills.find(({ id }) => id === ".");
   if (skill) return skill;
   const errors =
@@ -113,5 +128,5 @@ export function layoutOf(library: Library | null, skill: AgentSkill): Layout {
   if (known?.tree.absolute(skill.id) === skill.directory) return known;
   const depth = lineage(skill.id).length - 1;
   const tree = new Tree(realpathSync.native(`${skill.directory}${"/..".repeat(depth)}`));
-  return read(tree, defaultConfig(), []).layout;
+  return read(tree).layout;
 }

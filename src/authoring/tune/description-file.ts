@@ -30,7 +30,7 @@ export function editedFile(
 }
 
 /** Writes the description, loads the result, and puts the old bytes back if it does not read as it should. */
-export function writeDescription(original: Version, description: string): void {
+export async function writeDescription(original: Version, description: string): Promise<void> {
   const { library, skill } = original;
   const { path, before, after } = editedFile(original, description);
   const { mode } = statSync(path);
@@ -39,7 +39,7 @@ export function writeDescription(original: Version, description: string): void {
     chmodSync(path, mode);
   };
   write(after);
-  const loaded = inspectLibrary(library.root, {}).skills.find(({ id }) => id === skill.id);
+  const loaded = (await inspectLibrary(library.root, {})).skills.find(({ id }) => id === skill.id);
   if (loaded?.description === description && loaded.name === skill.name && loaded.body === skill.body) return;
   write(before);
   throw new SkillgaugeError(

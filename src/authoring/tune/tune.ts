@@ -172,7 +172,7 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
     writer: writer.id,
     runs,
     ...findings,
-    ...(options.write ? save(original, findings) : { written: false, not_written: null }),
+    ...(options.write ? await save(original, findings) : { written: false, not_written: null }),
     errors: cause && !options.dryRun ? [cause] : [],
     plan: { most_calls: most },
     calls: session.calls,
@@ -182,8 +182,11 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
 }
 
 /** A refusal goes in the report, so that the description that was paid for is still shown. */
-function save(original: Version, { winner, test }: Findings): Pick<TuneReport, "written" | "not_written"> {
-  const refuse = (code: string, message: string): ReturnType<typeof save> => ({
+async function save(
+  original: Version,
+  { winner, test }: Findings,
+): Promise<Pick<TuneReport, "written" | "not_written">> {
+  const refuse = (code: string, message: string): Awaited<ReturnType<typeof save>> => ({
     written: false,
     not_written: { code, message },
   });
@@ -192,7 +195,7 @@ function save(original: Version, { winner, test }: Findings): Pick<TuneReport, "
   if (test.change < 0)
     return refuse("worse-on-suite", "The winner was not written, because its F1 on the suite is lower.");
   try {
-    writeDescription(original, winner);
+    await writeDescription(original, winner);
     return { written: true, not_written: null };
   } catch (error) {
     if (!(error instanceof SkillgaugeError)) throw error;
