@@ -1,5 +1,5 @@
-import { execFileSync, spawn } from "node:child_process";
-import { accessSync, constants, readdirSync, readFileSync, statSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { messageOf } from "../core/errors.ts";
 
@@ -105,27 +105,31 @@ export async function capture(
 function killTree(root: number): void {
   send(-root, "SIGSTOP");
   const tree = new Set([root]);
-  const processes = parentage();
-  for (const parent of tree) for (const [pid, ppid] of processes) if (ppid === parent) tree.add(pid);
+  const childrenOf = existsSync(`/proc/self/task/${process.pid}/children`) ? childrenFromProc : childrenFromPs();
+  for (const parent of tree) for (const child of childrenOf(parent)) tree.add(child);
   for (const pid of tree) if (!send(-pid, "SIGKILL")) send(pid, "SIGKILL");
 }
 
-/** Each process with its parent. */
-function parentage(): [number, number][] {
-  if (process.platform !== "linux") {
-    const listing = execFileSync("/bin/ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" });
-    return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, ppid]) => [Number(pid), Number(ppid)]);
-  }
-  return readdirSync("/proc")
-    .filter((name) => /^\d+$/.test(name))
-    .flatMap((pid): [number, number][] => {
-      try {
-        const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-        return [[Number(pid), Number(stat.slice(stat.lastIndexOf(")")).split(" ")[2])]];
-      } catch {
-        return [];
-      }
-    });
+function childrenFromProc(parent: number): number[] {
+  // A process or a thread may end between two reads, and then has no children.
+  const unlessGone = (read: () => string[]): string[] => {
+    try {
+      return read();
+    } catch {
+      return [];
+    }
+  };
+  return unlessGone(() => readdirSync(`/proc/${parent}/task`))
+    .flatMap((thread) =>
+      unlessGone(() => readFileSync(`/proc/${parent}/task/${thread}/children`, "latin1").match(/\d+/g) ?? []),
+    )
+    .map(Number);
+}
+
+function childrenFromPs(): (parent: number) => number[] {
+  const { stdout } = spawnSync("/bin/ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
+  const rows = [...(stdout ?? "").matchAll(/(\d+) +(\d+)/g)];
+  return (parent) => rows.filter(([, , ppid]) => Number(ppid) === parent).map(([, pid]) => Number(pid));
 }
 
 /** Whether there was anything to receive the signal. */
