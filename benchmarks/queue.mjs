@@ -7,8 +7,9 @@ import { fileURLToPath } from "node:url";
 import { withModelServer } from "./model-server.mjs";
 import { CLI, row, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
 
-const SKILLS = 12;
-const DELAY_MS = 200;
+const SKILLS = 10;
+// With much less, six processes on two cores are bound by the processor, not by the wait.
+const DELAY_MS = 500;
 const SLOTS = 8;
 
 async function freePort() {
