@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { CatalogEntry, Standing } from "../src/catalog/schema.ts";
-import { TIERS } from "../src/publish/site/words.ts";
+import { TIERS } from "../src/core/words.ts";
 import { THRESHOLDS, type Tier } from "../src/score/tiers.ts";
 import { Dash, Tip } from "./figures.tsx";
 

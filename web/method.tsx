@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { DEFAULT_RUNS, TRIGGER_TURNS } from "../src/core/protocol.ts";
 import { figure } from "../src/core/text.ts";
-import { TIERS } from "../src/publish/site/words.ts";
+import { TIERS } from "../src/core/words.ts";
 import { FEWEST_PROMPTS, FEWEST_TASKS, FREE_TOKENS, SCORE_VERSION, WEIGHTS } from "../src/score/metrics.ts";
 import type { ErrorRate } from "../src/stats/error-rates.ts";
 import { round1, roundBounds } from "../src/stats/round.ts";

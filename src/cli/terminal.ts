@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
 
-export { DASH, figure } from "../core/text.ts";
-
 const COLOURS = { bold: [1, 22], dim: [2, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
 
 // Styles travel as markers that no skill or answer can guess, and become escapes only after the text is cleaned.

@@ -36,6 +36,13 @@ export interface Usage {
   cached: number | null;
 }
 
+/** What a command's calls came to, as its report gives it. */
+export interface Spending {
+  calls: { made: number; reused: number; failed: number };
+  tokens: Usage;
+  cost_usd: number | null;
+}
+
 export interface ModelReply {
   /** Without reasoning. */
   text: string;

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { SkillReport } from "../../src/bench/report.ts";
 import type { TriggerFigures, UpliftFigures } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
-import { baselineName, verdictSentence } from "../../src/publish/site/words.ts";
+import { baselineName, verdictSentence } from "../../src/core/words.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
 

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { lengthWarning, upliftReport } from "../../src/bench/report.ts";
 import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
-import { baselineName } from "../../src/publish/site/words.ts";
+import { baselineName } from "../../src/core/words.ts";
 import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
 import { type Arms, Task } from "./tasks.tsx";
 

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
+import { TIERS } from "../../src/core/words.ts";
 import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
-import { TIERS } from "../../src/publish/site/words.ts";
 import { Evidence } from "../evidence/evidence.tsx";
 import { type Result, ScoreCard, VerdictCard } from "../evidence/summary.tsx";
 import { Message, Notice, Section, whole } from "../figures.tsx";

@@ -1,6 +1,5 @@
-import type { CallCounts } from "../../bench/session.ts";
 import type { Reason } from "../../core/measurement.ts";
-import type { Usage } from "../../core/model.ts";
+import type { Spending } from "../../core/model.ts";
 import type { Practice } from "./practice.ts";
 import type { Comparison } from "./scoring.ts";
 import type { Standings } from "./search.ts";
@@ -22,7 +21,7 @@ export interface Findings extends Standings {
   unmeasured: { winner?: Reason; test?: Reason };
 }
 
-export interface TuneReport extends Findings {
+export interface TuneReport extends Findings, Spending {
   schema_version: 1;
   status: "complete" | "incomplete" | "interrupted" | "planned";
   skill: string;
@@ -37,7 +36,4 @@ export interface TuneReport extends Findings {
   errors: Reason[];
   /** If every round is run, no reply is stored and every trial takes one turn. */
   plan: { most_calls: number };
-  calls: CallCounts;
-  tokens: Usage;
-  cost_usd: number | null;
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import PQueue from "p-queue";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
-import { type Model, NO_USAGE, type Usage } from "../../core/model.ts";
+import { type Model, NO_USAGE, type Spending } from "../../core/model.ts";
 import type { Failure, Outcome } from "../../core/outcome.ts";
 import { NO_JUDGE } from "../../core/profile.ts";
 import { PROTOCOL_VERSION } from "../../core/protocol.ts";
@@ -11,7 +11,7 @@ import { type LibraryConfig, readConfig } from "../../library/config.ts";
 import { locate } from "../../library/targets.ts";
 import { Tree } from "../../library/tree.ts";
 import { performJudge } from "../../runners/judge.ts";
-import { type CallCounts, openSession, type SessionOptions } from "../session.ts";
+import { openSession, type SessionOptions } from "../session.ts";
 import { chooseJudge, type ModelFlags } from "../sources.ts";
 import { DEFAULT_PAIRS } from "./default-pairs.ts";
 import { auditFigures, type Counts, countPairs, type Estimate, type FigureName } from "./figures.ts";
@@ -27,7 +27,7 @@ export interface AuditOptions extends ModelFlags, SessionOptions {
   out?: string;
 }
 
-export interface AuditReport extends Record<FigureName, Estimate | null> {
+export interface AuditReport extends Record<FigureName, Estimate | null>, Spending {
   schema_version: 1;
   status: "complete" | "incomplete" | "interrupted";
   /** Both are `null` for recorded verdicts. */
@@ -42,12 +42,9 @@ export interface AuditReport extends Record<FigureName, Estimate | null> {
   errors: Reason[];
   /** `label` is the better answer's number, and each verdict is the place that won: as listed, then swapped. */
   evidence: { input: string; label: number; verdicts: (string | null)[] }[];
-  calls: CallCounts;
-  tokens: Usage;
-  cost_usd: number | null;
 }
 
-type Hearing = Pick<AuditReport, "judge" | "calls" | "tokens" | "cost_usd"> & { judged: JudgedPair[] };
+type Hearing = Spending & { judge: string | null; judged: JudgedPair[] };
 
 /** Scores a judge on labelled pairs, with the prompt that `bench` gives it. */
 export async function audit(options: AuditOptions): Promise<AuditReport> {

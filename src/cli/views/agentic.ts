@@ -1,9 +1,9 @@
 import type { AgenticReport, ModelOutcome } from "../../bench/agentic/agentic.ts";
 import type { AgenticMode, AgenticResult } from "../../core/agentic.ts";
-import { compareText, plural } from "../../core/text.ts";
+import { compareText, figure, plural } from "../../core/text.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { table } from "../table.ts";
-import { figure, note, print, printJson, style } from "../terminal.ts";
+import { note, print, printJson, style } from "../terminal.ts";
 import { figureColumns, modelTable, rankingTitle } from "./models.ts";
 
 const NO_ACTION_HINTS: Record<AgenticMode, string> = {

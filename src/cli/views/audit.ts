@@ -1,9 +1,9 @@
 import type { AuditReport } from "../../bench/audit/audit.ts";
 import type { FigureName } from "../../bench/audit/figures.ts";
-import { plural } from "../../core/text.ts";
+import { DASH, figure, plural } from "../../core/text.ts";
+import { spendLine } from "../../core/words.ts";
 import { table } from "../table.ts";
-import { DASH, figure, style } from "../terminal.ts";
-import { spendLine } from "./words.ts";
+import { style } from "../terminal.ts";
 
 const ROWS: [name: FigureName, title: string, meaning: string][] = [
   ["accuracy", "Accuracy", "right, over both orders; guessing gives 50"],

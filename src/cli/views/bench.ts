@@ -7,9 +7,9 @@ import type {
   UpliftReport,
 } from "../../bench/report.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { excerpt, plural } from "../../core/text.ts";
-import { DASH, figure, style } from "../terminal.ts";
-import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "./words.ts";
+import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "../../core/words.ts";
+import { style } from "../terminal.ts";
 
 const VERDICT_COLOURS = { helps: "green", hurts: "red", inconclusive: "yellow" } as const;
 

@@ -1,9 +1,10 @@
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
-import { excerpt, plural } from "../../core/text.ts";
+import { describeProfile } from "../../core/profile.ts";
+import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { TIERS, withInterval } from "../../core/words.ts";
 import { type TableColumn, table } from "../table.ts";
-import { DASH, figure, style } from "../terminal.ts";
+import { style } from "../terminal.ts";
 import { modelTable, rankingTitle } from "./models.ts";
-import { caveats, profileLine, tierLabel, withInterval } from "./words.ts";
 
 /** The leaderboard's columns and rows, for the terminal and for Markdown. */
 export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows: string[][] } {
@@ -57,4 +58,29 @@ function skillsView(catalog: Catalog): string {
     `${plural(catalog.count, "skill")}. ${profileLine(catalog)}`,
     style("dim", `${DASH} means not measured; catalog.json gives each reason.${partial}`),
   ].join("\n");
+}
+
+function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {
+  return tier === null ? DASH : TIERS[tier] + (basis === "provisional" || basis === "unmeasured" ? ` (${basis})` : "");
+}
+
+/** What a reader must know before trusting a row's figures. */
+function caveats({ measurement, tier }: CatalogEntry): string[] {
+  return [
+    ...(measurement?.partial ? ["partial"] : []),
+    ...(measurement?.stale ?? []).map((column) => `stale ${column}`),
+    ...(measurement?.without_scripts ? ["scripts not run"] : []),
+    ...((measurement?.attempts ?? 1) > 1 ? [`attempt ${measurement?.attempts}`] : []),
+    ...(tier === null ? ["fails check"] : []),
+  ];
+}
+
+export function profileLine({ profile, rankings }: Catalog): string {
+  if (!profile) return "Nothing is measured yet: run `skillgauge bench`.";
+  const why =
+    profile.chosen_by === "coverage"
+      ? " No profile is named, so this is the one that covers most skills, the embedded model last."
+      : "";
+  const others = rankings.length > 0 ? ` Ranked apart: ${rankings.map(describeProfile).join("; ")}.` : "";
+  return `Profile: ${describeProfile(profile)}.${why}${others}`;
 }

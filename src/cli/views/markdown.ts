@@ -1,12 +1,12 @@
 import type { BenchReport, SkillReport } from "../../bench/report.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { excerpt } from "../../core/text.ts";
+import { DASH, excerpt, figure } from "../../core/text.ts";
+import { baselineName, spendLine, verdictSentence, withInterval } from "../../core/words.ts";
 import type { TableColumn } from "../table.ts";
-import { DASH, figure, plain } from "../terminal.ts";
-import { leaderboard } from "./catalog.ts";
+import { plain } from "../terminal.ts";
+import { leaderboard, profileLine } from "./catalog.ts";
 import { modelTable, rankingTitle } from "./models.ts";
-import { baselineName, profileLine, spendLine, verdictSentence, withInterval } from "./words.ts";
 
 /** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
 function text(value: string): string {

@@ -1,8 +1,7 @@
 import type { AgenticFigures, AgenticMode } from "../../core/agentic.ts";
-import { plural } from "../../core/text.ts";
+import { figure, plural } from "../../core/text.ts";
+import { withInterval } from "../../core/words.ts";
 import type { TableColumn } from "../table.ts";
-import { figure } from "../terminal.ts";
-import { withInterval } from "./words.ts";
 
 export function rankingTitle(taskSet: string, tasks: number, mode: AgenticMode): string {
   return `Models on ${taskSet}: ${plural(tasks, "task")}, ${mode} mode`;

@@ -1,9 +1,9 @@
 import type { BenchReport, Range, SkillPlan } from "../../bench/report.ts";
 import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
-import { plural } from "../../core/text.ts";
+import { DASH, figure, plural } from "../../core/text.ts";
+import { dollars } from "../../core/words.ts";
 import { table } from "../table.ts";
-import { DASH, figure, style } from "../terminal.ts";
-import { dollars } from "./words.ts";
+import { style } from "../terminal.ts";
 
 function range({ least, most }: Range, show = (value: number): string => value.toLocaleString("en-US")): string {
   return least === most ? show(least) : `${show(least)}–${show(most)}`;

@@ -2,10 +2,10 @@ import type { Practice } from "../../authoring/tune/practice.ts";
 import type { TuneReport } from "../../authoring/tune/report.ts";
 import type { Comparison } from "../../authoring/tune/scoring.ts";
 import type { Entry } from "../../authoring/tune/search.ts";
-import { excerpt, plural } from "../../core/text.ts";
+import { excerpt, figure, plural } from "../../core/text.ts";
+import { spendLine, withInterval } from "../../core/words.ts";
 import { table } from "../table.ts";
-import { figure, style } from "../terminal.ts";
-import { spendLine, withInterval } from "./words.ts";
+import { style } from "../terminal.ts";
 
 const DROPPED: Record<Practice["dropped"][number]["reason"], string> = {
   "in-suite": "in the suite",

@@ -1,7 +1,8 @@
 // What the terminal and the page both say. The page imports this file, so it needs nothing of Node's.
-import type { BenchReport } from "../../bench/report.ts";
-import type { Interval, UpliftFigures } from "../../core/measurement.ts";
-import { DASH, figure, plural } from "../../core/text.ts";
+
+import type { Interval, UpliftFigures } from "./measurement.ts";
+import type { Spending } from "./model.ts";
+import { DASH, figure, plural } from "./text.ts";
 
 export const TIERS = { core: "⭐ Core", verified: "✅ Verified", community: "🧪 Community" };
 
@@ -24,11 +25,7 @@ export function verdictSentence({ verdict, wins, ties, losses, p_value: p }: Upl
   return `Inconclusive. ${record}; ${why}.`;
 }
 
-export function spendLine({
-  calls,
-  tokens,
-  cost_usd: cost,
-}: Pick<BenchReport, "calls" | "tokens" | "cost_usd">): string {
+export function spendLine({ calls, tokens, cost_usd: cost }: Spending): string {
   const counted =
     tokens.input === null || tokens.output === null
       ? DASH
