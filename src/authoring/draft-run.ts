@@ -1,12 +1,10 @@
 import { resolve } from "node:path";
 import { type CallCounts, openSession, type SessionOptions } from "../bench/session.ts";
 import { chooseModel } from "../bench/sources.ts";
-import { describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
-import { type Library, loadLibrary } from "../library/library.ts";
-import { someOf } from "../library/targets.ts";
+import { loadLibrary, onlySkill } from "../library/library.ts";
 import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
 import { callsFor, totalOf } from "./draft-rounds.ts";
 
@@ -41,19 +39,6 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   } finally {
     await session.close({ finished: draft !== null });
   }
-}
-
-/** A folder that is itself a skill means that skill, whatever is nested in it. */
-export function onlySkill({ root, skills, unloadable, selected }: Library, target: string): AgentSkill {
-  const ids = [...selected];
-  const id = ids.length === 1 ? ids[0] : ids.find((each) => resolve(root, each) === resolve(target));
-  const skill = skills.find((each) => each.id === id);
-  if (skill) return skill;
-  const error = unloadable.find((each) => each.id === id)?.diagnostics.find(({ severity }) => severity === "error");
-  if (error) throw new SkillgaugeError("skill-unloadable", `${target} does not load.`, describeDiagnostic(error));
-  throw ids.length === 0
-    ? new SkillgaugeError("no-skills", `${target} holds no SKILL.md.`, "Name the folder of one skill.")
-    : new SkillgaugeError("several-skills", `${target} holds ${someOf(ids)}.`, "Name one of them.");
 }
 
 function nothingToDraft({ name, suite }: AgentSkill): SkillgaugeError {

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
-import { libraryAround } from "../bench/agentic/place.ts";
 import { describeDiagnostic } from "../core/diagnostic.ts";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { excerpt, plural } from "../core/text.ts";
+import { libraryAround } from "../library/config.ts";
 import { loadSkills, readSources } from "../tools/load.ts";
 import { LOCK_FILE } from "../tools/lock.ts";
 import { findLock, type Lock, readLock } from "../tools/lockfile.ts";

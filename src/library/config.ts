@@ -1,10 +1,12 @@
-import { posix } from "node:path";
+import { posix, resolve } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
+import { SkillgaugeError } from "../core/errors.ts";
 import { readDocument } from "./document.ts";
 import { type Field, looseKey, openDocument } from "./field.ts";
 import { refuse } from "./parsed.ts";
 import { type Code, reporter } from "./rules.ts";
-import type { Tree } from "./tree.ts";
+import { locate } from "./targets.ts";
+import { Tree } from "./tree.ts";
 
 /** What `skillgauge.yaml` may say. It holds no address, output path, grant or limit: the library may be a stranger's. */
 export interface LibraryConfig {
@@ -130,4 +132,17 @@ function readToolPath(field: Field, tree: Tree): string | undefined {
   const message = `The tool skill ${text} is not among the library's files.`;
   field.report("config-unreadable", message, "Move it into the library, and give its path from the root.");
   return undefined;
+}
+
+export function requireUsableConfig(diagnostics: Diagnostic[]): void {
+  const fault = diagnostics.find(({ code }) => code === "config-unreadable");
+  if (fault) throw new SkillgaugeError(fault.code, `${fault.file}:${fault.line}: ${fault.message}`, fault.fix);
+}
+
+/** The root and settings of the library around `path`, for a command that needs none of its Agent Skills. */
+export function libraryAround(path: string): { root: string; config: LibraryConfig } {
+  const { root } = locate([resolve(path)], process.cwd());
+  const { config, diagnostics } = readConfig(new Tree(root));
+  requireUsableConfig(diagnostics);
+  return { root, config };
 }

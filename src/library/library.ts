@@ -1,14 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
-import { defaultConfig, type LibraryConfig, readConfig } from "./config.ts";
+import { defaultConfig, type LibraryConfig, readConfig, requireUsableConfig } from "./config.ts";
 import { discover } from "./discover.ts";
 import { Ignored } from "./ignored.ts";
 import { readSkillFile, type UnloadableSkill } from "./skill-file.ts";
 import { attachSuites } from "./suites.ts";
-import { locate, select } from "./targets.ts";
+import { locate, select, someOf } from "./targets.ts";
 import { childPath, lineage, Tree } from "./tree.ts";
 
 export interface Library {
@@ -45,9 +46,7 @@ const layouts = new WeakMap<Library | AgentSkill, Layout>();
 /** Loads the library around the targets: each a folder, a skill file, an id or a name that only one skill has. */
 export async function loadLibrary(targets: string | string[] = ".", options: LoadOptions = {}): Promise<Library> {
   const library = await inspectLibrary(targets, options);
-  const unusable = library.diagnostics.find(({ code }) => code === "config-unreadable");
-  if (unusable)
-    throw new SkillgaugeError(unusable.code, `${unusable.file}:${unusable.line}: ${unusable.message}`, unusable.fix);
+  requireUsableConfig(library.diagnostics);
   return library;
 }
 
@@ -129,4 +128,17 @@ export function layoutOf(library: Library | null, skill: AgentSkill): Layout {
   const depth = lineage(skill.id).length - 1;
   const tree = new Tree(realpathSync.native(`${skill.directory}${"/..".repeat(depth)}`));
   return read(tree).layout;
+}
+
+/** A folder that is itself a skill means that skill, whatever is nested in it. */
+export function onlySkill({ root, skills, unloadable, selected }: Library, target: string): AgentSkill {
+  const ids = [...selected];
+  const id = ids.length === 1 ? ids[0] : ids.find((each) => resolve(root, each) === resolve(target));
+  const skill = skills.find((each) => each.id === id);
+  if (skill) return skill;
+  const error = unloadable.find((each) => each.id === id)?.diagnostics.find(({ severity }) => severity === "error");
+  if (error) throw new SkillgaugeError("skill-unloadable", `${target} does not load.`, describeDiagnostic(error));
+  throw ids.length === 0
+    ? new SkillgaugeError("no-skills", `${target} holds no SKILL.md.`, "Name the folder of one skill.")
+    : new SkillgaugeError("several-skills", `${target} holds ${someOf(ids)}.`, "Name one of them.");
 }

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../core/agentic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
+import { libraryAround } from "../../library/config.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
 import { type Grants, missingGrants, openToolset } from "../../tools/toolset.ts";
 import { type CallCounts, openSession, type Session, type SessionOptions } from "../session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../sources.ts";
 import { callsNeeded, type Exam, sit, type TaskError } from "./exam.ts";
-import { libraryAround } from "./place.ts";
 import { AGENTIC_PROTOCOL } from "./protocol.ts";
 import { loadTaskSet, type TaskSet } from "./task-set.ts";
 

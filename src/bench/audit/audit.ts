@@ -7,9 +7,7 @@ import type { Failure, Outcome } from "../../core/outcome.ts";
 import { NO_JUDGE } from "../../core/profile.ts";
 import { PROTOCOL_VERSION } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
-import { type LibraryConfig, readConfig } from "../../library/config.ts";
-import { locate } from "../../library/targets.ts";
-import { Tree } from "../../library/tree.ts";
+import { libraryAround } from "../../library/config.ts";
 import { performJudge } from "../../runners/judge.ts";
 import { openSession, type SessionOptions } from "../session.ts";
 import { chooseJudge, type ModelFlags } from "../sources.ts";
@@ -58,18 +56,9 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
   return conclude(await hear(pairs.slice(0, options.maxPairs), options), pairs.length, options);
 }
 
-/** Inside a library, its profile and its store apply. Its skills are never read. */
-function surroundings(): { root: string; profile: LibraryConfig["profile"] } {
-  const { root } = locate(["."], process.cwd());
-  const { config, diagnostics } = readConfig(new Tree(root));
-  const fault = diagnostics.find(({ code }) => code === "config-unreadable");
-  if (fault) throw new SkillgaugeError(fault.code, `${fault.file}:${fault.line}: ${fault.message}`, fault.fix);
-  return { root, profile: config.profile };
-}
-
 async function hear(pairs: Pair[], options: AuditOptions): Promise<Hearing> {
-  const { root, profile } = surroundings();
-  const choice = chooseJudge(options, profile);
+  const { root, config } = libraryAround(".");
+  const choice = chooseJudge(options, config.profile);
   if (choice.spec === NO_JUDGE) {
     throw new SkillgaugeError("no-judge", "The judge is none, so there is nobody to audit.", "Name one with --judge.");
   }
