@@ -4,7 +4,7 @@ import { catalogSchema } from "../src/catalog/schema.ts";
 import { agenticResultSchema } from "../src/core/agentic.ts";
 import { measurementSchema } from "../src/core/measurement.ts";
 import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
-import { suiteSchema } from "../src/library/suite-schema.ts";
+import { suiteSchema } from "../src/library/suites/schema.ts";
 import { installLockSchema } from "../src/publish/lock.ts";
 import { lockSchema } from "../src/tools/lockfile.ts";
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import type { Task } from "../src/core/skill.ts";
-import { runChecks } from "../src/library/checks.ts";
 import { loadLibrary } from "../src/library/library.ts";
-import { suiteSchema } from "../src/library/suite-schema.ts";
+import { runChecks } from "../src/library/suites/checks.ts";
+import { suiteSchema } from "../src/library/suites/schema.ts";
 import { runCli } from "./support/cli.ts";
 import { project } from "./support/project.ts";
 

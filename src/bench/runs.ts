@@ -1,7 +1,7 @@
 import type { AnswerEvidence, PromptEvidence, RunEvidence, TaskEvidence } from "../core/measurement.ts";
 import type { Task, TriggerPrompt } from "../core/skill.ts";
 import type { Answer, HeldSkill, ListedSkill, Perform } from "../core/trial.ts";
-import { describeCheck, runChecks } from "../library/checks.ts";
+import { describeCheck, runChecks } from "../library/suites/checks.ts";
 import { type Decider, OBSERVED_RUNS, promptFired, taskOutcome } from "../score/votes.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import { readableFile } from "./agent-files.ts";

@@ -6,8 +6,8 @@ import { project, skillFile, writeFiles } from "../../test/support/project.ts";
 import { readContent } from "../library/content.ts";
 import { loadLibrary } from "../library/library.ts";
 import { hasOwnError } from "../library/lint.ts";
+import { SUITE_RULES } from "../library/review/review.ts";
 import { LIBRARY_RULES } from "../library/rules.ts";
-import { SUITE_RULES } from "../library/suite-review.ts";
 import { check } from "./check.ts";
 import { ALL_CODES, STANDING_RULES } from "./rules.ts";
 

@@ -3,8 +3,8 @@ import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { CONFIG_FILE } from "../library/config.ts";
 import { readDocument } from "../library/document.ts";
 import type { Library } from "../library/library.ts";
+import { SUITE_RULES } from "../library/review/review.ts";
 import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/rules.ts";
-import { SUITE_RULES } from "../library/suite-review.ts";
 
 /** About what skillgauge itself recorded, and the tiers that rest on it. */
 export const STANDING_RULES = {

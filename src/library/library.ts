@@ -8,7 +8,7 @@ import { defaultConfig, type LibraryConfig, readConfig, requireUsableConfig } fr
 import { discover } from "./discover.ts";
 import { Ignored } from "./ignored.ts";
 import { readSkillFile, type UnloadableSkill } from "./skill-file.ts";
-import { attachSuites } from "./suites.ts";
+import { attachSuites } from "./suites/suites.ts";
 import { locate, select, someOf } from "./targets.ts";
 import { childPath, lineage, Tree } from "./tree.ts";
 

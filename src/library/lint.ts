@@ -5,9 +5,9 @@ import { keyLine } from "./frontmatter.ts";
 import { type Library, layoutOf } from "./library.ts";
 import { linkChecker } from "./lint-links.ts";
 import { findHiddenUnicode, findSecrets } from "./lint-text.ts";
+import { reviewSuite } from "./review/review.ts";
 import { nearDuplicateOf, nearestSkills } from "./rivals.ts";
 import { applySeverities, lineAt, type Report, reporter } from "./rules.ts";
-import { reviewSuite } from "./suite-review.ts";
 import { childPath, nameOf } from "./tree.ts";
 
 const BODY_LINES = 500;

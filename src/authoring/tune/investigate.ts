@@ -6,7 +6,7 @@ import type { Session } from "../../bench/session.ts";
 import type { ModelSource } from "../../bench/sources.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
-import { draftPrompts } from "../draft.ts";
+import { draftPrompts } from "../draft/draft.ts";
 import { neighboursOf } from "./guards.ts";
 import { fewestOnASide, type Practice, splitPractice, withholder } from "./practice.ts";
 import type { Findings } from "./report.ts";

@@ -1,8 +1,8 @@
 import { sha256 } from "../../core/digest.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import { compareText } from "../../core/text.ts";
+import { phraseOf, wordCount } from "../../library/review/text.ts";
 import { nearestSkills } from "../../library/rivals.ts";
-import { phraseOf, wordCount } from "../../library/suite-review-text.ts";
 import type { Version } from "./scoring.ts";
 
 /** The writer learns from `training`, and the winner is picked on `validation`. */

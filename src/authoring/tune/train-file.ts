@@ -6,8 +6,8 @@ import { requireDocument } from "../../library/document.ts";
 import { type Field, openDocument } from "../../library/field.ts";
 import { globMatcher, isGlob } from "../../library/glob.ts";
 import { type Library, layoutOf } from "../../library/library.ts";
-import { Inputs } from "../../library/suite-inputs.ts";
-import { shapeOf } from "../../library/suite-shapes.ts";
+import { Inputs } from "../../library/suites/inputs.ts";
+import { shapeOf } from "../../library/suites/shapes.ts";
 import { childPath, Tree } from "../../library/tree.ts";
 
 const CODE = "train-unreadable";

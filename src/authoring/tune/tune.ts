@@ -11,7 +11,7 @@ import { plural } from "../../core/text.ts";
 import { type Library, loadLibrary, onlySkill } from "../../library/library.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { callsFor } from "../draft-rounds.ts";
+import { callsFor } from "../draft/rounds.ts";
 import { editedFile, writeDescription } from "./description-file.ts";
 import { neighboursOf, ownPrompts } from "./guards.ts";
 import { investigate, type Run, sizesOf } from "./investigate.ts";

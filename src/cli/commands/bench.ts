@@ -65,7 +65,7 @@ export function registerBench(program: Command, finish: Finish): void {
 
 async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const bench = flags.draft
-    ? (await import("../../authoring/bench-draft.ts")).draftAndBench
+    ? (await import("../../authoring/draft/before-bench.ts")).draftAndBench
     : (await import("../../bench/bench.ts")).bench;
   const page = flags.open || flags.html ? (await import("../evidence-page.ts")).evidencePage(paths, flags) : undefined;
   const report = await withTerminal(flags, (session) =>

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import type { DraftRun, DraftRunOptions } from "../../authoring/draft-run.ts";
-import { PARTS } from "../../authoring/draft-wording.ts";
+import type { DraftRun, DraftRunOptions } from "../../authoring/draft/run.ts";
+import { PARTS } from "../../authoring/draft/wording.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { isInside } from "../../core/files.ts";
 import { EXIT, type Finish } from "../exit.ts";
@@ -25,7 +25,7 @@ export function registerDraft(program: Command, finish: Finish): void {
     .option("--top-up", "also add to lists that have fewer than that")
     .option("--force", "replace the lists in benchmarks/prompts.json");
   addSessionOptions(command).action(async (target: string, flags: Flags) => {
-    const { runDraft } = await import("../../authoring/draft-run.ts");
+    const { runDraft } = await import("../../authoring/draft/run.ts");
     const run = await withTerminal(flags, (options) => runDraft(target, { ...flags, ...options }));
     const { skill, path, model, wanted, added, diagnostics, calls } = run;
     for (const part of PARTS.filter((each) => added[each] < wanted[each])) {

@@ -1,20 +1,13 @@
 import { posix } from "node:path";
-import type { FileData } from "../core/files.ts";
-import { isObject } from "../core/json.ts";
-import type { Source, Suite } from "../core/skill.ts";
-import { toLf } from "../core/text.ts";
-import { isKnownVersion } from "./config.ts";
-import type { Field } from "./field.ts";
-import {
-  addCriteria,
-  addExpected,
-  addGraders,
-  type GraderContext,
-  type Grading,
-  unsupported,
-} from "./suite-graders.ts";
-import { distinctFiles, type Inputs } from "./suite-inputs.ts";
-import { childPath, parentPath } from "./tree.ts";
+import type { FileData } from "../../core/files.ts";
+import { isObject } from "../../core/json.ts";
+import type { Source, Suite } from "../../core/skill.ts";
+import { toLf } from "../../core/text.ts";
+import { isKnownVersion } from "../config.ts";
+import type { Field } from "../field.ts";
+import { childPath, parentPath } from "../tree.ts";
+import { addCriteria, addExpected, addGraders, type GraderContext, type Grading, unsupported } from "./graders.ts";
+import { distinctFiles, type Inputs } from "./inputs.ts";
 
 /** What a shape's reader adds to, and how it reaches the files around it. */
 export interface SuiteContext extends Omit<GraderContext, "ignoreCase"> {

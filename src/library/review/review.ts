@@ -1,7 +1,7 @@
-import type { Diagnostic, Severity } from "../core/diagnostic.ts";
-import type { AgentSkill, Source, Suite } from "../core/skill.ts";
-import { excerpt, plural } from "../core/text.ts";
-import { type Fault, findFaults } from "./suite-review-faults.ts";
+import type { Diagnostic, Severity } from "../../core/diagnostic.ts";
+import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
+import { excerpt, plural } from "../../core/text.ts";
+import { type Fault, findFaults } from "./faults.ts";
 
 const MIN_PROMPTS = 5;
 const MIN_TASKS = 3;

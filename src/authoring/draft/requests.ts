@@ -1,9 +1,9 @@
-import type { JsonObject } from "../core/json.ts";
-import type { Message, ModelRequest } from "../core/model.ts";
-import type { AgentSkill } from "../core/skill.ts";
-import { excerpt } from "../core/text.ts";
-import { proseOf } from "../library/suite-review-text.ts";
-import { ASKERS, ASKS, EXAMPLES, type Part, SHAPES, SHORT_ASKS, SYSTEM } from "./draft-wording.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Message, ModelRequest } from "../../core/model.ts";
+import type { AgentSkill } from "../../core/skill.ts";
+import { excerpt } from "../../core/text.ts";
+import { proseOf } from "../../library/review/text.ts";
+import { ASKERS, ASKS, EXAMPLES, type Part, SHAPES, SHORT_ASKS, SYSTEM } from "./wording.ts";
 
 export interface Batch {
   skill: AgentSkill;

@@ -1,7 +1,7 @@
-import { canonicalJson } from "../core/json.ts";
-import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
-import { copyTest, insiderTest, invokes } from "./suite-review-leaks.ts";
-import { countShared, fold, outlineOf, phraseOf, subjectsOf, wordCount } from "./suite-review-text.ts";
+import { canonicalJson } from "../../core/json.ts";
+import type { AgentSkill, Suite, Task, TriggerPrompt } from "../../core/skill.ts";
+import { copyTest, insiderTest, invokes } from "./leaks.ts";
+import { countShared, fold, outlineOf, phraseOf, subjectsOf, wordCount } from "./text.ts";
 
 type SuiteItem = TriggerPrompt | Task;
 

@@ -1,16 +1,16 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { SkillgaugeError } from "../core/errors.ts";
-import { isInside, writeFileAtomic } from "../core/files.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
-import type { AgentSkill } from "../core/skill.ts";
-import { decode } from "../library/decode.ts";
-import { readDocument } from "../library/document.ts";
-import { Field } from "../library/field.ts";
-import { jsonc } from "../library/lazy.ts";
-import { readOurs, shapeOf } from "../library/suite-shapes.ts";
-import type { Drafted } from "./draft-rounds.ts";
-import { PARTS } from "./draft-wording.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import { isInside, writeFileAtomic } from "../../core/files.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { AgentSkill } from "../../core/skill.ts";
+import { decode } from "../../library/decode.ts";
+import { readDocument } from "../../library/document.ts";
+import { Field } from "../../library/field.ts";
+import { jsonc } from "../../library/lazy.ts";
+import { readOurs, shapeOf } from "../../library/suites/shapes.ts";
+import type { Drafted } from "./rounds.ts";
+import { PARTS } from "./wording.ts";
 
 interface SuiteText {
   text: string;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { proposalsIn } from "./draft-replies.ts";
-import { PARTS } from "./draft-wording.ts";
+import { proposalsIn } from "./replies.ts";
+import { PARTS } from "./wording.ts";
 
 const prompts = (text: string, finish: "stop" | "length" = "stop") =>
   proposalsIn({ text, finish }, "should_trigger").map(({ prompt }) => prompt);

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { RE2JS } from "re2js";
-import { messageOf } from "../core/errors.ts";
-import type { FileData } from "../core/files.ts";
-import { tryParseJson } from "../core/json.ts";
-import type { Check } from "../core/skill.ts";
-import { codePoints, plural } from "../core/text.ts";
-import { globMatcher } from "./glob.ts";
-import { re2 } from "./lazy.ts";
-import { LIMITS } from "./limits.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { FileData } from "../../core/files.ts";
+import { tryParseJson } from "../../core/json.ts";
+import type { Check } from "../../core/skill.ts";
+import { codePoints, plural } from "../../core/text.ts";
+import { globMatcher } from "../glob.ts";
+import { re2 } from "../lazy.ts";
+import { LIMITS } from "../limits.ts";
 
 export interface Answer {
   text: string;

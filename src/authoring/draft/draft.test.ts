@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Files, project, skillFile, writeFiles } from "../../test/support/project.ts";
-import { type Model, type ModelRequest, NO_USAGE } from "../core/model.ts";
-import { type Failed, fail, succeed } from "../core/outcome.ts";
-import { loadLibrary } from "../library/library.ts";
-import { suiteSchema } from "../library/suite-schema.ts";
+import { type Files, project, skillFile, writeFiles } from "../../../test/support/project.ts";
+import { type Model, type ModelRequest, NO_USAGE } from "../../core/model.ts";
+import { type Failed, fail, succeed } from "../../core/outcome.ts";
+import { loadLibrary } from "../../library/library.ts";
+import { suiteSchema } from "../../library/suites/schema.ts";
 import { type DraftOptions, draftPrompts, draftSuite } from "./draft.ts";
 
 const SUITE = "meals/benchmarks/prompts.json";

@@ -1,11 +1,11 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { commitAll, project, skillFile } from "../../test/support/project.ts";
+import { commitAll, project, skillFile } from "../../../test/support/project.ts";
+import { readContent } from "../content.ts";
+import { loadLibrary } from "../library.ts";
 import { describeCheck, runChecks } from "./checks.ts";
-import { readContent } from "./content.ts";
-import { loadLibrary } from "./library.ts";
-import { suiteSchema } from "./suite-schema.ts";
+import { suiteSchema } from "./schema.ts";
 
 const A = "plugins/p/skills/a";
 

@@ -1,9 +1,9 @@
-import { isObject } from "../core/json.ts";
-import type { Check } from "../core/skill.ts";
-import { excerpt, plural } from "../core/text.ts";
+import { isObject } from "../../core/json.ts";
+import type { Check } from "../../core/skill.ts";
+import { excerpt, plural } from "../../core/text.ts";
+import { type Field, looseKey } from "../field.ts";
+import { LIMITS } from "../limits.ts";
 import { compilePattern } from "./checks.ts";
-import { type Field, looseKey } from "./field.ts";
-import { LIMITS } from "./limits.ts";
 
 /** How a task's answers are assessed. */
 export interface Grading {

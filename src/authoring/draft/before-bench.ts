@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import { benchAfter } from "../bench/bench.ts";
-import { type BenchOptions, badOption } from "../bench/options.ts";
-import type { BenchReport } from "../bench/report.ts";
-import type { Session } from "../bench/session.ts";
-import { agentSpecOf, chooseModel, type ModelChoice } from "../bench/sources.ts";
-import { describeDiagnostic } from "../core/diagnostic.ts";
-import { BUILTIN_RUNNER } from "../core/profile.ts";
-import { plural } from "../core/text.ts";
-import type { Library } from "../library/library.ts";
+import { benchAfter } from "../../bench/bench.ts";
+import { type BenchOptions, badOption } from "../../bench/options.ts";
+import type { BenchReport } from "../../bench/report.ts";
+import type { Session } from "../../bench/session.ts";
+import { agentSpecOf, chooseModel, type ModelChoice } from "../../bench/sources.ts";
+import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import { plural } from "../../core/text.ts";
+import type { Library } from "../../library/library.ts";
 import { type DraftOptions, draftSuite, planDraft } from "./draft.ts";
-import { callsFor, totalOf } from "./draft-rounds.ts";
+import { callsFor, totalOf } from "./rounds.ts";
 
 /** `bench --draft`: drafts what the selected suites lack and then measures them, under one budget. */
 export function draftAndBench(targets: string[], options: BenchOptions): Promise<BenchReport> {

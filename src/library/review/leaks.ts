@@ -1,5 +1,5 @@
-import type { AgentSkill, Task } from "../core/skill.ts";
-import { countShared, fold, passagesOf, phraseOf, proseOf, wordCount } from "./suite-review-text.ts";
+import type { AgentSkill, Task } from "../../core/skill.ts";
+import { countShared, fold, passagesOf, phraseOf, proseOf, wordCount } from "./text.ts";
 
 const SKILL_WORD = /\bskills?\b|技能|スキル|스킬/;
 const THE_SKILL =

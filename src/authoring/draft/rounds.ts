@@ -1,12 +1,12 @@
-import type { Model } from "../core/model.ts";
-import { type Outcome, succeed } from "../core/outcome.ts";
-import type { AgentSkill, Source, Suite } from "../core/skill.ts";
-import { SUITE_RULES } from "../library/suite-review.ts";
-import { type FaultCode, findFaults } from "../library/suite-review-faults.ts";
-import { passagesOf, phraseOf, tokensOf } from "../library/suite-review-text.ts";
-import { proposalsIn } from "./draft-replies.ts";
-import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./draft-requests.ts";
-import { EXAMPLES, PARTS, type Part, type Proposal } from "./draft-wording.ts";
+import type { Model } from "../../core/model.ts";
+import { type Outcome, succeed } from "../../core/outcome.ts";
+import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
+import { type FaultCode, findFaults } from "../../library/review/faults.ts";
+import { SUITE_RULES } from "../../library/review/review.ts";
+import { passagesOf, phraseOf, tokensOf } from "../../library/review/text.ts";
+import { proposalsIn } from "./replies.ts";
+import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./requests.ts";
+import { EXAMPLES, PARTS, type Part, type Proposal } from "./wording.ts";
 
 export type Counts = Record<Part, number>;
 export type Drafted = Record<Part, Proposal[]>;

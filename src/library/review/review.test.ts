@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { AgentSkill, Task } from "../core/skill.ts";
-import { reviewSuite } from "./suite-review.ts";
+import type { AgentSkill, Task } from "../../core/skill.ts";
+import { reviewSuite } from "./review.ts";
 
 const FILE = "meal-plans/benchmarks/prompts.json";
 const LISTING = "Plan a week of dinners and write the shopping list. Use when someone asks what to cook.";

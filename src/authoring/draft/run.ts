@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { type CallCounts, openSession, type SessionOptions } from "../bench/session.ts";
-import { chooseModel } from "../bench/sources.ts";
-import { SkillgaugeError } from "../core/errors.ts";
-import type { AgentSkill } from "../core/skill.ts";
-import { plural } from "../core/text.ts";
-import { loadLibrary, onlySkill } from "../library/library.ts";
+import { type CallCounts, openSession, type SessionOptions } from "../../bench/session.ts";
+import { chooseModel } from "../../bench/sources.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import type { AgentSkill } from "../../core/skill.ts";
+import { plural } from "../../core/text.ts";
+import { loadLibrary, onlySkill } from "../../library/library.ts";
 import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
-import { callsFor, totalOf } from "./draft-rounds.ts";
+import { callsFor, totalOf } from "./rounds.ts";
 
 export interface DraftRunOptions extends DraftOptions, SessionOptions {
   model?: string;

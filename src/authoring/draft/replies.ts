@@ -1,8 +1,8 @@
-import { isObject, type JsonObject, jsonObjectsIn } from "../core/json.ts";
-import type { ModelReply } from "../core/model.ts";
-import { toLf } from "../core/text.ts";
-import { jsonc } from "../library/lazy.ts";
-import type { Part, Proposal } from "./draft-wording.ts";
+import { isObject, type JsonObject, jsonObjectsIn } from "../../core/json.ts";
+import type { ModelReply } from "../../core/model.ts";
+import { toLf } from "../../core/text.ts";
+import { jsonc } from "../../library/lazy.ts";
+import type { Part, Proposal } from "./wording.ts";
 
 const LIST_KEYS: Record<Part, string[]> = {
   should_trigger: ["shouldtrigger", "shouldtriggerprompts", "positives"],
