@@ -1,7 +1,6 @@
 import type { Model, ModelReply, ModelRequest, Usage } from "../core/model.ts";
 import type { Outcome } from "../core/outcome.ts";
 
-export type Env = Record<string, string | undefined>;
 export type Api = "anthropic" | "responses" | "gemini" | "ollama" | "chat";
 
 /** Where and how one model is reached. */

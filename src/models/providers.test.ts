@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Script, startScriptedServer } from "../../test/support/scripted-server.ts";
+import type { Env } from "../core/environment.ts";
 import type { ModelRequest } from "../core/model.ts";
-import type { Env } from "./endpoint.ts";
 import { resolveServerModel } from "./providers.ts";
 
 const QUESTION: ModelRequest = { messages: [{ role: "user", text: "Hello?" }] };

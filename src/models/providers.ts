@@ -1,6 +1,7 @@
+import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
-import type { Api, Endpoint, Env } from "./endpoint.ts";
+import type { Api, Endpoint } from "./endpoint.ts";
 
 /** A model behind an HTTP API: enough to plan a run and look up stored replies without a key. */
 export interface ServerModel extends Pick<Model, "id" | "server" | "paid"> {

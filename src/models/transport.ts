@@ -3,9 +3,10 @@ import { unescape as decode } from "node:querystring";
 import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
+import { type Env, proxiesIn } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { INTERRUPTED, succeed } from "../core/outcome.ts";
-import type { Endpoint, Env, Post } from "./endpoint.ts";
+import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
 import { createPatience } from "./patience.ts";
 
@@ -66,10 +67,7 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
 }
 
 async function dispatcherFor({ paid: remote }: Endpoint, env: Env): Promise<Dispatcher> {
-  // An empty string keeps undici from falling back on process.env.
-  const read = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const proxy = (name: string): string => read(name).replace(/^(?!$|\w+:\/\/)/, "http://");
-  const proxies = { httpProxy: proxy("http_proxy"), httpsProxy: proxy("https_proxy"), noProxy: read("no_proxy") };
+  const proxies = proxiesIn(env);
   if (!remote || !(proxies.httpProxy || proxies.httpsProxy)) return new Agent(LIMITS);
   const { EnvHttpProxyAgent } = await import("undici");
   try {

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
+import type { Env } from "../../core/environment.ts";
 import { plural } from "../../core/text.ts";
 import type { Sampling } from "./list.ts";
 import { loadRuntime } from "./runtime.ts";
@@ -40,7 +41,7 @@ export class ContextExceeded extends Error {}
 export async function loadEngine(
   path: string,
   { repeatPenalty, ...sampling }: Sampling,
-  { env, signal }: { env: Record<string, string | undefined>; signal: AbortSignal },
+  { env, signal }: { env: Env; signal: AbortSignal },
 ): Promise<Engine> {
   const { library, llama } = await loadRuntime();
   const cores = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));

@@ -4,6 +4,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
+import type { Env } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import type { ListedModel } from "./list.ts";
@@ -30,7 +31,7 @@ export async function downloadFiles(
   model: ListedModel,
   files: string[],
   folder: string,
-  { env, emit, signal }: { env: Record<string, string | undefined>; emit: Emit; signal: AbortSignal },
+  { env, emit, signal }: { env: Env; emit: Emit; signal: AbortSignal },
 ): Promise<void> {
   const endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   let dispatcher: Dispatcher | undefined;

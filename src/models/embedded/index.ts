@@ -1,17 +1,8 @@
 import { existsSync } from "node:fs";
 import { SkillgaugeError } from "../../core/errors.ts";
-import type { Emit } from "../../core/events.ts";
 import type { Model } from "../../core/model.ts";
 import { DEFAULT_SAMPLING, findListed, LISTED_MODELS, type ListedModel, type Sampling } from "./list.ts";
-import { cachedPath, fetchListed, findOwnWeights } from "./weights.ts";
-
-export interface EmbeddedOptions {
-  env: Record<string, string | undefined>;
-  emit: Emit;
-  signal: AbortSignal;
-  /** Whether the network may be used. A dry run says no, and then needs no engine either. */
-  download: boolean;
-}
+import { cachedPath, type EmbeddedOptions, fetchListed, findOwnWeights } from "./weights.ts";
 
 export interface EmbeddedModel {
   id: string;

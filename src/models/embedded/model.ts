@@ -1,3 +1,4 @@
+import type { Env } from "../../core/environment.ts";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import { fail, INTERRUPTED, succeed } from "../../core/outcome.ts";
@@ -18,7 +19,7 @@ function inTurn<T>(job: () => Promise<T>): Promise<T> {
 export async function openModel(
   path: string,
   sampling: Sampling,
-  options: { env: Record<string, string | undefined>; signal: AbortSignal },
+  options: { env: Env; signal: AbortSignal },
 ): Promise<Pick<Model, "generate"> & { close(): Promise<void> }> {
   const { signal } = options;
   let engine: Engine | undefined;

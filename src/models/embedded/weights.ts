@@ -2,17 +2,17 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { type Env, hasEnded } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { writeError } from "../../core/files.ts";
 import type { ListedModel } from "./list.ts";
 
-type Env = Record<string, string | undefined>;
-
-interface Options {
+export interface EmbeddedOptions {
   env: Env;
   emit: Emit;
   signal: AbortSignal;
+  /** Whether the network may be used. A dry run says no, and then needs no engine either. */
   download: boolean;
 }
 
@@ -31,7 +31,7 @@ export function cachedPath(name: string, env: Env): string {
 }
 
 /** The path of a listed model's GGUF file, downloaded and converted first if it is not in the cache. */
-export function fetchListed(model: ListedModel, options: Options): Promise<string> {
+export function fetchListed(model: ListedModel, options: EmbeddedOptions): Promise<string> {
   return cached(model.name, options, async (folder) => {
     if (!options.download) {
       throw new SkillgaugeError(
@@ -49,7 +49,7 @@ export function fetchListed(model: ListedModel, options: Options): Promise<strin
 /** A user's GGUF file or checkpoint folder, named by its content so that the name means the same on any machine. */
 export async function findOwnWeights(
   path: string,
-  options: Options,
+  options: EmbeddedOptions,
 ): Promise<{ name: string; toGguf(): Promise<string> } | null> {
   // No shell expands a tilde that follows `local:`.
   const source = resolve(path.replace(/^~(?=[\\/])/, () => options.env.HOME || homedir()));
@@ -88,7 +88,7 @@ export function interrupted(): SkillgaugeError {
   return new SkillgaugeError("interrupted", "The run was interrupted.", "Run the same command to go on.");
 }
 
-async function convert(source: string, folder: string, name: string, options: Options): Promise<string> {
+async function convert(source: string, folder: string, name: string, options: EmbeddedOptions): Promise<string> {
   options.emit({ type: "notice", message: `Converting local:${name} to GGUF. This happens once.` });
   const { convertCheckpoint } = await import("./convert.ts");
   const target = join(folder, "converted.gguf");
@@ -106,7 +106,7 @@ const inFlight = new Map<string, Promise<string>>();
  * Runs `make` in a folder of this process's own and renames its result into the cache. Two processes that start at
  * once therefore need no lock, and neither can see half a file.
  */
-function cached(name: string, options: Options, make: (folder: string) => Promise<string>): Promise<string> {
+function cached(name: string, options: EmbeddedOptions, make: (folder: string) => Promise<string>): Promise<string> {
   const target = cachedPath(name, options.env);
   const build = async (): Promise<string> => {
     if (existsSync(target)) return target;
@@ -149,12 +149,4 @@ function claimFolder(target: string): string {
   }
   mkdirSync(own, { recursive: true });
   return own;
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
-  }
 }
