@@ -1,7 +1,7 @@
-import { chmodSync, existsSync, readdirSync, realpathSync, renameSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
-import { isInside, writeError, writeFileAtomic } from "../core/files.ts";
+import { isInside, rewriteFile, writeError } from "../core/files.ts";
 import { canonicalJson } from "../core/json.ts";
 import { toLf } from "../core/text.ts";
 import { decode, readBytes } from "../library/decode.ts";
@@ -49,9 +49,7 @@ function edit(root: string, path: string, codes: Set<string>): boolean {
   const keepsMark = bom && encoding === "UTF-8" && !codes.has("byte-order-mark");
   const result = Buffer.from(keepsMark ? `\uFEFF${fixed}` : fixed);
   if (result.equals(bytes)) return false;
-  const { mode } = statSync(real);
-  writeFileAtomic(real, result);
-  chmodSync(real, mode);
+  rewriteFile(real, result);
   return true;
 }
 

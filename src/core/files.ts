@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { codeOf, messageOf, SkillgaugeError } from "./errors.ts";
 
@@ -33,6 +33,13 @@ export function writeFileAtomic(path: string, data: string | Uint8Array): void {
   } catch (error) {
     throw writeError(path, error);
   }
+}
+
+/** The same for a user's own file, whose permissions must stay. */
+export function rewriteFile(path: string, data: Uint8Array): void {
+  const { mode } = statSync(path);
+  writeFileAtomic(path, data);
+  chmodSync(path, mode);
 }
 
 export function writeJsonAtomic(path: string, value: unknown): void {

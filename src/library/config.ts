@@ -3,7 +3,7 @@ import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { readDocument } from "./document.ts";
 import { type Field, looseKey, openDocument } from "./field.ts";
-import { refuse } from "./parsed.ts";
+import { BAD_LINK } from "./parsed.ts";
 import { type Code, reporter } from "./rules.ts";
 import { locate } from "./targets.ts";
 import { Tree } from "./tree.ts";
@@ -48,9 +48,7 @@ export function openRootFile(tree: Tree, file: string, unreadable: Code, diagnos
     return null;
   }
   const path = tree.file(root, file);
-  const parsed = path
-    ? readDocument(path, file)
-    : refuse(1, "It is a link that is broken or leaves the library.", "Replace the link with the file.");
+  const parsed = path ? readDocument(path, file) : BAD_LINK;
   if (!parsed.ok) {
     report(unreadable, parsed.line, parsed.message, parsed.fix);
     return null;

@@ -10,7 +10,7 @@ import { reportLink } from "./discover.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { reporter } from "./rules.ts";
-import { childPath, type Folder, isOutput, isOwnName, isSite, isWithin, lineage, parentPath } from "./tree.ts";
+import { childPath, type Folder, isOutput, isOwnName, isSite, isWithin, lineage, nameOf, parentPath } from "./tree.ts";
 
 export interface SkillFile {
   /** From the skill's folder, with `/`. */
@@ -95,7 +95,7 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
   const listing: Listing = { files: [], diagnostics: [] };
   const at = (file: string): ReturnType<typeof reporter> => reporter(listing.diagnostics, skill.id, file);
   const isReserved = (path: string): boolean => {
-    const name = path.slice(path.lastIndexOf("/") + 1);
+    const name = nameOf(path);
     if (withheld.has(path) || isOutput(path)) return true;
     if (name !== "evals" && !isOwnName(name)) return false;
     const parent = parentPath(path);

@@ -153,3 +153,9 @@ export function openDocument(parsed: ParsedDocument, origin: Omit<Origin, "lineO
   for (const { line, message, fix } of parsed.repairs) origin.report(origin.misread, line, message, fix);
   return new Field(parsed.value, { ...origin, lineOf: parsed.lineOf });
 }
+
+/** A value for a look that reports nothing. */
+export function quietField(value: unknown, file = ""): Field {
+  const codes = { misread: "suite-syntax", unreadable: "suite-unreadable" } as const;
+  return new Field(value, { file, lineOf: () => 1, report: () => undefined, ...codes });
+}

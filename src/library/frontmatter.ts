@@ -1,7 +1,6 @@
 import { plural } from "../core/text.ts";
 import { LIMITS } from "./limits.ts";
-import { type Parsed, refuse } from "./parsed.ts";
-import { lineAt } from "./rules.ts";
+import { lineAt, type Parsed, refuse } from "./parsed.ts";
 import { parseSimpleYaml } from "./simple-yaml.ts";
 import { parseYaml } from "./yaml.ts";
 

@@ -2,7 +2,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { folderHolding } from "./targets.ts";
-import { isOutput, isOwnName, lineage } from "./tree.ts";
+import { isOutput, isOwnName, lineage, SITE_MARKER } from "./tree.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -154,8 +154,8 @@ export async function readHistory(
     .filter(Boolean)
     .map((entry) => entry.slice(3));
   const history = log.stdout.toString();
-  for (const file of history.includes(".skillgauge-site") ? [...changes, ...history.split(/[\0\n]/)] : changes) {
-    if (file.endsWith("/.skillgauge-site")) sites.add(file.slice(prefix.length, file.lastIndexOf("/")));
+  for (const file of history.includes(SITE_MARKER) ? [...changes, ...history.split(/[\0\n]/)] : changes) {
+    if (file.endsWith(`/${SITE_MARKER}`)) sites.add(file.slice(prefix.length, file.lastIndexOf("/")));
   }
   for (const file of changes) for (const skill of touched(file)) skill.dirty = true;
   let pending = bySkill.size;

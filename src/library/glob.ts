@@ -1,5 +1,6 @@
 import { re2 } from "./lazy.ts";
 import { LIMITS } from "./limits.ts";
+import { nameOf } from "./tree.ts";
 
 const TOKEN = /\*\*\/|\/\*\*$|\*\*|[*?]|\{[^{}]*\}|\[[!^]?[\w.-]+\]|[^\w/]/gu;
 const WILDCARDS: Record<string, string> = {
@@ -46,7 +47,7 @@ export function ignoreMatcher(patterns: string[]): (path: string) => boolean {
     return { negated: pattern.startsWith("!"), matches, anywhere };
   });
   return (path) => {
-    const name = path.slice(path.lastIndexOf("/") + 1);
+    const name = nameOf(path);
     return rules.findLast(({ matches, anywhere }) => matches(anywhere ? name : path))?.negated === false;
   };
 }

@@ -1,8 +1,17 @@
 import type { Node, ParseError } from "jsonc-parser";
 import { canonicalJson, tryParseJson } from "../core/json.ts";
 import { jsonc } from "./lazy.ts";
-import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
-import { lineAt } from "./rules.ts";
+import {
+  countKeys,
+  entryOf,
+  type KeyPath,
+  lineAt,
+  lineFinder,
+  type Parsed,
+  refuse,
+  repeatedKey,
+  tooDeep,
+} from "./parsed.ts";
 
 const CAUSES: Record<string, string> = {
   CommaExpected: "a comma or a closing bracket is missing before this point",

@@ -1,5 +1,6 @@
 import { plural } from "../core/text.ts";
-import { lineAt, type Report } from "./rules.ts";
+import { lineAt } from "./parsed.ts";
+import type { Report } from "./rules.ts";
 
 /** Only formats that announce themselves: a guess by entropy would flag every hash in a reference. */
 const SECRETS: [string, RegExp][] = [

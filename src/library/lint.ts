@@ -5,14 +5,14 @@ import { keyLine } from "./frontmatter.ts";
 import { type Library, layoutOf } from "./library.ts";
 import { linkChecker } from "./lint-links.ts";
 import { findHiddenUnicode, findSecrets } from "./lint-text.ts";
+import { lineAt } from "./parsed.ts";
 import { reviewSuite } from "./review/review.ts";
 import { nearDuplicateOf, nearestSkills } from "./rivals.ts";
-import { applySeverities, lineAt, type Report, reporter } from "./rules.ts";
+import { applySeverities, type Report, reporter } from "./rules.ts";
 import { childPath, nameOf } from "./tree.ts";
 
 const BODY_LINES = 500;
 const LISTING_CHARACTERS = 8000;
-const NEIGHBOURS = 10;
 
 const SAYS_WHEN =
   /\b(when(ever)?|if|trigger(s|ed)?|invoked?|activates?|before|after|during|use(d|ful)? (this|it|for|to|on|in|at|as|with|while|only|proactively)|cuando|quando|quand|lorsque|wenn|wanneer|kiedy|khi)\b|когда|если|[当當时時際때]|用[于於]|[适適]用|[触觸]发|とき|場合|경우/i;
@@ -36,7 +36,7 @@ export function lintSkill(library: Library, skill: AgentSkill, content: SkillCon
   for (const file of content.files) if (file.encoding === "utf8") lintFile(file.path, file.content);
   let neighbours: AgentSkill[] | undefined;
   const review = reviewSuite(skill, () => {
-    neighbours ??= nearestSkills(library, skill, NEIGHBOURS);
+    neighbours ??= nearestSkills(library, skill);
     return neighbours;
   });
   return applySeverities([...found, ...review], library.config.severities);

@@ -23,6 +23,12 @@ export function refuse(line: number, message: string, fix: string): Parsed {
   return { ok: false, line, message, fix };
 }
 
+export const BAD_LINK = refuse(
+  1,
+  "It is a link that is broken or leaves the library.",
+  "Replace the link with the file.",
+);
+
 export function tooDeep(): Parsed {
   return refuse(1, `It is nested more than ${LIMITS.nesting} levels deep, which is the limit.`, "Flatten it.");
 }
@@ -52,6 +58,13 @@ export function entryOf<Entry>(
   const index = entryIndexes.get(entries) ?? new Map(entries.map((entry, at) => [String(keyOf(entry)), at]));
   entryIndexes.set(entries, index);
   return entries[index.get(String(key)) ?? -1];
+}
+
+/** The line, from 1, that holds an offset. */
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
 }
 
 /** Offsets to lines, for many look-ups in one text. */

@@ -23,6 +23,8 @@ interface Index {
   scores: Float64Array;
 }
 
+/** How many of the nearest skills a review, a draft or a tuning looks at. */
+const NEIGHBOURS = 10;
 // A query reads this many postings at most, rarest terms first, which keeps a whole library near-linear.
 const RIVAL_BUDGET = 2000;
 const DUPLICATE_BUDGET = 30;
@@ -125,7 +127,7 @@ function search(index: Index, { terms }: Vector, keep: number): number[] {
 }
 
 /** The skills whose descriptions are most like this one's: distinct names, no copy of it, none manual-only. */
-export function nearestSkills(library: Skills, skill: AgentSkill, count: number): AgentSkill[] {
+export function nearestSkills(library: Skills, skill: AgentSkill, count = NEIGHBOURS): AgentSkill[] {
   const index = indexOf(library);
   const terms = new Set(termsOf(skill.description).flatMap((term) => index.termIds.get(term) ?? []));
   const vector = vectorOf([...terms], index);

@@ -86,10 +86,3 @@ export function applySeverities(diagnostics: Diagnostic[], severities: Record<st
     return severity === "off" ? [] : { ...diagnostic, severity };
   });
 }
-
-/** The line, from 1, that holds an offset. */
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
-}

@@ -16,6 +16,9 @@ export interface UnloadableSkill {
   diagnostics: Diagnostic[];
 }
 
+/** The specification's limit, in characters. */
+export const MAX_DESCRIPTION = 1024;
+
 const NAME = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u;
 const GLUED_KEY =
   /(?:[^\s\w(`"'/-]|[a-z](?=allowed-tools|license|metadata))(license|compatibility|metadata|allowed-tools|version|author|tags|category|source|risk|argument-hint|user-invocable|disable-model-invocation):(?:\s|$)/;
@@ -136,7 +139,7 @@ function readDescription(field: Field, source: string): string | null {
   }
   warnOfSpelling(field, "description");
   const length = codePoints(description);
-  if (length > 1024) {
+  if (length > MAX_DESCRIPTION) {
     const message = `The description has ${plural(length, "character")}; the specification allows 1,024.`;
     field.report("description-too-long", message, "Shorten it, and move the detail into the body.");
   }

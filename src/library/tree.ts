@@ -23,6 +23,9 @@ export interface Folder {
 /** Where a path really leads. `private` is inside `.git`, `node_modules` or the trial store. */
 export type Target = { kind: "file" | "folder"; path: string } | { kind: "missing" | "loop" | "outside" | "private" };
 
+/** The file that marks a folder as a built site, which is no part of the library. */
+export const SITE_MARKER = ".skillgauge-site";
+
 const NEVER_READ = new Set([".git", "node_modules", ".skillgauge", "__pycache__", ".DS_Store"]);
 const OWN_FILES = new Set(["catalog.json", "modellens.lock", "skillgauge.lock", "tiers.yaml", "skillgauge.yaml"]);
 
@@ -39,7 +42,7 @@ export function isOutput(path: string): boolean {
 }
 
 export function isSite(folder: Folder): boolean {
-  return folder.files.includes(".skillgauge-site");
+  return folder.files.includes(SITE_MARKER);
 }
 
 export function childPath(parent: string, name: string): string {

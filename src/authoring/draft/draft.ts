@@ -16,7 +16,6 @@ import { PARTS } from "./wording.ts";
 
 const DEFAULT_TASKS = 20;
 const DEFAULT_PROMPTS = 10;
-const NEIGHBOURS = 10;
 /** Beyond any suite's run numbers, so that prompts to tune on are never a stored copy of those that test the result. */
 const PRACTICE_RUN = 100_000;
 
@@ -87,7 +86,7 @@ export async function draftSuite(
   const wanted = planDraft(skill, options);
   const total = totalOf(wanted);
   if (total === 0) return null;
-  const neighbours = nearestSkills(library, skill, NEIGHBOURS);
+  const neighbours = nearestSkills(library, skill);
   const existing = keptItems(skill, options);
   const onProgress = (done: number): void => onEvent?.({ type: "progress", done, total });
   onProgress(0);
@@ -145,7 +144,7 @@ export async function draftPrompts(
   count: number,
 ): Promise<Outcome<TriggerPrompt[]>> {
   const existing = { prompts: skill.suite?.prompts ?? [], tasks: [] };
-  const neighbours = nearestSkills(library, skill, NEIGHBOURS);
+  const neighbours = nearestSkills(library, skill);
   const wanted = { should_trigger: count, should_not_trigger: count, tasks: 0 };
   const outcome = await draftParts({ skill, neighbours, model, existing, firstRun: PRACTICE_RUN }, wanted);
   if (!outcome.ok) return outcome;

@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../../core/json.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { decode } from "../../library/decode.ts";
 import { readDocument } from "../../library/document.ts";
-import { Field } from "../../library/field.ts";
+import { type Field, quietField } from "../../library/field.ts";
 import { jsonc } from "../../library/lazy.ts";
 import { readOurs, shapeOf } from "../../library/suites/shapes.ts";
 import type { Drafted } from "./rounds.ts";
@@ -40,7 +40,7 @@ export function readSuiteText(skill: AgentSkill, force: boolean): SuiteText {
   if (!existsSync(path)) return BLANK;
   const parsed = readDocument(path);
   const value = parsed.ok ? parsed.value : undefined;
-  if (isObject(value) && (shapeOf(fieldOf(value)) ?? readOurs) === readOurs) {
+  if (isObject(value) && (shapeOf(quietField(value)) ?? readOurs) === readOurs) {
     return { text: decode(readFileSync(path)).text, value };
   }
   if (force) return BLANK;
@@ -49,11 +49,6 @@ export function readSuiteText(skill: AgentSkill, force: boolean): SuiteText {
     `${file} is not in the form {should_trigger, should_not_trigger, tasks}, so nothing can be added to it.`,
     "Move it to evals/evals.json, where it still counts, or replace it with --force.",
   );
-}
-
-function fieldOf(value: JsonObject): Field {
-  const codes = { misread: "suite-syntax", unreadable: "suite-unreadable" } as const;
-  return new Field(value, { file: "", lineOf: () => 1, report: () => undefined, ...codes });
 }
 
 /** Adds each drafted list, or with `replace` puts it in place of the old one. Comments and other keys stay. */
@@ -65,7 +60,7 @@ export function withDraft({ text, value }: SuiteText, drafted: Drafted, draftedB
   const set = (path: (string | number)[], item: unknown): void => {
     edited = applyEdits(edited, modify(edited, path, item, { formattingOptions }));
   };
-  const find = (...keys: string[]): Field => fieldOf(value).get(...keys);
+  const find = (...keys: string[]): Field => quietField(value).get(...keys);
   set([find("drafted_by").key ?? "drafted_by"], draftedBy);
   for (const part of PARTS) {
     const items = part === "tasks" ? drafted.tasks : drafted[part].map(({ prompt }) => prompt);

@@ -38,14 +38,14 @@ export const BY_INSTRUCTION: Manner = {
     const earlier = written.slice(-WRITTEN_SHOWN).map((prompt) => excerpt(prompt, 120));
     const sections = [
       `Skill: ${skill.name}\nDescription: ${excerpt(skill.listing, 1600)}`,
-      bullets("Its sections:", headingsOf(skill.body)),
-      bullets("Neighbouring skills:", part === "should_not_trigger" ? summaries : []),
-      bullets("Already written, so write about something else:", earlier),
-      bullets("Some of the last batch failed review:", objections),
+      ...bullets("Its sections:", headingsOf(skill.body)),
+      ...bullets("Neighbouring skills:", part === "should_not_trigger" ? summaries : []),
+      ...bullets("Already written, so write about something else:", earlier),
+      ...bullets("Some of the last batch failed review:", objections),
       `Write ${count} ${ASKS[part]}`,
       `Reply with one JSON object: ${SHAPES[part]}`,
     ];
-    const text = sections.filter((section) => section !== "").join("\n\n");
+    const text = sections.join("\n\n");
     return { system: SYSTEM, messages: [{ role: "user", text }], replySchema: replySchema(part, count, ["prompt"]) };
   },
 };
@@ -72,8 +72,9 @@ export const BY_EXAMPLE: Manner = {
   },
 };
 
-function bullets(title: string, items: string[]): string {
-  return items.length === 0 ? "" : [title, ...items].join("\n- ");
+/** A titled list as a section of a request, or no section if it is empty. */
+export function bullets(title: string, items: string[]): string[] {
+  return items.length > 0 ? [[title, ...items].join("\n- ")] : [];
 }
 
 /** The drafter sees what the body covers but not what it says, so criteria cannot be copied from it. */

@@ -1,7 +1,7 @@
-import { chmodSync, existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
-import { isInside, writeFileAtomic } from "../../core/files.ts";
+import { isInside, rewriteFile } from "../../core/files.ts";
 import { toLf } from "../../core/text.ts";
 import { decode, readBytes } from "../../library/decode.ts";
 import { inspectLibrary } from "../../library/library.ts";
@@ -33,15 +33,10 @@ export function editedFile(
 export async function writeDescription(original: Version, description: string): Promise<void> {
   const { library, skill } = original;
   const { path, before, after } = editedFile(original, description);
-  const { mode } = statSync(path);
-  const write = (bytes: Buffer): void => {
-    writeFileAtomic(path, bytes);
-    chmodSync(path, mode);
-  };
-  write(after);
+  rewriteFile(path, after);
   const loaded = (await inspectLibrary(library.root, {})).skills.find(({ id }) => id === skill.id);
   if (loaded?.description === description && loaded.name === skill.name && loaded.body === skill.body) return;
-  write(before);
+  rewriteFile(path, before);
   throw new SkillgaugeError(
     "cannot-edit",
     `${skill.file} did not load with the new description, and was restored.`,

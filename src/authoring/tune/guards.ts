@@ -6,15 +6,13 @@ import { codePoints, excerpt, plural } from "../../core/text.ts";
 import type { Perform, Trial } from "../../core/trial.ts";
 import { findHiddenUnicode, findSecrets } from "../../library/lint-text.ts";
 import { nearDuplicateOf, nearestSkills } from "../../library/rivals.ts";
+import { MAX_DESCRIPTION } from "../../library/skill-file.ts";
 import { promptFired } from "../../score/votes.ts";
 import { runPrompts, type Tester, type Version } from "./scoring.ts";
 import { isEcho } from "./writer.ts";
 
-const NEIGHBOURS = 10;
-const MAX_CHARACTERS = 1024;
-
 export function neighboursOf({ library, skill }: Version): AgentSkill[] {
-  return nearestSkills(library, skill, NEIGHBOURS);
+  return nearestSkills(library, skill);
 }
 
 /** The prompts that are a skill's to lose. */
@@ -26,7 +24,7 @@ export function ownPrompts({ suite }: AgentSkill): TriggerPrompt[] {
 export function flawIn({ library, skill }: Version, original: Version): Reason | null {
   const { description } = skill;
   const length = codePoints(description);
-  if (length > MAX_CHARACTERS) {
+  if (length > MAX_DESCRIPTION) {
     const message = `It has ${plural(length, "character")}; the specification allows 1,024.`;
     return { code: "description-too-long", message };
   }

@@ -6,6 +6,7 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { passagesOf } from "../../library/review/text.ts";
 import { promptFired } from "../../score/votes.ts";
+import { bullets } from "../draft/requests.ts";
 
 export interface Writer {
   model: Model;
@@ -78,10 +79,6 @@ export function isEcho(description: string, original: string): boolean {
   return [...passagesOf(description)].some((passage) => WORDING.has(passage) && !own.has(passage));
 }
 
-function list(title: string, items: string[]): string[] {
-  return items.length > 0 ? [[title, ...items].join("\n- ")] : [];
-}
-
 function requestFor(
   { model, skill, neighbours, withhold, runs }: Writer,
   lesson: Lesson,
@@ -98,12 +95,12 @@ function requestFor(
     return byExample(skill.name, current, [...prompts(true, false), ...prompts(true, true)].slice(0, 3));
   const others = neighbours.slice(0, NEIGHBOURS_SHOWN).map(({ name, listing }) => `${name}: ${shown(listing, 300)}`);
   const sections = [
-    ...list("Other skills, listed beside it:", others),
+    ...bullets("Other skills, listed beside it:", others),
     `The skill's instructions begin: ${shown(skill.body, BODY_SHOWN)}`,
-    ...list("It was rightly loaded for:", prompts(true, true)),
-    ...list("It was rightly left alone for:", prompts(false, false)),
-    ...list("It should have been loaded, but was not, for:", prompts(true, false)),
-    ...list("It was loaded, but should not have been, for:", prompts(false, true)),
+    ...bullets("It was rightly loaded for:", prompts(true, true)),
+    ...bullets("It was rightly left alone for:", prompts(false, false)),
+    ...bullets("It should have been loaded, but was not, for:", prompts(true, false)),
+    ...bullets("It was loaded, but should not have been, for:", prompts(false, true)),
     `Skill: ${skill.name}\nCurrent description: ${current}`,
     `${ASK} ${ANGLES[serial % ANGLES.length]}`,
     'Reply with one JSON object: {"description": "…"}',
@@ -114,7 +111,7 @@ function requestFor(
 function byExample(name: string, description: string, messages: string[]): ModelRequest {
   const ask = (skill: string, old: string, needs: string[]): Message => ({
     role: "user",
-    text: [`Skill: ${skill}`, `Old description: ${old}`, ...list("Messages that need it:", needs)].join("\n"),
+    text: [`Skill: ${skill}`, `Old description: ${old}`, ...bullets("Messages that need it:", needs)].join("\n"),
   });
   const shown = EXAMPLES.flatMap((example): Message[] => [
     ask(example.name, example.before, example.messages),

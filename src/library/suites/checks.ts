@@ -5,14 +5,12 @@ import type { FileData } from "../../core/files.ts";
 import { tryParseJson } from "../../core/json.ts";
 import type { Check } from "../../core/skill.ts";
 import { codePoints, plural } from "../../core/text.ts";
+import type { Answer } from "../../core/trial.ts";
 import { globMatcher } from "../glob.ts";
 import { re2 } from "../lazy.ts";
 import { LIMITS } from "../limits.ts";
 
-export interface Answer {
-  text: string;
-  files: FileData[];
-}
+type Checked = Pick<Answer, "text" | "files">;
 
 const compiled = new Map<string, RE2JS | string>();
 
@@ -42,17 +40,17 @@ function compile(pattern: string): RE2JS | string {
 }
 
 /** Whether the answer passes each check. A check that cannot run, or whose file is missing, fails. */
-export async function runChecks(checks: Check[], answer: Answer): Promise<boolean[]> {
+export async function runChecks(checks: Check[], answer: Checked): Promise<boolean[]> {
   return checks.map((check) => passes(check, answer));
 }
 
-function filesAt(path: string, { files }: Answer): FileData[] {
+function filesAt(path: string, { files }: Checked): FileData[] {
   const wanted = posix.normalize(path.replaceAll("\\", "/"));
   const matches = globMatcher(wanted);
   return files.filter((file) => file.path === wanted || matches(file.path));
 }
 
-function passes(check: Check, answer: Answer): boolean {
+function passes(check: Check, answer: Checked): boolean {
   if ("path" in check) return filesAt(check.path, answer).length > 0 === (check.type === "file_exists");
   const texts =
     check.file === undefined

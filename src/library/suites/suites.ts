@@ -6,12 +6,12 @@ import { toLf } from "../../core/text.ts";
 import { decode, readBytes } from "../decode.ts";
 import type { Candidate } from "../discover.ts";
 import { readDocument } from "../document.ts";
-import { Field, openDocument } from "../field.ts";
+import { type Field, openDocument, quietField } from "../field.ts";
 import { splitFrontmatter } from "../frontmatter.ts";
 import { globMatcher, isGlob } from "../glob.ts";
 import type { Ignored } from "../ignored.ts";
 import { LIMITS } from "../limits.ts";
-import { type Parsed, refuse } from "../parsed.ts";
+import { BAD_LINK, type Parsed, refuse } from "../parsed.ts";
 import { reporter } from "../rules.ts";
 import { childPath, isWithin, lineage, nameOf, parentPath, type Tree } from "../tree.ts";
 import { Inputs } from "./inputs.ts";
@@ -23,8 +23,6 @@ interface SuiteFile extends Candidate {
   parsed: Parsed;
   shape: Shape | undefined;
 }
-
-const NO_FILE = refuse(1, "It is a link that is broken or leaves the library.", "Replace the link with the file.");
 
 /**
  * Gives each skill its suite, merged from every file that is one. Returns the files and folders that belong to suites,
@@ -59,7 +57,7 @@ export function attachSuites(
 }
 
 function parse(path: string | null, name: string): Parsed {
-  if (path === null) return NO_FILE;
+  if (path === null) return BAD_LINK;
   if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);
   const read = readBytes(path, LIMITS.yamlBytes);
   if (!read.bytes) return refuse(1, `The file cannot be read: ${read.cause}.`, "Make it a smaller, readable file.");
@@ -70,10 +68,8 @@ function parse(path: string | null, name: string): Parsed {
   return parsed.ok ? { ...parsed, value: { ...(isObject(parsed.value) ? parsed.value : {}), body } } : parsed;
 }
 
-/** The document, for a look that reports nothing. */
 function quietly({ path, parsed }: Pick<SuiteFile, "path" | "parsed">): Field {
-  const codes = { misread: "suite-syntax", unreadable: "suite-unreadable" } as const;
-  return new Field(parsed.ok ? parsed.value : null, { file: path, lineOf: () => 1, report: () => {}, ...codes });
+  return quietField(parsed.ok ? parsed.value : null, path);
 }
 
 function recognise(tree: Tree, candidate: Candidate): SuiteFile {

@@ -13,8 +13,8 @@ import {
 import { basename, dirname, join } from "node:path";
 import { codeOf, SkillgaugeError } from "../../core/errors.ts";
 import { isInside, writeError } from "../../core/files.ts";
+import { SITE_MARKER } from "../../library/tree.ts";
 
-const MARKER = ".skillgauge-site";
 const ANOTHER = "Name a new or empty folder with --dest DIR.";
 
 /** What a host or a checkout keeps in a published folder. A rebuild leaves them there. */
@@ -35,7 +35,10 @@ export async function replaceSite(
     requireReplaceable(target, sources);
     mkdirSync(fresh, { recursive: true });
     try {
-      writeFileSync(join(fresh, MARKER), "`skillgauge site` made this folder, and replaces it whole on each build.\n");
+      writeFileSync(
+        join(fresh, SITE_MARKER),
+        "`skillgauge site` made this folder, and replaces it whole on each build.\n",
+      );
       await fill(fresh);
       swap(fresh, target);
     } finally {
@@ -56,7 +59,7 @@ function requireReplaceable(target: string, sources: string[]): void {
   if (sources.some((source) => existsSync(source) && isInside(target, realpathSync(source))))
     throw refuse("holds the library or its measurements");
   const names = readdirSync(target);
-  if (!names.includes(MARKER) && names.some((name) => !KEPT.includes(name)))
+  if (!names.includes(SITE_MARKER) && names.some((name) => !KEPT.includes(name)))
     throw refuse("holds files that `skillgauge site` did not write");
 }
 
@@ -67,7 +70,7 @@ function swap(fresh: string, target: string): void {
   }
   // A mount point cannot be renamed, and a shell would be left standing in a deleted folder.
   if (statSync(target).dev !== statSync(fresh).dev || isInside(target, process.cwd())) {
-    for (const name of readdirSync(target).filter((item) => item !== MARKER && !KEPT.includes(item)))
+    for (const name of readdirSync(target).filter((item) => item !== SITE_MARKER && !KEPT.includes(item)))
       rmSync(join(target, name), { recursive: true });
     cpSync(fresh, target, { recursive: true });
     return;
