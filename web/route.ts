@@ -10,7 +10,7 @@ type Query = Record<string, string | number | null | undefined>;
 
 const SKILL = "/skill/";
 
-export function parseRoute(hash: string): Route {
+function parseRoute(hash: string): Route {
   const [, path = "", query] = /^#?([^?]*)\??(.*)$/s.exec(hash) ?? [];
   return { path: decoded(path) || "/", query: new URLSearchParams(query) };
 }

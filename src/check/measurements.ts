@@ -15,7 +15,7 @@ interface Claim extends Pick<Pin, "content_digest" | "protocol_version" | "parti
   items: number;
 }
 
-export interface MeasurementAudit {
+interface MeasurementAudit {
   /** Takes each measurement in turn, and keeps none of its evidence. */
   inspect(measurement: Measurement, file: string): void;
   /** Holds what was inspected against the skill as it is now. */

@@ -10,7 +10,7 @@ import { listMeasurementFiles } from "../store/measurements.ts";
 import { auditMeasurements } from "./measurements.ts";
 import { standingDiagnostic } from "./rules.ts";
 
-export interface StandingOptions {
+interface StandingOptions {
   out: string;
   now: Date | undefined;
   assigned: TierAssignments["assigned"];

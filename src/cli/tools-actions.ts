@@ -29,7 +29,12 @@ export async function list(flags: Flags): Promise<void> {
   const manifests = registry.listNames().map((name) => registry.get(name).manifest);
   if (flags.json) {
     const tools = manifests.map(({ name, version, description, tags = [], permissions = {}, ...schemas }) => ({
-      ...{ name, version, description, tags, permissions, checksum: pins[name]?.checksum },
+      name,
+      version,
+      description,
+      tags,
+      permissions,
+      checksum: pins[name]?.checksum,
       input_schema: schemas.inputSchema,
       output_schema: schemas.outputSchema ?? null,
     }));

@@ -8,7 +8,7 @@ const share = z.number().min(0).max(1);
 const percent = z.number().min(0).max(100);
 
 /** `plan`: the model writes its actions as JSON. `native`: it makes tool calls through its API. */
-export const agenticModeSchema = z.enum(["plan", "native"]);
+const agenticModeSchema = z.enum(["plan", "native"]);
 
 const attemptSchema = z.object({
   /** The text of each turn. */

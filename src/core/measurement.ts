@@ -41,7 +41,7 @@ const promptEvidenceSchema = z.object({
   runs: z.array(z.object({ fired: z.boolean(), rivals: z.array(z.string()) }).nullable()),
 });
 
-export const triggerFiguresSchema = z.object({
+const triggerFiguresSchema = z.object({
   f1: percent,
   /** `null` when no prompt fired. */
   precision: percent.nullable(),
@@ -53,7 +53,7 @@ export const triggerFiguresSchema = z.object({
   true_negatives: count,
 });
 
-export const triggerColumnSchema = pinSchema.extend({
+const triggerColumnSchema = pinSchema.extend({
   figures: triggerFiguresSchema,
   /** The names listed beside the skill, and a digest of their descriptions. */
   rivals: z.array(z.string()),
@@ -99,7 +99,7 @@ const armFiguresSchema = z.object({
 });
 
 /** The figures after `losses` describe each task's first two runs, which are never skipped. */
-export const upliftFiguresSchema = z.object({
+const upliftFiguresSchema = z.object({
   win_rate: percent,
   interval: intervalSchema,
   verdict: verdictSchema,
@@ -117,7 +117,7 @@ export const upliftFiguresSchema = z.object({
   baseline: armFiguresSchema,
 });
 
-export const upliftColumnSchema = pinSchema.extend({
+const upliftColumnSchema = pinSchema.extend({
   decided_by: z.enum(["judge", "checks"]),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),

@@ -12,7 +12,7 @@ import { LIMITS, megabytes } from "./limits.ts";
 import { reporter } from "./rules.ts";
 import { childPath, type Folder, isOutput, isOwnName, isSite, isWithin, lineage, nameOf, parentPath } from "./tree.ts";
 
-export interface SkillFile {
+interface SkillFile {
   /** From the skill's folder, with `/`. */
   path: string;
   /** Of the real file, where `path` is a link. */

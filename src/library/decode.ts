@@ -7,14 +7,14 @@ import { megabytes } from "./limits.ts";
 
 export type Encoding = "UTF-8" | "UTF-16LE" | "UTF-16BE" | "Windows-1252";
 
-export interface Decoded {
+interface Decoded {
   /** Without a byte-order mark, and with the file's own line ends. */
   text: string;
   encoding: Encoding;
   bom: boolean;
 }
 
-export type Bytes = { bytes: Buffer; executable: boolean } | { bytes: null; cause: string; tooLarge: boolean };
+type Bytes = { bytes: Buffer; executable: boolean } | { bytes: null; cause: string; tooLarge: boolean };
 
 /** A regular file's bytes, or why not. It never waits on a pipe or a device. */
 export function readBytes(path: string, limit: number): Bytes {

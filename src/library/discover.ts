@@ -16,7 +16,7 @@ export interface Candidate {
   declared: boolean;
 }
 
-export interface Discovery {
+interface Discovery {
   skills: Folder[];
   candidates: Candidate[];
   /** Linked folders, and the real ones that they lead to. */

@@ -4,7 +4,7 @@ import type { KeyPath, ParsedDocument } from "./parsed.ts";
 import type { Code, Report } from "./rules.ts";
 
 /** Where a document's fields report to. `misread` is the code for a wrong type with one meaning. */
-export interface Origin {
+interface Origin {
   file: string;
   lineOf: ParsedDocument["lineOf"];
   report: Report;

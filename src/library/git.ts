@@ -4,20 +4,20 @@ import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { folderHolding } from "./targets.ts";
 import { isOutput, isOwnName, lineage, SITE_MARKER } from "./tree.ts";
 
-export interface GitResult {
+interface GitResult {
   ok: boolean;
   stdout: Buffer;
   /** Git's message, or why it could not be started. */
   stderr: string;
 }
 
-export interface GitOptions {
+interface GitOptions {
   /** The transports that it may use, such as `https:ssh:file`. By default none, so a partial clone fetches nothing. */
   protocols?: string;
   signal?: AbortSignal;
 }
 
-export interface SkillHistory {
+interface SkillHistory {
   commit: string | null;
   updated: string | null;
   dirty: boolean | null;

@@ -10,7 +10,7 @@ export interface Named {
 }
 
 /** What a user named. `path` is real, and `null` where no such file or folder exists. */
-export interface NamedTarget {
+interface NamedTarget {
   text: string;
   path: string | null;
 }

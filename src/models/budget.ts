@@ -13,14 +13,14 @@ export interface Quote {
 }
 
 /** How a call ended. */
-export interface Spend {
+interface Spend {
   failed: boolean;
   usage: Usage;
   /** `null` when the price or a token count is unknown. The likely cost then counts towards the cap. */
   cost: number | null;
 }
 
-export interface Reservation {
+interface Reservation {
   settle(spend: Spend): Promise<void>;
 }
 

@@ -3,7 +3,7 @@ const MULTIPLE = 10;
 const SHORTEST_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Wait {
+interface Wait {
   /** The wait is over. `answered` says whether a reply ended it. */
   end(answered: boolean): void;
 }

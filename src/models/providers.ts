@@ -4,7 +4,7 @@ import type { Model } from "../core/model.ts";
 import type { Api, Endpoint } from "./endpoint.ts";
 
 /** A model behind an HTTP API: enough to plan a run and look up stored replies without a key. */
-export interface ServerModel extends Pick<Model, "id" | "server" | "paid"> {
+interface ServerModel extends Pick<Model, "id" | "server" | "paid"> {
   /** `timeoutMs` bounds each request. */
   open(options: { timeoutMs: number; signal: AbortSignal }): Promise<Model>;
 }

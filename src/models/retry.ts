@@ -13,7 +13,7 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 /** More than the runs of the few prompts on which a working server may choke. */
 const BARREN_CYCLES = 8;
 
-export interface RetryOptions {
+interface RetryOptions {
   signal: AbortSignal;
   /** Resolves after `ms`, or as soon as `signal` aborts. */
   sleep?: (ms: number, signal: AbortSignal) => Promise<void>;

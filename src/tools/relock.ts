@@ -6,7 +6,7 @@ import { findLock, type Lock, readLock } from "./lockfile.ts";
 import { Registry } from "./registry.ts";
 import type { ToolsetPlace } from "./toolset.ts";
 
-export interface Relocking {
+interface Relocking {
   file: string;
   /** What was written; `null` if anything was refused. */
   lock: Lock | null;

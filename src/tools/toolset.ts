@@ -9,11 +9,8 @@ import { Registry } from "./registry.ts";
 import type { ToolSource } from "./sandbox/index.ts";
 import type { Grants, Skill, SkillManifest } from "./skill.ts";
 
-export { BUILTIN_TOOLS } from "./builtins.ts";
-export type { Grants } from "./skill.ts";
-
 /** Plain JSON from which a worker with no checkout builds the same toolset. It carries no grant. */
-export interface ToolsetSpec {
+interface ToolsetSpec {
   lock: Lock;
   sources: ToolSource[];
 }

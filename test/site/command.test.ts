@@ -23,7 +23,12 @@ test("site writes the catalog, evidence and badges, and the same library gives t
   const root = await measuredLibrary();
   const dest = join(root, "site");
   expect((await runCli(["site", "--json"], { cwd: root })).json).toEqual({
-    ...{ schema_version: 1, dest, catalog: join(root, "catalog.json"), url: null, count: 6, scored: 3 },
+    schema_version: 1,
+    dest,
+    catalog: join(root, "catalog.json"),
+    url: null,
+    count: 6,
+    scored: 3,
   });
   expect(JSON.parse(read(dest, "catalog.json"))).toEqual(JSON.parse(read(root, "catalog.json")));
   const badges = ["code/alpha", "prose/charlie", "prose/delta", "prose/echo"].map(

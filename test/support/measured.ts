@@ -47,9 +47,16 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
   const { missed = 0, rival = "rival", partial = false, text = "" } = planted;
   const profile = { ...PROFILE, ...planted.profile };
   const pin = (column: "trigger" | "uplift") => ({
-    ...{ measured_at: "2026-01-20T10:30:00Z", commit: "0123456789abcdef0123456789abcdef01234567", dirty: false },
-    ...{ protocol_version: PROTOCOL_VERSION, runner_version: profile.runner === "builtin" ? null : "2.1.0" },
-    ...{ lock_digest: "sha256:feedfacefeedface", skill_digest: content.digest, attempts: 1, runs: 3, all_runs: false },
+    measured_at: "2026-01-20T10:30:00Z",
+    commit: "0123456789abcdef0123456789abcdef01234567",
+    dirty: false,
+    protocol_version: PROTOCOL_VERSION,
+    runner_version: profile.runner === "builtin" ? null : "2.1.0",
+    lock_digest: "sha256:feedfacefeedface",
+    skill_digest: content.digest,
+    attempts: 1,
+    runs: 3,
+    all_runs: false,
     content_digest: columnDigest(column, skill, content),
     partial,
   });
@@ -77,7 +84,10 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
   });
   const [trigger, uplift] = [triggerFigures(prompts, 3), upliftFigures(tasks, { runs: 3, decider: "judge" })];
   return {
-    ...{ schema_version: 1, skill: skill.id, profile, unmeasured: {} },
+    schema_version: 1,
+    skill: skill.id,
+    profile,
+    unmeasured: {},
     trigger: { ...pin("trigger"), figures: figuresOf(trigger), rivals: [rival], rivals_digest: "sha256:0", prompts },
     uplift: { ...pin("uplift"), decided_by: "judge", shell: false, figures: figuresOf(uplift), tasks },
   };

@@ -60,19 +60,28 @@ export function ScoreCard({ result }: { result: Result }): VNode {
   } = result;
   const parts = [
     {
-      ...{ key: "uplift", name: "Uplift", value: uplift?.win_rate, interval: uplift?.interval },
+      key: "uplift",
+      name: "Uplift",
+      value: uplift?.win_rate,
+      interval: uplift?.interval,
       reason: unmeasured.quality_uplift,
       note: uplift && `${uplift.wins} won, ${uplift.ties} tied, ${uplift.losses} lost`,
       weight: WEIGHTS.uplift,
     },
     {
-      ...{ key: "trigger", name: "Trigger accuracy", value: trigger?.f1, interval: trigger?.interval },
+      key: "trigger",
+      name: "Trigger accuracy",
+      value: trigger?.f1,
+      interval: trigger?.interval,
       reason: unmeasured.trigger_accuracy,
       note: trigger && `${trigger.false_negatives} missed, ${plural(trigger.false_positives, "false alarm")}`,
       weight: WEIGHTS.trigger,
     },
     {
-      ...{ key: "efficiency", name: "Efficiency", value: result.efficiency, interval: null },
+      key: "efficiency",
+      name: "Efficiency",
+      value: result.efficiency,
+      interval: null,
       reason: unmeasured.efficiency,
       note: tokens !== null && `${plural(tokens, "token")}; full marks up to ${whole(FREE_TOKENS)}`,
       weight: WEIGHTS.efficiency,

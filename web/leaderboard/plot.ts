@@ -51,7 +51,10 @@ export function frameOf(points: Point[], width: number, height: number): Frame {
   const perDecade = (right - left) / decades;
   const steps = perDecade > 700 ? [1, 1.5, 2, 3, 4, 5, 7] : perDecade > 150 ? [1, 2, 5] : [1];
   return {
-    ...{ left, right, top, bottom },
+    left,
+    right,
+    top,
+    bottom,
     x: (tokens) => Math.round(left + perDecade * Math.log10(tokens / from)),
     y: (uplift) => Math.round(bottom - ((bottom - top) * uplift) / 100),
     ticks: Array.from({ length: 8 }, (_, power) => steps.map((step) => step * 10 ** power))
@@ -84,7 +87,7 @@ export function whiskersPath(points: Point[], { x, y }: Frame): string {
     .join("");
 }
 
-export interface Label {
+interface Label {
   text: string;
   x: number;
   y: number;

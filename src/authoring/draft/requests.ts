@@ -5,7 +5,7 @@ import { excerpt } from "../../core/text.ts";
 import { proseOf } from "../../library/review/text.ts";
 import { ASKERS, ASKS, EXAMPLES, type Part, SHAPES, SHORT_ASKS, SYSTEM } from "./wording.ts";
 
-export interface Batch {
+interface Batch {
   skill: AgentSkill;
   /** Nearest first. */
   neighbours: AgentSkill[];

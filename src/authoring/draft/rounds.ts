@@ -12,7 +12,7 @@ export type Counts = Record<Part, number>;
 export type Drafted = Record<Part, Proposal[]>;
 export type Items = Pick<Suite, "prompts" | "tasks">;
 
-export interface Drafter {
+interface Drafter {
   skill: AgentSkill;
   neighbours: AgentSkill[];
   model: Model;

@@ -4,14 +4,15 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import { libraryAround } from "../../library/config.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
-import { type Grants, missingGrants, openToolset } from "../../tools/toolset.ts";
+import type { Grants } from "../../tools/skill.ts";
+import { missingGrants, openToolset } from "../../tools/toolset.ts";
 import { type CallCounts, openSession, type Session, type SessionOptions } from "../session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../sources.ts";
 import { callsNeeded, type Exam, sit, type TaskError } from "./exam.ts";
 import { AGENTIC_PROTOCOL } from "./protocol.ts";
 import { loadTaskSet, type TaskSet } from "./task-set.ts";
 
-export interface AgenticOptions extends SessionOptions {
+interface AgenticOptions extends SessionOptions {
   path: string;
   out?: string;
   /** With none, the library's profile names the model, or else the embedded one runs. */

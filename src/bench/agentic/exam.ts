@@ -45,7 +45,9 @@ export async function sit(
     }
   }
   const evidence = sat.map(({ id, task, tags, outcomes }) => ({
-    ...{ id, task, tags },
+    id,
+    task,
+    tags,
     runs: outcomes.flatMap((outcome) => (outcome.ok ? [outcome.value] : [])),
   }));
   return { evidence, errors: [...errors.values()] };

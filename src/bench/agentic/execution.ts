@@ -9,7 +9,7 @@ import type { PosedTask } from "./task-set.ts";
 export type Act = (action: Action) => Promise<SkillOutput>;
 
 /** What a sequence of actions did. */
-export interface Execution {
+interface Execution {
   steps: { action: Action; output: SkillOutput }[];
   /** The files made or changed. */
   files: FileData[];

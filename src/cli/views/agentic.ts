@@ -45,9 +45,18 @@ export function printAgentic(
 function asJson({ model, result, file, errors, plannedCalls }: ModelOutcome): object {
   const reason = errors[0] ?? { code: "dry-run", message: "A dry run makes no call." };
   const figures = result?.figures ?? {
-    ...{ score: null, interval: null, validity: null, planning: null, skill_correctness: null },
-    ...{ constraint_adherence: null, task_success: null, task_success_interval: null, hallucination_rate: null },
-    ...{ hallucination_rate_interval: null, unparsed_tasks: null, cut_off_tasks: null },
+    score: null,
+    interval: null,
+    validity: null,
+    planning: null,
+    skill_correctness: null,
+    constraint_adherence: null,
+    task_success: null,
+    task_success_interval: null,
+    hallucination_rate: null,
+    hallucination_rate_interval: null,
+    unparsed_tasks: null,
+    cut_off_tasks: null,
     unmeasured: { score: { code: reason.code, message: reason.message } },
   };
   return { model, ...figures, runs: result?.runs ?? null, file, planned_calls: plannedCalls, errors };

@@ -49,7 +49,7 @@ const Entry = z.object({
   data_offsets: z.tuple([z.int(), z.int()]),
 });
 
-export interface StoredTensor {
+interface StoredTensor {
   name: string;
   shape: number[];
   read(): Promise<Float32Array>;

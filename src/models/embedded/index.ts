@@ -4,7 +4,7 @@ import type { Model } from "../../core/model.ts";
 import { DEFAULT_SAMPLING, findListed, LISTED_MODELS, type ListedModel, type Sampling } from "./list.ts";
 import { cachedPath, type EmbeddedOptions, fetchListed, findOwnWeights } from "./weights.ts";
 
-export interface EmbeddedModel {
+interface EmbeddedModel {
   id: string;
   server: "embedded";
   paid: false;

@@ -4,7 +4,7 @@ import { installCommand } from "../../core/package.ts";
 
 const ENGINE = "node-llama-cpp@3.21.1";
 
-export interface Runtime {
+interface Runtime {
   library: typeof import("node-llama-cpp");
   llama: Llama;
 }

@@ -14,7 +14,7 @@ import { replaceSite } from "./folder.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { FONT_FILES, sitePage } from "./page.ts";
 
-export interface SiteOptions {
+interface SiteOptions {
   catalog: Catalog;
   library: Library;
   /** The folder that holds `measurements/`. */
