@@ -26,8 +26,8 @@ export function registerAgentic(program: Command, finish: Finish): void {
     )
     .option("--tasks <file>", "your own tasks, or a BFCL file (default: the shipped tasks)")
     .option("--limit <n>", "use only the first n tasks", wholeNumber(1))
-    .option("--runs <n>", "repeats of each task", wholeNumber(1, 100), 1)
-    .option("--dry-run", "count the calls and make none");
+    .option("--runs <n>", "runs of each task", wholeNumber(1, 100), 1)
+    .option("--dry-run", "print the most calls that the run would make; call nothing");
   addGrantOptions(addSessionOptions(command)).action(async (path: string, flags: Flags) => {
     const { agentic } = await import("../../bench/agentic/agentic.ts");
     const { printAgentic } = await import("../views/agentic.ts");

@@ -16,10 +16,10 @@ const LABELS = { should_trigger: "prompts that should trigger", should_not_trigg
 export function registerDraft(program: Command, finish: Finish): void {
   const command = program
     .command("draft")
-    .description("Have a model write a skill's suite, or the half that it lacks")
+    .description("have a model write a skill's suite, or the half that it lacks")
     .argument("<skill>", "a skill's folder, id or name")
-    .option("--model <model>", MODEL_HELP)
-    .option("--base-url <url>", "the address of the model's server")
+    .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
+    .option("--base-url <url>", "the model's server")
     .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
     .option("--top-up", "also add to lists that have fewer than that")

@@ -17,7 +17,7 @@ export function registerTools(program: Command, finish: Finish): void {
   json(subcommand("list", "show each tool skill with its version")).action(async (flags) => (await work()).list(flags));
 
   json(executing(subcommand("run", "call one tool skill")))
-    .argument("<name>")
+    .argument("<name>", "the tool skill")
     .argument("[input]", "the input as a JSON object, or - to read it from stdin")
     .option("--input <json>", "the same, as a flag")
     .action(async (name, input, flags) => finish(await (await work()).run(name, input ?? flags.input ?? "{}", flags)));
