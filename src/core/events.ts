@@ -8,3 +8,10 @@ export type RunEvent =
   | { type: "progress"; done: number; total: number };
 
 export type Emit = (event: RunEvent) => void;
+
+/** For a job with no progress to show: only its notices and warnings are passed on. */
+export function messagesTo(say: (message: string) => void): Emit {
+  return (event) => {
+    if ("message" in event) say(event.message);
+  };
+}

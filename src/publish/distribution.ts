@@ -10,6 +10,7 @@ import type { Reason } from "../core/measurement.ts";
 import { packagePath } from "../core/package.ts";
 import { compareText, toLf } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
+import { MAX_DESCRIPTION } from "../library/skill-file.ts";
 import { outputPath } from "../store/output.ts";
 import { type BundledFile, bundleDigest, readBundle } from "./bundle.ts";
 import { DISCOVERY_FOLDER, folderName, INDEX_PATH, INDEX_SCHEMA, type IndexEntry, indexNames } from "./discovery.ts";
@@ -19,8 +20,6 @@ interface DistributionOptions {
   catalog: Catalog;
   /** The site's folder. */
   dest: string;
-  /** The site's public address. Nothing written depends on it: the index's links are relative. */
-  url?: string;
 }
 
 type Publication =
@@ -34,11 +33,13 @@ type Publication =
   | { published: false; reason: Reason };
 
 const CHANGED: Reason = { code: "changed", message: "Its files changed after the catalog was made. Build it again." };
-const MAX_DESCRIPTION = 1024;
 
 /** Writes the discovery index, an archive for each skill of the catalog, and install.sh. The result is by skill id. */
-export async function writeDistribution(options: DistributionOptions): Promise<Map<string, Publication>> {
-  const { library, catalog, dest } = options;
+export async function writeDistribution({
+  library,
+  catalog,
+  dest,
+}: DistributionOptions): Promise<Map<string, Publication>> {
   const folder = outputPath(dest, DISCOVERY_FOLDER);
   guarded(folder, () => {
     rmSync(folder, { recursive: true, force: true });

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { messagesTo } from "../../core/events.ts";
 import { writeJsonAtomic } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
@@ -35,7 +36,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     import("../../publish/site/kept-installs.ts"),
     import("../../store/output.ts"),
   ]);
-  const opened = await openCatalog(path, { ...flags, onEvent: (event) => "message" in event && warn(event.message) });
+  const opened = await openCatalog(path, { ...flags, onEvent: messagesTo(warn) });
   const file = outputPath(opened.out, "catalog.json");
   const catalog = flags.installs === undefined ? keepInstalls(opened.catalog, file) : opened.catalog;
   const dest = flags.dest === undefined ? outputPath(opened.out, "site") : resolve(flags.dest);

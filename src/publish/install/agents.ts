@@ -1,6 +1,5 @@
 import { join, resolve } from "node:path";
-
-type Env = Record<string, string | undefined>;
+import type { Env } from "../../core/environment.ts";
 
 interface AgentFolders {
   project: string;

@@ -1,10 +1,11 @@
 import { unescape as decode } from "node:querystring";
+import { type Env, proxiesIn } from "../../core/environment.ts";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import { megabytes } from "../../library/limits.ts";
 import { isLoopback } from "../address.ts";
 
 export interface DownloadOptions {
-  env: Record<string, string | undefined>;
+  env: Env;
   signal?: AbortSignal;
   fetch?: typeof fetch;
 }
@@ -79,14 +80,11 @@ async function readBody(body: AsyncIterable<Uint8Array>, limit: number, onData: 
 }
 
 /** Node's own `fetch` ignores the proxy variables. */
-async function fetchFor(url: URL, env: DownloadOptions["env"]): Promise<typeof fetch> {
-  const read = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const [httpProxy, httpsProxy] = ["http_proxy", "https_proxy"].map((name) =>
-    read(name).replace(/^(?!$|\w+:\/\/)/, "http://"),
-  );
-  if (isLoopback(url.hostname) || !(httpProxy || httpsProxy)) return fetch;
+async function fetchFor(url: URL, env: Env): Promise<typeof fetch> {
+  const proxies = proxiesIn(env);
+  if (isLoopback(url.hostname) || !(proxies.httpProxy || proxies.httpsProxy)) return fetch;
   const undici = await import("undici");
-  const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: read("no_proxy") });
+  const dispatcher = new undici.EnvHttpProxyAgent(proxies);
   const proxied = (address: string, request: object): unknown => undici.fetch(address, { ...request, dispatcher });
   return proxied as typeof fetch;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openCatalog } from "../../catalog/catalog.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
+import { messagesTo } from "../../core/events.ts";
 import { isInside } from "../../core/files.ts";
 import { resolveCommit, runGit } from "../../library/git.ts";
 import { readBundle } from "../bundle.ts";
@@ -41,7 +42,7 @@ export function gitAddress(text: string): GitAddress | null {
 /** The figures come from the library's own measurements, never from a catalog.json that may be out of date. */
 export async function folderOffers(path: string, { warn }: Pick<Options, "warn">): Promise<Offer[]> {
   const { catalog, library } = await openCatalog(path, {
-    onEvent: (event) => "message" in event && warn(event.message),
+    onEvent: messagesTo(warn),
   });
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
   return catalog.skills.flatMap((listed) => {

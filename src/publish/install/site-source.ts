@@ -10,10 +10,9 @@ import { type BundledFile, SKILL_FILE } from "../bundle.ts";
 import { entryFinder, folderName, INDEX_PATH, INDEX_SCHEMA, type IndexEntry, indexEntrySchema } from "../discovery.ts";
 import { type Download, type DownloadOptions, downloadError, downloader, publicUrl } from "./download.ts";
 import { type Listed, listedSchema, type Offer, type Source } from "./source.ts";
-import { MAX_ARCHIVE_BYTES, unpack } from "./unpack.ts";
+import { MAX_ARCHIVE_BYTES, TELL, unpack } from "./unpack.ts";
 
 const MAX_LIST_BYTES = 200 * 2 ** 20;
-const TELL = "Nothing was installed. Tell the site's maintainers.";
 const catalogPart = z.object({ skills: z.array(listedSchema) });
 
 /** A site with the discovery index and, if skillgauge built it, a catalog. */

@@ -9,6 +9,9 @@ import { type BundledFile, pathFault, SKILL_FILE } from "../bundle.ts";
 /** A skill's own limit, and room for an archive's headers and padding. */
 export const MAX_ARCHIVE_BYTES = LIMITS.skillBytes + LIMITS.skillFiles * 2048;
 
+/** The hint when the fault is in what a site serves. */
+export const TELL = "Nothing was installed. Tell the site's maintainers.";
+
 interface Member {
   name: string;
   kind: "file" | "folder" | "other";
@@ -22,7 +25,7 @@ const TOO_LARGE = `it is over the limit of ${plural(LIMITS.skillFiles, "file")},
 /** The files of a `.tar.gz` or a `.zip`, in memory. One member that is unsafe refuses the whole archive. */
 export async function unpack(archive: Buffer, label: string): Promise<BundledFile[]> {
   const refuse = (code: string, cause: string): SkillgaugeError =>
-    new SkillgaugeError(code, `${label} was refused: ${cause}.`, "Nothing was installed. Tell the site's maintainers.");
+    new SkillgaugeError(code, `${label} was refused: ${cause}.`, TELL);
   const files = new Map<string, BundledFile>();
   let members = 0;
   let size = 0;

@@ -3,13 +3,14 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, wr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../../core/digest.ts";
+import type { Env } from "../../core/environment.ts";
 import { codeOf } from "../../core/errors.ts";
 
 /**
  * There are few enough IPv4 addresses to try them all, so whoever has a day's key and marks has its addresses. The key
  * therefore stays out of the library and its backups: in memory-backed storage, which outlives a crash but not a boot.
  */
-export function keyFolder(env: Record<string, string | undefined>): string {
+export function keyFolder(env: Env): string {
   const base = [env.XDG_RUNTIME_DIR, "/dev/shm"].find((path) => path && existsSync(path)) ?? tmpdir();
   return join(base, `skillgauge-keys-${process.getuid?.() ?? "user"}`);
 }

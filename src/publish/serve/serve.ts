@@ -7,7 +7,9 @@ import { dirname, join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { type CatalogOptions, openCatalog } from "../../catalog/catalog.ts";
 import { sha256 } from "../../core/digest.ts";
+import { type Env, hasEnded } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
+import { messagesTo } from "../../core/events.ts";
 import { outputPath } from "../../store/output.ts";
 import { isLoopback } from "../address.ts";
 import { buildSite } from "../site/build.ts";
@@ -19,7 +21,7 @@ interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "runner"
   host: string;
   port: number;
   trustProxy?: boolean;
-  env: Record<string, string | undefined>;
+  env: Env;
   now: () => Date;
   warn: (message: string) => void;
 }
@@ -37,11 +39,14 @@ const DAY_CHECK_MS = 60_000;
 
 /** Builds the library's site as it is now, and serves it. */
 export async function serve(target: string, options: ServeOptions): Promise<Serving> {
-  const { host, trustProxy = false, warn } = options;
-  const { model, judge, runner } = options;
+  const { host, trustProxy = false, warn, model, judge, runner } = options;
   const { catalog, library, out } = await openCatalog(target, {
-    ...{ model, judge, runner, out: options.out, now: options.now() },
-    onEvent: (event) => "message" in event && warn(event.message),
+    model,
+    judge,
+    runner,
+    out: options.out,
+    now: options.now(),
+    onEvent: messagesTo(warn),
   });
   const counter = new InstallCounter(out, { keys: keyFolder(options.env), now: options.now });
   const folder = siteFolder(out);
@@ -98,15 +103,7 @@ function siteFolder(out: string): string {
   const own = outputPath(out, `.skillgauge/${prefix}${process.pid}`);
   for (const name of readdirSync(dirname(own))) {
     const pid = name.startsWith(prefix) ? Number(name.slice(prefix.length)) : 0;
-    if (pid > 0 && !isRunning(pid)) rmSync(join(dirname(own), name), { recursive: true, force: true });
+    if (pid > 0 && hasEnded(pid)) rmSync(join(dirname(own), name), { recursive: true, force: true });
   }
   return own;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }

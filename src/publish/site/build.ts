@@ -40,7 +40,7 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
     write(CATALOG_SCRIPT, dataScript(json));
     // Without this file GitHub Pages leaves out .well-known/.
     write(".nojekyll", "");
-    const publications = await writeDistribution({ library, catalog, dest: folder, url });
+    const publications = await writeDistribution({ library, catalog, dest: folder });
     for (const entry of catalog.skills) {
       const skill = skills.get(entry.id);
       const publication = publications.get(entry.id);
