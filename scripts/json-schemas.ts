@@ -5,7 +5,7 @@ import { agenticResultSchema } from "../src/core/agentic.ts";
 import { measurementSchema } from "../src/core/measurement.ts";
 import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
 import { suiteSchema } from "../src/library/suites/schema.ts";
-import { installLockSchema } from "../src/publish/lock.ts";
+import { installLockSchema } from "../src/publish/install/lock.ts";
 import { lockSchema } from "../src/tools/lockfile.ts";
 
 // Any field of a task may come from `defaults`.

@@ -10,6 +10,7 @@ import { inspectLibrary, type Library } from "../library/library.ts";
 import { lintListing, lintSkill } from "../library/lint.ts";
 import { applySeverities } from "../library/rules.ts";
 import { readTiers, TIERS_FILE } from "../library/tiers-file.ts";
+import { suiteSize } from "../score/metrics.ts";
 import { applyFixes } from "./fix.ts";
 import { idleSeverities, standingDiagnostic } from "./rules.ts";
 import { checkTools, hasTools } from "./tools.ts";
@@ -119,16 +120,7 @@ function shallowClone(file: string): Diagnostic {
   return standingDiagnostic("shallow-clone", { skill: null, file, line: 1 }, message, fix);
 }
 
-function summarise({ id, name, suite }: AgentSkill): CheckedSkill {
-  const positives = suite?.prompts.filter(({ shouldTrigger }) => shouldTrigger).length ?? 0;
-  return {
-    id,
-    name,
-    loadable: true,
-    suite: suite && {
-      tasks: suite.tasks.length,
-      should_trigger: positives,
-      should_not_trigger: suite.prompts.length - positives,
-    },
-  };
+function summarise(skill: AgentSkill): CheckedSkill {
+  const { tasks, ...prompts } = suiteSize(skill);
+  return { id: skill.id, name: skill.name, loadable: true, suite: skill.suite && { tasks, ...prompts } };
 }

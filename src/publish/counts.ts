@@ -1,4 +1,7 @@
+import { readFileSync, statSync } from "node:fs";
+import { z } from "zod";
 import type { Catalog, Standing } from "../catalog/schema.ts";
+import { tryParseJson } from "../core/json.ts";
 
 const NOT_SERVED = { code: "not-served", message: "The install counter does not offer this skill." };
 
@@ -15,4 +18,20 @@ export function withInstalls(catalog: Catalog, counts: Map<string, number>): Cat
     skills: catalog.skills.map(counted),
     rankings: catalog.rankings.map((ranking) => ({ ...ranking, skills: ranking.skills.map(counted) })),
   };
+}
+
+const countsSchema = z.object({
+  generated: z.string(),
+  skills: z.array(z.object({ id: z.string(), metrics: z.object({ installs_30d: z.int().nonnegative().nullable() }) })),
+});
+
+/** The catalog with the install counts of `file`, if that was generated on the same day: older counts are not today's. */
+export function keepInstalls(catalog: Catalog, file: string): Catalog {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return catalog;
+  const earlier = countsSchema.safeParse(tryParseJson(readFileSync(file, "utf8"))).data;
+  if (earlier?.generated !== catalog.generated) return catalog;
+  const counts = new Map(
+    earlier.skills.flatMap(({ id, metrics: { installs_30d: count } }) => (count === null ? [] : [[id, count]])),
+  );
+  return counts.size > 0 ? withInstalls(catalog, counts) : catalog;
 }

@@ -33,7 +33,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const [{ openCatalog }, { buildSite }, { keepInstalls }, { outputPath }] = await Promise.all([
     import("../../catalog/catalog.ts"),
     import("../../publish/site/build.ts"),
-    import("../../publish/site/kept-installs.ts"),
+    import("../../publish/counts.ts"),
     import("../../store/output.ts"),
   ]);
   const opened = await openCatalog(path, { ...flags, onEvent: messagesTo(warn) });

@@ -8,7 +8,7 @@ import { readBytes, toFileData } from "../../library/decode.ts";
 import { LIMITS } from "../../library/limits.ts";
 import { childPath } from "../../library/tree.ts";
 import type { BundledFile } from "../bundle.ts";
-import type { LockedSkill } from "../lock.ts";
+import type { LockedSkill } from "./lock.ts";
 
 type Fingerprints = LockedSkill["files"];
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
-import { type Place, toLockPath } from "../lock.ts";
 import type { DownloadOptions } from "./download.ts";
 import { folderOffers, gitAddress, openRepository } from "./library-source.ts";
+import { type Place, toLockPath } from "./lock.ts";
 import { openSite } from "./site-source.ts";
 import type { Source } from "./source.ts";
 

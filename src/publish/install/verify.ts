@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
-import { fromLockPath, LOCK_FILE, type Place, readLock } from "../lock.ts";
 import { type Change, changesIn } from "./installed.ts";
+import { fromLockPath, LOCK_FILE, type Place, readLock } from "./lock.ts";
 
 export interface VerifyReport {
   schema_version: 1;

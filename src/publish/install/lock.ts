@@ -2,13 +2,13 @@ import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { codeOf, SkillgaugeError } from "../core/errors.ts";
-import { isInside, writeError, writeJsonAtomic } from "../core/files.ts";
-import { isObject } from "../core/json.ts";
-import { compareText } from "../core/text.ts";
-import { requireDocument } from "../library/document.ts";
-import { outputPath } from "../store/output.ts";
-import { digestSchema } from "./discovery.ts";
+import { codeOf, SkillgaugeError } from "../../core/errors.ts";
+import { isInside, writeError, writeJsonAtomic } from "../../core/files.ts";
+import { isObject } from "../../core/json.ts";
+import { compareText } from "../../core/text.ts";
+import { requireDocument } from "../../library/document.ts";
+import { outputPath } from "../../store/output.ts";
+import { digestSchema } from "../discovery.ts";
 
 export const LOCK_FILE = "skillgauge.lock";
 
