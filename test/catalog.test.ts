@@ -55,7 +55,9 @@ test("never mixes profiles: the flag, else the library's, else the widest with t
   ]);
   writeFiles(root, { "skillgauge.yaml": "profile: local:small" });
   expect(scoreIn(await catalog())).toBe(69);
-  const unmeasured = await catalog("--model", "compat:other");
+  expect((await catalog("--model", "compat:typo")).error.code).toBe("unknown-profile");
+  writeFiles(root, { "skillgauge.yaml": "profile: compat:next" });
+  const unmeasured = await catalog();
   expect([scoreIn(unmeasured), unmeasured.rankings.length]).toEqual([null, 2]);
 });
 
@@ -94,4 +96,28 @@ test("the library entry measures and ranks, and exports nothing else", async () 
   expect(report.skills).toMatchObject([PLANTED]);
   expect((await entry.buildCatalog(root)).skills[0].metrics.skill_score).toBe(69);
   await expect(entry.bench(root, { runs: 0 })).rejects.toBeInstanceOf(entry.SkillgaugeError);
+});
+
+test.each([
+  ["edited figures", "measurement-mismatch", (text: string) => text.replace('"wins": 6', '"wins": 9')],
+  ["a merge marker", "measurement-unreadable", (text: string) => `<<<<<<< HEAD\n${text}`],
+])("a measurement with %s gives no figure and earns no tier", async (_, code, damage) => {
+  const root = plantedLibrary({ "tiers.yaml": "verified: [meal-planner]" });
+  const server = await plantedServer();
+  await server.bench(root, ID);
+  const file = measurementFile(ID, measurementIn(root).profile);
+  writeFiles(root, { [file]: damage(readFileSync(join(root, file), "utf8")) });
+  expect((await runCli(["catalog", "--json"], { cwd: root })).json.skills[1]).toMatchObject({
+    tier: "community",
+    metrics: { quality_uplift: null },
+    unmeasured: { quality_uplift: { code } },
+  });
+  expect(await server.bench(root, ID, "--gate")).toMatchObject({ code: 2, json: { error: { code } } });
+});
+
+test("a part of the library does not replace the whole one's catalog", async () => {
+  const root = plantedLibrary();
+  await runCli(["catalog"], { cwd: root });
+  expect((await runCli(["catalog", "--json"], { cwd: join(root, ID) })).json.count).toBe(1);
+  expect(JSON.parse(filesUnder(root)["catalog.json"]!).count).toBe(2);
 });

@@ -1,22 +1,24 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
-import type { HeldSkill } from "../core/trial.ts";
+import type { HeldSkill, ListedSkill } from "../core/trial.ts";
 import { readContent } from "../library/content.ts";
 import { resolveCommit } from "../library/git.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
 import { heldSkill } from "../score/staleness.ts";
-import { readEarlier } from "./earlier.ts";
-import { badOption } from "./options.ts";
+import { forkPoint, readEarlier } from "./earlier.ts";
+import { listed } from "./listing.ts";
+import { type BenchOptions, badOption } from "./options.ts";
 import { placeboFor } from "./placebo.ts";
 
 /** What a skill is compared with, in place of no skill. */
 export interface Baseline {
   /** What the other arm holds. */
   arm(skill: HeldSkill): HeldSkill | null;
-  /** The other version's description, where there is one to compare triggers with. */
-  listing?: string;
+  /** The other version's name and description, where there is one to compare triggers with. */
+  listed?: ListedSkill;
   warning?: string;
 }
 
@@ -41,7 +43,7 @@ export async function readBaselines(
   against: string,
   skills: AgentSkill[],
   library: Library,
-  cwd = ".",
+  { cwd = ".", changed }: BenchOptions,
 ): Promise<Map<string, Baseline>> {
   if (against === "self" || against === "placebo")
     return new Map(skills.map(({ id }) => [id, against === "self" ? SELF : PLACEBO]));
@@ -54,7 +56,9 @@ export async function readBaselines(
     );
   };
   if (against.startsWith("git:")) {
-    const commit = await resolveCommit(library.root, against.slice("git:".length));
+    const ref = against.slice("git:".length);
+    // A pull request answers for its own changes, not for what its base has gained since.
+    const commit = await (ref === changed ? forkPoint : resolveCommit)(library.root, ref);
     return readEarlier(library, commit, (earlier) => versions(earlier, earlier.skills, false));
   }
   if (!existsSync(resolve(cwd, against))) {
@@ -81,8 +85,16 @@ function counterpart({ id, name }: AgentSkill, candidates: AgentSkill[]): AgentS
 }
 
 function versionBaseline(library: Library, version: AgentSkill): Baseline {
-  const held = heldSkill(version, readContent(library, version));
-  return { arm: () => held, listing: version.listing };
+  const content = readContent(library, version);
+  const unread = content.diagnostics.find(({ severity }) => severity === "error");
+  if (unread)
+    throw new SkillgaugeError(
+      unread.code,
+      "The version to compare with cannot be read whole.",
+      describeDiagnostic(unread),
+    );
+  const held = heldSkill(version, content);
+  return { arm: () => held, listed: listed(version) };
 }
 
 function absent(against: string): Baseline {

@@ -2,7 +2,7 @@ import { findAgent } from "../agents/agent.ts";
 import { heldAsInstallable } from "../agents/skills.ts";
 import { NO_USAGE, type Usage } from "../core/model.ts";
 import { type Failed, INTERRUPTED, type Outcome } from "../core/outcome.ts";
-import { NO_JUDGE } from "../core/profile.ts";
+import { AGENT_DEFAULT, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { Runner } from "../core/trial.ts";
 import { answerObstacle } from "../runners/agent.ts";
@@ -12,7 +12,7 @@ import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import type { Cast } from "./crew.ts";
 import type { BenchOptions } from "./options.ts";
 import type { Session } from "./session.ts";
-import { AGENT_DEFAULT, agentSpecOf, type LibraryProfile, type ModelChoice, prefixOf } from "./sources.ts";
+import { agentSpecOf, type LibraryProfile, type ModelChoice, prefixOf } from "./sources.ts";
 
 type Trials = Pick<Runner, "trigger" | "answer">;
 

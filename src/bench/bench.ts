@@ -14,7 +14,7 @@ import { isIncomplete, judgeGate } from "./gate.ts";
 import { type Job, makeJob } from "./jobs.ts";
 import { type BenchOptions, validateOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
-import { type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
+import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { openSession, type Session } from "./session.ts";
 import { takeShard } from "./shard.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
@@ -35,6 +35,8 @@ interface Setting extends Selection {
   session: Session;
   /** `null` unless this is a comparison. */
   baselines: Map<string, Baseline> | null;
+  /** After a fall back to checks: why the judge was dropped. */
+  unfit?: BenchError;
 }
 
 /**
@@ -62,13 +64,15 @@ export async function benchAfter(
     await first?.(library, session);
     const selection = takeShard(await selectSubjects(library, options), options.shard);
     const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
-    const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, cwd);
+    const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, options);
     const { root, config } = library;
     const toolset = await openToolset({ root, out, files: config.tools, grants: options.grants, writeLock: !dryRun });
     report = await pass({ ...selection, library, out, toolset, session, baselines }, options);
     return report;
   } finally {
-    await session.close({ finished: report?.status === "complete" });
+    // An unfit judge is a finding: there is nothing left to resume.
+    const open = report?.skills.filter(isIncomplete).flatMap(({ errors }) => errors);
+    await session.close({ finished: open?.every(({ code }) => UNFIT.has(code)) ?? false });
   }
 }
 
@@ -108,18 +112,24 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
 
   session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile, options) });
   await session.approve(uses);
-  const fallBack = (why: string): Promise<BenchReport> => {
-    session.emit({ type: "warning", message: `${why}\nFalling back to the suite's checks, which decide alone.` });
-    return pass(setting, { ...options, judge: NO_JUDGE, fallbackToChecks: false });
+  const mayFallBack =
+    options.fallbackToChecks &&
+    jobs.some(({ uplift }) => "work" in uplift && uplift.work.items.some(({ checks }) => checks.length > 0));
+  const fallBack = (unfit: BenchError): Promise<BenchReport> => {
+    const message = `${unfit.message}\nFalling back to the suite's checks, which decide alone.`;
+    session.emit({ type: "warning", message });
+    return pass({ ...setting, unfit }, { ...options, judge: NO_JUDGE, fallbackToChecks: false });
   };
   const { scheduler, controls } = await prepare(jobs, run);
-  if (options.fallbackToChecks && controls.uplift && UNFIT.has(controls.uplift.code))
-    return fallBack(controls.uplift.message);
+  if (mayFallBack && controls.uplift && UNFIT.has(controls.uplift.code)) {
+    const { code, message } = controls.uplift;
+    return fallBack({ column: "uplift", stage: "control", code, message, count: 1 });
+  }
   const reports = await execute(jobs, run, scheduler, controls);
   const unfit = reports
-    .map(({ unmeasured }) => unmeasured.quality_uplift)
-    .find((reason) => reason && UNFIT.has(reason.code));
-  return options.fallbackToChecks && unfit ? fallBack(unfit.message) : conclude(setting, run, plan, reports);
+    .flatMap(({ uplift, errors }) => (uplift ? [] : errors))
+    .find(({ column, code }) => column === "uplift" && UNFIT.has(code));
+  return mayFallBack && unfit ? fallBack(unfit) : conclude(setting, run, plan, reports);
 }
 
 function requireJobs(jobs: Job[]): void {
@@ -150,15 +160,30 @@ function announcement(
   return `Measuring ${plural(open, "skill")} ${where}: about ${plural(calls.least, "call")}${range}${price}. ${more}`;
 }
 
-function conclude({ subjects, broken, relisted }: Setting, run: Run, plan: Plan, reports: SkillReport[]): BenchReport {
+/** A skill with no checks to fall back on is left as the unfit judge left it: incomplete. */
+function unjudged(report: SkillReport, unfit: BenchError | undefined): SkillReport {
+  if (!unfit || report.unmeasured.quality_uplift?.code !== "no-checks") return report;
+  const unmeasured = { ...report.unmeasured, quality_uplift: { code: unfit.code, message: unfit.message } };
+  return { ...report, unmeasured, errors: [...report.errors, unfit] };
+}
+
+function conclude(
+  { subjects, broken, relisted, unfit }: Setting,
+  run: Run,
+  plan: Plan,
+  reports: SkillReport[],
+): BenchReport {
   const { options, session } = run;
-  const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
+  const skills = [...reports.map((report) => unjudged(report, unfit)), ...broken.map(unloadableReport)].sort((a, b) =>
+    compareText(a.id, b.id),
+  );
   const byId = new Map(subjects.map((subject) => [subject.skill.id, subject]));
   const entries = skills.map((report) => ({
     report,
     columns: byId.get(report.id)?.columns ?? ["trigger" as const],
     suspects: relisted,
     unchanged: byId.get(report.id)?.unchanged ?? false,
+    faults: byId.get(report.id)?.faults ?? [],
   }));
   const unfinished = options.signal?.aborted ? "interrupted" : "incomplete";
   return {

@@ -7,6 +7,10 @@ test.each([
   ["I followed the `emails` skill's advice.", "I followed advice."],
   ["Loaded skill: emails. Done.", "Loaded . Done."],
   ["As per .claude/skills/emails/SKILL.md: be brief.", "be brief."],
+  ["As the skill instructs, be brief.", "be brief."],
+  ["Following the skill's guidelines, be brief.", "guidelines, be brief."],
+  ["Per this skill, be brief.", "be brief."],
+  ["I loaded the skill emails today.", "I loaded today."],
   ["Per SKILL.md, be brief.", "be brief."],
   ["Per the **Cold Email** skill, be brief.", "be brief."],
 ])("removes the mention in %j", (text, blinded) => {
@@ -15,6 +19,7 @@ test.each([
 
 test.each([
   "Send three emails a week.",
+  "Editing is the skill to practise.",
   "Writing emails is a skill worth having.",
   "Your emails skills are good.",
   "The old-emails skill is another.",

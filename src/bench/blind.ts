@@ -1,11 +1,13 @@
 import type { Task } from "../core/skill.ts";
 import { type ReadableFile, readableFile } from "./agent-files.ts";
 
-const MAX_FILE_CHARACTERS = 24_000;
+export const MAX_FILE_CHARACTERS = 24_000;
 const MAX_INPUT_CHARACTERS = 8_000;
 
 const LEAD_IN = String.raw`(?:(?:using|following|applying|per|as per|according to|based on|thanks to|with|via|from)[ \t]+)?`;
 const ARTICLE = String.raw`(?:(?:the|my|this|your)[ \t]+)?`;
+/** "As the skill instructs", "the skill's guidelines", "per this skill". */
+const UNNAMED = String.raw`(?:as[ \t]+)?(?:the|this)[ \t]+skill(?:['’]s\b|[ \t]+(?:instructs|says|suggests|recommends|requires|specifies|instructions|guidelines|guidance)\b)|(?:using|following|applying|per|according to|based on)[ \t]+(?:the|this)[ \t]+skill(?=[,.:])`;
 const MARK = "[\"'`*“”‘’]{0,3}";
 
 /** Removes what names a skill as a skill. The bare name stays, since it may be an ordinary word. */
@@ -17,7 +19,9 @@ export function blind(text: string, names: string[], prompt: string): string {
     String.raw`${MARK}/?${name}${MARK}[ \t]+(?:agent[ \t]+)?skill\b(?:['’]s)?${MARK}`,
     String.raw`skill(?::[ \t]*|[ \t]+(?:called|named)[ \t]+|[ \t]+(?=["'\x60*“‘]))${MARK}${name}(?![\w-])${MARK}`,
     String.raw`${MARK}${name}${MARK}[ \t]*技能`,
-    // A task about writing skills may need the file's name in its answer.
+    String.raw`the[ \t]+skill[ \t]+${name}(?![\w-])`,
+    // A task about skills, of either kind, may need these words in its answer.
+    ...(/skill/i.test(prompt) ? [] : [UNNAMED]),
     ...(/SKILL\.md/i.test(prompt) ? [] : [String.raw`${MARK}SKILL\.md${MARK}`]),
   ];
   return text.replace(

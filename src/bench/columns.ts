@@ -1,15 +1,17 @@
 import { digestOf } from "../core/digest.ts";
 import type { Column, Pin, Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../core/measurement.ts";
 import type { Failure, Outcome } from "../core/outcome.ts";
+import { plural } from "../core/text.ts";
 import type { Perform, ResultOf, Trial } from "../core/trial.ts";
 import { OPEN, triggerFigures, upliftFigures } from "../score/figures.ts";
+import { MAX_FILE_CHARACTERS } from "./blind.ts";
 import type { TriggerWork, UpliftWork } from "./jobs.ts";
 import { type Meter, promptEffort, taskEffort } from "./meter.ts";
 import type { BenchError } from "./report.ts";
 import { runPrompt, runTask, type TriggerSetup } from "./runs.ts";
 
 /** The part of a pin that is the same for both of a skill's columns. */
-export type SkillPin = Omit<Pin, "content_digest" | "runs" | "all_runs" | "partial">;
+export type SkillPin = Omit<Pin, "content_digest" | "runs" | "all_runs" | "partial" | "warnings">;
 
 export interface ColumnContext {
   perform: Perform;
@@ -21,6 +23,11 @@ export interface ColumnContext {
 }
 
 export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
+
+const NO_ANSWERS: Failure = {
+  code: "empty-answers",
+  message: "Every answer in both arms was empty, so there was nothing to compare. Check the model and its server.",
+};
 
 interface Notes {
   errors: BenchError[];
@@ -64,8 +71,19 @@ class Log implements Notes {
   }
 }
 
-async function pinFor({ digest, partial, setup }: TriggerWork | UpliftWork, context: ColumnContext): Promise<Pin> {
-  return { ...(await context.pin()), content_digest: digest, runs: setup.runs, all_runs: setup.allRuns, partial };
+async function pinFor(
+  { digest, partial, setup }: TriggerWork | UpliftWork,
+  context: ColumnContext,
+  log: Log,
+): Promise<Pin> {
+  return {
+    ...(await context.pin()),
+    content_digest: digest,
+    runs: setup.runs,
+    all_runs: setup.allRuns,
+    partial,
+    warnings: [...new Set(log.warnings)].sort(),
+  };
 }
 
 export async function measureTrigger(
@@ -90,7 +108,7 @@ export async function measureTrigger(
   const rivals = { rivals: work.rivals.map(({ name }) => name), rivals_digest: digestOf(work.rivals) };
   return {
     ...log,
-    column: { ...(await pinFor(work, context)), figures: figures.value, ...rivals, prompts },
+    column: { ...(await pinFor(work, context, log)), figures: figures.value, ...rivals, prompts },
     before: before?.value,
   };
 }
@@ -106,10 +124,20 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
   );
   const figures = upliftFigures(tasks, setup);
   if (!figures.ok) return log.unmeasured("judge", figures.failure);
+  const answers = tasks.flatMap(({ runs }) => runs.flatMap((run) => (run ? [run.with_skill, run.baseline] : [])));
+  const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;
+  if (empty === answers.length) return log.unmeasured("answer", NO_ANSWERS);
+  if (empty > 0)
+    log.warnings.push(`${empty} of ${answers.length} answers were empty, and were assessed as they stood.`);
+  if (
+    setup.decider === "judge" &&
+    answers.some(({ files }) => files.some(({ text }) => (text?.length ?? 0) > MAX_FILE_CHARACTERS))
+  )
+    log.warnings.push(`The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file.`);
   return {
     ...log,
     column: {
-      ...(await pinFor(work, context)),
+      ...(await pinFor(work, context, log)),
       decided_by: setup.decider,
       shell: context.shell,
       figures: figures.value,

@@ -4,6 +4,7 @@ import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import { type History, readHistory } from "../library/git.ts";
 import type { Library } from "../library/library.ts";
 import type { Price } from "../models/prices.ts";
+import { unsupportedFigures } from "../score/figures.ts";
 import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
 import type { Toolset } from "../tools/toolset.ts";
 import { type ColumnContext, measureTrigger, measureUplift, type SkillPin } from "./columns.ts";
@@ -38,6 +39,13 @@ export function storedMeasurement({ read, crew, comparison }: Run, skill: string
   const found = comparison ? null : read(measurementFile(skill, crew.profile));
   if (found && "problem" in found)
     throw new SkillgaugeError(found.problem.code, `${found.file}: ${found.problem.message}`, found.problem.fix);
+  const [unsupported] = found ? unsupportedFigures(found.measurement) : [];
+  if (unsupported)
+    throw new SkillgaugeError(
+      "measurement-mismatch",
+      `${found?.file}: ${unsupported}`,
+      "Restore the file from git, or delete it.",
+    );
   return found?.measurement;
 }
 

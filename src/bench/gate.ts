@@ -19,6 +19,7 @@ export interface GateEntry {
   suspects: string[];
   /** It is in the run only because one of them could rob it. */
   unchanged: boolean;
+  faults: string[];
 }
 
 /** Whether an error left one of the skill's columns without a figure. */
@@ -38,7 +39,17 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
   const trigger = columns.includes("trigger") ? report.trigger : null;
   const uplift = columns.includes("uplift") ? report.uplift : null;
   const reasons = columns.flatMap((column) => report.unmeasured[METRIC[column]] ?? []);
+  const stated = { trigger: options.minF1, uplift: options.minUplift };
+  const unmet = columns.filter((column) => stated[column] !== undefined && !report[column] && !isIncomplete(report));
   const failures = [
+    ...entry.faults,
+    ...unmet
+      .map((column) => report.unmeasured[METRIC[column]])
+      .flatMap((reason) =>
+        reason && reason.code !== "manual-only"
+          ? [`A threshold was set, and there is no figure to meet it: ${reason.message}`]
+          : [],
+      ),
     ...reasons.filter(({ code }) => UNUSABLE.has(code)).map(({ message }) => message),
     ...(trigger ? triggerFailures(trigger, entry, options.minF1 ?? THRESHOLDS.f1) : []),
     // Against another version, 50 means "as good as before", so only a verdict or a stated threshold can fail it.
@@ -47,6 +58,7 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
   const sight = uplift && regressionInSight(uplift);
   const status = failures.length > 0 ? "failed" : isIncomplete(report) ? "incomplete" : "passed";
   const limits = [
+    ...(report.partial ? ["This was a cut-down run (partial), so a pass says less than a full one would."] : []),
     ...(trigger ? [`Trigger F1 is ${trigger.f1} (${trigger.interval.join("–")}).`] : []),
     ...(sight ? [sight.statement] : []),
     ...reasons.map(({ message }) => `Not measured: ${message}`),

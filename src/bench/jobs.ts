@@ -8,6 +8,7 @@ import type { ListedSkill } from "../core/trial.ts";
 import { readContent } from "../library/content.ts";
 import type { Library } from "../library/library.ts";
 import { currentFigures } from "../score/columns.ts";
+import { distinctPrompts, distinctTasks } from "../score/distinct.ts";
 import { unmeasurable } from "../score/metrics.ts";
 import { columnDigest, heldSkill, isCurrent } from "../score/staleness.ts";
 import { missingGrants, type Toolset } from "../tools/toolset.ts";
@@ -27,6 +28,8 @@ export interface Subject {
   exposed?: boolean;
   /** Under `--changed`: that is the only reason why it is here. */
   unchanged?: boolean;
+  /** Under `--changed`: what fails the gate whatever is measured. */
+  faults?: string[];
 }
 
 interface Work<Item, Setup> {
@@ -100,20 +103,24 @@ function triggerState(
       ? { report: triggerReport(stored.trigger, true) }
       : notAsked(current.reason);
   }
-  const all = skill.suite?.prompts ?? [];
+  const all = distinctPrompts(skill);
+  warnings.push(...repeatWarning(skill.suite?.prompts ?? [], all, "prompt"));
   const side = (wanted: boolean): TriggerPrompt[] =>
     all.filter((item) => item.shouldTrigger === wanted).slice(0, options.maxPrompts);
   const rivals = rivalsOf(library, skill);
-  const setupFor = (description: string): TriggerSetup => ({
+  const setupFor = (target: ListedSkill): TriggerSetup => ({
     ...repeats(options),
-    target: skill.name,
-    listing: listingFor({ ...listed(skill), description }, rivals),
+    target: target.name,
+    listing: listingFor(
+      target,
+      rivals.filter(({ name }) => name !== target.name),
+    ),
   });
   const items = [...side(true), ...side(false)];
   const work = {
-    ...sized(items, all.length, setupFor(skill.listing), columnDigest("trigger", skill, content)),
+    ...sized(items, all.length, setupFor(listed(skill)), columnDigest("trigger", skill, content)),
     rivals,
-    before: baseline?.listing === undefined ? null : setupFor(baseline.listing),
+    before: baseline?.listed ? setupFor(baseline.listed) : null,
   };
   const column = stored?.trigger;
   if (!column || !covers(column, column.prompts.length, work, context)) return { work };
@@ -141,7 +148,8 @@ function upliftState(
     const current = currentFigures("uplift", skill, content, stored);
     return stored?.uplift && current.figures ? { report: upliftReport(stored.uplift, true) } : notAsked(current.reason);
   }
-  const all = skill.suite?.tasks ?? [];
+  const all = distinctTasks(skill);
+  warnings.push(...repeatWarning(skill.suite?.tasks ?? [], all, "task"));
   const lacking = unavailableTool(all, context);
   if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
   const decidable = crew.judge ? all : all.filter((task) => task.checks.length > 0);
@@ -169,9 +177,15 @@ function upliftState(
   };
   const work = sized(decidable.slice(0, options.maxTasks), all.length, setup, columnDigest("uplift", skill, content));
   const column = stored?.uplift;
-  return column && covers(column, column.tasks.length, work, context) && (column.shell || !crew.shell)
+  const sameTools = column?.lock_digest === context.toolset.lockDigest && (column.shell || !crew.shell);
+  return column && sameTools && covers(column, column.tasks.length, work, context)
     ? { report: upliftReport(column, true) }
     : { work };
+}
+
+function repeatWarning(written: unknown[], distinct: unknown[], noun: string): string[] {
+  const extra = written.length - distinct.length;
+  return extra > 0 ? [`The suite has ${plural(extra, `repeated ${noun}`)}. Each ${noun} counts once.`] : [];
 }
 
 /** A tool that fails on every call would be measured as the skill's failure. */

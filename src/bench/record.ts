@@ -9,6 +9,7 @@ export type Findings = { [C in Column]?: { column?: NonNullable<Measurement[C]>;
  */
 export function mergeFindings(stored: Measurement, findings: Findings): { measurement: Measurement; kept: Column[] } {
   const unmeasured = { ...stored.unmeasured };
+  const earlier = { ...stored.earlier_attempts };
   const kept: Column[] = [];
   const merge = <C extends Pin>(name: Column, old: C | null, found: { column?: C; reason?: Reason } = {}): C | null => {
     const { column, reason } = found;
@@ -21,9 +22,13 @@ export function mergeFindings(stored: Measurement, findings: Findings): { measur
       return old;
     }
     delete unmeasured[name];
-    return { ...column, attempts: old?.content_digest === column.content_digest ? old.attempts + 1 : 1 };
+    if (old) earlier[old.content_digest] = old.attempts;
+    const attempts = (earlier[column.content_digest] ?? 0) + 1;
+    delete earlier[column.content_digest];
+    return { ...column, attempts };
   };
   const trigger = merge("trigger", stored.trigger, findings.trigger);
   const uplift = merge("uplift", stored.uplift, findings.uplift);
-  return { measurement: { ...stored, unmeasured, trigger, uplift }, kept };
+  const earlier_attempts = Object.keys(earlier).length > 0 ? earlier : undefined;
+  return { measurement: { ...stored, unmeasured, trigger, uplift, earlier_attempts }, kept };
 }

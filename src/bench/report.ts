@@ -34,6 +34,7 @@ interface Provenance {
   /** Read from a current measurement instead of being run. */
   reused: boolean;
   measured_at: string;
+  warnings: string[];
 }
 
 export interface TriggerReport extends TriggerFigures, Provenance {
@@ -133,8 +134,11 @@ export interface BenchReport {
   gate: GateReport | null;
 }
 
-function provenance({ runs, partial, measured_at }: TriggerColumn | UpliftColumn, reused: boolean): Provenance {
-  return { runs, partial, reused, measured_at };
+function provenance(
+  { runs, partial, measured_at, warnings = [] }: TriggerColumn | UpliftColumn,
+  reused: boolean,
+): Provenance {
+  return { runs, partial, reused, measured_at, warnings };
 }
 
 export function triggerReport(column: TriggerColumn, reused: boolean): TriggerReport {

@@ -221,7 +221,8 @@ export class Session {
     this.abort();
     await Promise.all([...this.#queues.values()].map((queue) => queue.onIdle()));
     for (const close of this.#closers) await close();
-    if (finished && this.#options.fresh && !this.#options.dryRun) this.#store?.endFresh(this.#job);
+    if (finished && !this.#options.dryRun && this.#store?.freshSince(this.#job) !== undefined)
+      this.#store.endFresh(this.#job);
     this.#store?.close();
   }
 }

@@ -59,7 +59,11 @@ export function skillReport(
     unmeasured: { ...score.unmeasured, ...(comparison && { skill_score: unscored }) },
     errors: notes.flatMap(({ errors }) => errors),
     warnings: [
-      ...new Set([...job.warnings, ...notes.flatMap(({ warnings }) => warnings), ...lengthWarning(uplift.figures)]),
+      ...new Set([
+        ...job.warnings,
+        ...[...notes, trigger.figures, uplift.figures].flatMap((column) => column?.warnings ?? []),
+        ...lengthWarning(uplift.figures),
+      ]),
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Model } from "../core/model.ts";
-import { BUILTIN_RUNNER } from "../core/profile.ts";
+import { AGENT_DEFAULT, BUILTIN_RUNNER } from "../core/profile.ts";
 import { resolveServerModel } from "../models/providers.ts";
 
 /** A model as the user or the library named it. */
@@ -43,9 +43,6 @@ export interface ModelFlags {
 export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
 
 const AGENT_PREFIX = "agent:";
-/** The model that a profile records when the agent chose its own. */
-export const AGENT_DEFAULT = "default";
-
 export function agentSpecOf(runner: string, model = AGENT_DEFAULT): string {
   return AGENT_PREFIX + runner + (model === AGENT_DEFAULT ? "" : `/${model}`);
 }

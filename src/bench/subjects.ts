@@ -41,7 +41,10 @@ export async function selectSubjects(library: Library, options: BenchOptions): P
         columns.includes(column),
       );
       // A measurement reuses a column that is current; a comparison would pay for it again.
-      return touched.length === 0 ? [] : [{ skill, columns: against === NO_COMPARISON ? columns : touched }];
+      const wanted = against === NO_COMPARISON ? columns : touched;
+      return touched.length === 0
+        ? []
+        : [{ skill, columns: wanted, faults: faultsOf(library, skill, before.get(skill.id), wanted) }];
     });
     const relisted = skills
       .filter(
@@ -58,6 +61,7 @@ export async function selectSubjects(library: Library, options: BenchOptions): P
     for (const skill of exposed) {
       const own = subjects.get(skill.id);
       subjects.set(skill.id, {
+        ...own,
         skill,
         columns: [...new Set<Column>(["trigger", ...(own?.columns ?? [])])],
         exposed: true,
@@ -70,6 +74,29 @@ export async function selectSubjects(library: Library, options: BenchOptions): P
       relisted,
     };
   });
+}
+
+/** The ways in which a change could escape being measured. */
+function faultsOf(library: Library, skill: AgentSkill, old: AgentSkill | undefined, columns: Column[]): string[] {
+  const lost = columns.flatMap((column) => {
+    const reason = old && !unmeasurable(column, old) ? unmeasurable(column, skill) : null;
+    return reason?.code.startsWith("no-")
+      ? [`Its ${column} could be measured before this change. ${reason.message}`]
+      : [];
+  });
+  // Such a skill counts as a copy, so it is nobody's rival in a trial.
+  const twin = library.skills.find(
+    (other) =>
+      other.description === skill.description &&
+      other.name !== skill.name &&
+      other.body !== skill.body &&
+      !other.manualOnly,
+  );
+  const newlyTwinned = twin && !skill.manualOnly && old?.description !== skill.description;
+  return [
+    ...lost,
+    ...(newlyTwinned ? [`It now has the same description as ${twin.id}, so an agent cannot choose between them.`] : []),
+  ];
 }
 
 function changedColumns(library: Library, skill: AgentSkill, earlier: Library, old: AgentSkill | undefined): Column[] {

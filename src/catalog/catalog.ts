@@ -13,11 +13,11 @@ import { hasOwnError } from "../library/lint.ts";
 import { readTiers } from "../library/tiers-file.ts";
 import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
 import { type TierFacts, type TierStanding, tierStanding } from "../score/tiers.ts";
-import { MODELS_FOLDER } from "../store/measurements.ts";
+import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { byCoverage, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
 import type { Catalog, CatalogEntry } from "./schema.ts";
-import { type Assessment, assess, byRank } from "./standing.ts";
+import { type Assessment, assess, byRank, unusable } from "./standing.ts";
 
 export interface CatalogOptions extends Partial<Profile> {
   /** What relative paths start from. */
@@ -113,10 +113,11 @@ export async function compileCatalog(library: Library, out: string, options: Com
 
   const today = (options.now ?? new Date()).toISOString().slice(0, 10);
   const { assigned, diagnostics } = readTiers(library);
+  const faults = new Map(problems.map((problem) => [skillOfFile(problem.file), problem]));
   const tiers = new Map<string, TierStanding>();
   const entries = rows.map((row) => {
     const { skill } = row;
-    const assessment = (primary && row.byProfile.get(primary)) ?? row.unmeasured;
+    const assessment = (primary && row.byProfile.get(primary)) ?? unusable(row.unmeasured, faults.get(skill.id));
     const facts: TierFacts = {
       assigned: assigned.get(skill.id)?.tier ?? "community",
       invalid: row.invalid,
@@ -199,12 +200,18 @@ function pickProfile(
   const primary = fitting.find(({ profile }) => literal && matches(profile, literal)) ?? fitting[0];
   const profile = primary?.profile ?? literal;
   const others = ranked.map((group) => describeProfile(group.profile)).join("; ");
+  if (flagged && !primary && ranked.length > 0)
+    throw new SkillgaugeError(
+      "unknown-profile",
+      "Nothing is measured under the profile that the flags name.",
+      `There are measurements for: ${others}.`,
+    );
   return {
     primary,
     profile: profile ? { ...profile, chosen_by } : null,
     warnings:
       !primary && ranked.length > 0
-        ? [`Nothing is measured under the profile that was named. There are measurements for: ${others}.`]
+        ? [`Nothing is measured under the library's profile. There are measurements for: ${others}.`]
         : [],
   };
 }

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
 import { compareText } from "../core/text.ts";
 import type { MeasurementSummary } from "../score/columns.ts";
+import { unsupportedFigures } from "../score/figures.ts";
 import { promptFired } from "../score/votes.ts";
 import { profileKey, readMeasurements } from "../store/measurements.ts";
 
@@ -30,6 +31,20 @@ export async function readProfiles(
     }
     const { measurement, file } = read;
     inspect?.(measurement, file);
+    const [message] = unsupportedFigures(measurement);
+    if (message) {
+      const fix = "Restore the file from git, or delete it and run `skillgauge bench`.";
+      problems.push({
+        skill: measurement.skill,
+        severity: "error",
+        code: "measurement-mismatch",
+        file,
+        line: 1,
+        message,
+        fix,
+      });
+      continue;
+    }
     const key = profileKey(measurement.profile);
     const group = profiles.get(key) ?? { profile: measurement.profile, bySkill: new Map() };
     profiles.set(key, group);

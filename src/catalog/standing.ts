@@ -1,3 +1,4 @@
+import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import type { Reason, TriggerFigures, UpliftFigures } from "../core/measurement.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
@@ -75,6 +76,15 @@ export function assess(
       }
     : null;
   return { standing, measured, weight: current.reduce((sum, { partial }) => sum + (partial ? 1 : 2), 0) };
+}
+
+/** A measurement that cannot be used is not the same as none: the skill has been measured, and meets no threshold. */
+export function unusable(unmeasured: Assessment, problem: Diagnostic | undefined): Assessment {
+  if (!problem) return unmeasured;
+  const reason = { code: problem.code, message: describeDiagnostic(problem) };
+  const reasons = { skill_score: reason, quality_uplift: reason, trigger_accuracy: reason };
+  const standing = { ...unmeasured.standing, unmeasured: { ...unmeasured.standing.unmeasured, ...reasons } };
+  return { standing, measured: { trigger: { reason }, uplift: { reason } }, weight: 0 };
 }
 
 /** By score, then by name. Names repeat, so the id settles the rest. */

@@ -1,9 +1,12 @@
+import { rivalsOf } from "../bench/listing.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
+import { digestOf } from "../core/digest.ts";
 import type { Column, Measurement, Pin } from "../core/measurement.ts";
 import { DEFAULT_RUNS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
+import { distinctPrompts, distinctTasks } from "../score/distinct.ts";
 import { unsupportedFigures } from "../score/figures.ts";
 import { columnDigest, isCurrent } from "../score/staleness.ts";
 import { standingDiagnostic } from "./rules.ts";
@@ -13,6 +16,7 @@ interface Claim extends Pick<Pin, "content_digest" | "protocol_version" | "parti
   column: Column;
   /** Prompts or tasks in the evidence. */
   items: number;
+  rivalsDigest: string | undefined;
 }
 
 interface MeasurementAudit {
@@ -56,14 +60,15 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         if (!pin) continue;
         const { content_digest, protocol_version, partial, runs } = pin;
         const claim = { file, column, items: evidence.length, content_digest, protocol_version, partial, runs };
-        claims.set(skill, [...(claims.get(skill) ?? []), claim]);
+        const rivalsDigest = "rivals_digest" in pin ? pin.rivals_digest : undefined;
+        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, rivalsDigest }]);
       }
     },
     compare(skill, content) {
       for (const claim of claims.get(skill.id) ?? []) {
         const { file, column, items, partial, runs } = claim;
-        const [inSuite = [], noun] =
-          column === "trigger" ? [skill.suite?.prompts, "prompt"] : [skill.suite?.tasks, "task"];
+        const [inSuite, noun] =
+          column === "trigger" ? [distinctPrompts(skill), "prompt"] : [distinctTasks(skill), "task"];
         if (!partial && runs < DEFAULT_RUNS) {
           mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
         } else if (!isCurrent(claim, columnDigest(column, skill, content))) {
@@ -76,6 +81,10 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
             file,
             `${column} has evidence for ${plural(items, noun)}, but the suite has ${inSuite.length}.`,
           );
+        } else if (claim.rivalsDigest !== undefined && claim.rivalsDigest !== digestOf(rivalsOf(library, skill))) {
+          const message = "The skill's rivals have changed since its triggers were measured.";
+          const fix = `Run \`skillgauge bench ${skill.id} --only trigger --fresh\`.`;
+          found.push(standingDiagnostic("measurement-rivals", { skill: skill.id, file, line: 1 }, message, fix));
         }
       }
     },

@@ -16,6 +16,7 @@ export const STANDING_RULES = {
   "measurement-unreadable": "error",
   "measurement-mismatch": "error",
   "measurement-stale": "note",
+  "measurement-rivals": "warning",
   "measurement-orphan": "warning",
   "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;

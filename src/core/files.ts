@@ -13,6 +13,9 @@ export interface FileData {
   executable?: boolean;
 }
 
+/** A comment near the start of each report. A report left in a skill's folder holds its criteria, and is no part of it. */
+export const REPORT_MARK = "<!-- Written by skillgauge -->";
+
 /** Whether `path` is `root` or lies below it. Both are absolute, and links are not followed. */
 export function isInside(root: string, path: string): boolean {
   const route = relative(root, path);

@@ -32,6 +32,8 @@ const pinSchema = z.object({
   all_runs: z.boolean(),
   /** Cut down to fewer runs, tasks or prompts. */
   partial: z.boolean(),
+  /** What a reader should know about how the trials went. */
+  warnings: z.array(z.string()).optional(),
 });
 
 const promptEvidenceSchema = z.object({
@@ -134,6 +136,8 @@ export const measurementSchema = z.object({
   unmeasured: z.object({ trigger: reasonSchema.optional(), uplift: reasonSchema.optional() }),
   trigger: triggerColumnSchema.nullable(),
   uplift: upliftColumnSchema.nullable(),
+  /** The attempts at content that was measured before the present columns, by its digest, in case it comes back. */
+  earlier_attempts: z.record(z.string(), z.int().positive()).optional(),
 });
 
 export type Column = "trigger" | "uplift";

@@ -5,6 +5,9 @@ export const BUILTIN_RUNNER = "builtin";
 /** The judge of a profile in which the suites' checks decide alone. */
 export const NO_JUDGE = "none";
 
+/** The model of a profile in which a real agent chose its own. */
+export const AGENT_DEFAULT = "default";
+
 export function describeProfile({ runner, model, judge }: Profile): string {
   const judged =
     judge === NO_JUDGE
@@ -12,5 +15,6 @@ export function describeProfile({ runner, model, judge }: Profile): string {
       : judge === model
         ? "judging its own answers"
         : `judged by ${judge}`;
-  return `${model}${runner === BUILTIN_RUNNER ? "" : ` in ${runner}`}, ${judged}`;
+  if (runner === BUILTIN_RUNNER) return `${model}, ${judged}`;
+  return `${model === AGENT_DEFAULT ? `${runner} with its default model` : `${model} in ${runner}`}, ${judged}`;
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { FileData } from "../core/files.ts";
+import { type FileData, REPORT_MARK } from "../core/files.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { codePoints, compareText, plural } from "../core/text.ts";
 import { readBytes, toFileData } from "./decode.ts";
@@ -144,7 +144,8 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
               "Rename it.",
             );
           }
-        } else if (kind !== "link") add(name, kind, path);
+        } else if (kind === "file" && mayBeReport(inner, name) && isReport(tree.absolute(path))) continue;
+        else if (kind !== "link") add(name, kind, path);
         else if (!ignored.hides(path, skill.file)) {
           const target = tree.resolve(path);
           if (!("path" in target)) reportLink(target.kind, at(path));
@@ -170,4 +171,13 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
   }
   listing.files.sort((a, b) => compareText(a.path, b.path));
   return listing;
+}
+
+/** Only these are looked into, so that the bulk of a library is read once. */
+function mayBeReport(folder: string, name: string): boolean {
+  return /\.(md|xml|html?)$/i.test(name) && !/^(references|assets|scripts)(\/|$)/.test(folder);
+}
+
+function isReport(path: string): boolean {
+  return readBytes(path, LIMITS.fileBytes).bytes?.subarray(0, 100).includes(REPORT_MARK) ?? false;
 }

@@ -51,10 +51,15 @@ export function readVerdict(text: string): Omit<Judgement, "usage"> | undefined 
   return undefined;
 }
 
+/** A reply that was cut off may have got no further than such a quotation. */
+function verdictOf({ text, finish }: ModelReply): ReturnType<typeof readVerdict> {
+  return finish === "length" ? undefined : readVerdict(text);
+}
+
 export async function performJudge(model: Model, trial: JudgeTrial): Promise<Outcome<Judgement>> {
   const request = judgeRequest(trial);
   const usable = (reply: ModelReply): boolean => {
-    const winner = readVerdict(reply.text)?.winner;
+    const winner = verdictOf(reply)?.winner;
     return winner !== undefined && winner === (trial.control ?? winner);
   };
   let usage = NO_USAGE;
@@ -63,7 +68,7 @@ export async function performJudge(model: Model, trial: JudgeTrial): Promise<Out
     const outcome = await model.generate(request, { run: trial.run, usable });
     if (!outcome.ok) return outcome;
     usage = addUsage(usage, outcome.value.usage);
-    const verdict = readVerdict(outcome.value.text);
+    const verdict = verdictOf(outcome.value);
     if (verdict) return succeed({ ...verdict, usage });
     if (ask === ASKS) {
       return fail(

@@ -38,7 +38,8 @@ export async function performTrigger(model: Model, trial: TriggerTrial): Promise
   const activated = ({ name, input }: ToolCall): string | undefined =>
     trial.listing.find((skill) => name === TOOL && isObject(input) && input.name === skill.name)?.name;
   const fires = (reply: ModelReply): boolean => reply.toolCalls.some((call) => activated(call) === trial.target);
-  const usable = (reply: ModelReply): boolean => (trial.control ? fires(reply) : !replyFailure(model, reply));
+  const usable = (reply: ModelReply): boolean =>
+    fires(reply) || !(trial.control || replyFailure(model, reply, "whole"));
   const rivals = new Set<string>();
   let messages: Message[] = request.messages;
   let usage = NO_USAGE;
@@ -49,7 +50,7 @@ export async function performTrigger(model: Model, trial: TriggerTrial): Promise
     usage = addUsage(usage, reply.usage);
     for (const name of reply.toolCalls.map(activated)) if (name && name !== trial.target) rivals.add(name);
     if (fires(reply)) return succeed({ fired: true, rivals: [...rivals], usage });
-    const failure = replyFailure(model, reply);
+    const failure = replyFailure(model, reply, "whole");
     if (failure) return failure;
     if (reply.toolCalls.length === 0) break;
     const results = reply.toolCalls.map((call) => ({

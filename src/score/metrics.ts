@@ -3,6 +3,7 @@ import type { AgentSkill } from "../core/skill.ts";
 import { f1Interval, sumInterval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, winRate } from "../stats/uplift.ts";
+import { distinctPrompts, distinctTasks } from "./distinct.ts";
 import { exactF1 } from "./figures.ts";
 
 export const SCORE_VERSION = "v0";
@@ -17,12 +18,14 @@ export interface SuiteSize {
   tasks: number;
 }
 
-export function suiteSize({ suite }: AgentSkill): SuiteSize {
-  const positives = suite?.prompts.filter((prompt) => prompt.shouldTrigger).length ?? 0;
+/** Without repeats. */
+export function suiteSize(skill: AgentSkill): SuiteSize {
+  const prompts = distinctPrompts(skill);
+  const positives = prompts.filter((prompt) => prompt.shouldTrigger).length;
   return {
     should_trigger: positives,
-    should_not_trigger: (suite?.prompts.length ?? 0) - positives,
-    tasks: suite?.tasks.length ?? 0,
+    should_not_trigger: prompts.length - positives,
+    tasks: distinctTasks(skill).length,
   };
 }
 

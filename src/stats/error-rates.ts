@@ -32,7 +32,11 @@ export function chanceOf({ wins, ties, losses }: Tally, uplift: number, tieRate:
 
 /** By exact enumeration of every result, through the same functions that score a measurement. */
 export function errorRate(tasks: number): ErrorRate {
-  const results = allTallies(tasks).map((tally) => ({ tally, verdict: upliftVerdict(tally), interval: upliftInterval(tally) }));
+  const results = allTallies(tasks).map((tally) => ({
+    tally,
+    verdict: upliftVerdict(tally),
+    interval: upliftInterval(tally),
+  }));
   const share = (uplift: number, tieRate: number, counts: (result: (typeof results)[number]) => boolean): number =>
     results.reduce((sum, result) => sum + (counts(result) ? 100 * chanceOf(result.tally, uplift, tieRate) : 0), 0);
   const coverages = TIE_RATES.flatMap((tieRate) =>

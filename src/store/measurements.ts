@@ -31,6 +31,11 @@ export function measurementFile(skill: string, profile: Profile): string {
   return [FOLDER, ...(skill === "." ? [] : [skill]), `${profileKey(profile)}.json`].join("/");
 }
 
+/** The id of the skill in whose folder a measurement file lies. */
+export function skillOfFile(file: string): string {
+  return file.split("/").slice(1, -1).join("/") || ".";
+}
+
 export function writeMeasurement(out: string, measurement: Measurement): void {
   writeJsonAtomic(outputPath(out, measurementFile(measurement.skill, measurement.profile)), measurement);
 }

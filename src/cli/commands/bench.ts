@@ -71,12 +71,12 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const report = await withTerminal(flags, (session) =>
     bench(paths, { ...flags, ...session, grants: grantsFrom(flags), onEvidence: page?.collect }),
   );
-  if (flags.json) printJson(report);
-  else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
-  else print((await import("../views/bench.ts")).benchView(report));
   if (flags.markdown) writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).benchMarkdown(report));
   if (flags.junit) writeFileAtomic(flags.junit, (await import("../views/junit.ts")).benchJunit(report));
   page?.write(report);
+  if (flags.json) printJson(report);
+  else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
+  else print((await import("../views/bench.ts")).benchView(report));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
   const errors = [

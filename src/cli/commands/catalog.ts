@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { CatalogOptions } from "../../catalog/catalog.ts";
-import { writeFileAtomic, writeJsonAtomic } from "../../core/files.ts";
+import { messagesTo } from "../../core/events.ts";
+import { writeFileAtomic } from "../../core/files.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
 
 export type CatalogFlags = Pick<CatalogOptions, "model" | "judge" | "runner" | "out" | "installs">;
@@ -25,18 +26,20 @@ export function registerCatalog(program: Command): void {
     .option("--json", "print the catalog")
     .action(async (path: string, flags: CatalogFlags & { json?: boolean; markdown?: string }) => {
       const { openCatalog, requireSkills } = await import("../../catalog/catalog.ts");
-      const { outputPath } = await import("../../store/output.ts");
-      const { catalog, out } = await openCatalog(path, {
+      const { saveCatalog } = await import("../../catalog/save.ts");
+      const opened = await openCatalog(path, {
         ...flags,
-        onEvent: (event) => "message" in event && warn(event.message),
+        onEvent: messagesTo(warn),
       });
+      const { catalog } = opened;
       requireSkills(catalog, path);
-      const file = outputPath(out, "catalog.json");
-      writeJsonAtomic(file, catalog);
-      if (flags.json) printJson(catalog);
-      else print((await import("../views/catalog.ts")).catalogView(catalog));
+      const file = saveCatalog(opened);
       if (flags.markdown)
         writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).catalogMarkdown(catalog));
-      note(`Wrote ${file}`);
+      if (flags.json) printJson(catalog);
+      else print((await import("../views/catalog.ts")).catalogView(catalog));
+      note(
+        file ? `Wrote ${file}` : "This is a part of the library, so catalog.json, which lists more, was left as it is.",
+      );
     });
 }

@@ -1,7 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { messagesTo } from "../../core/events.ts";
-import { writeJsonAtomic } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
 import { addCatalogOptions, type CatalogFlags } from "./catalog.ts";
@@ -30,22 +29,24 @@ function publicAddress(text: string): string {
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
-  const [{ openCatalog }, { buildSite }, { keepInstalls }, { outputPath }] = await Promise.all([
-    import("../../catalog/catalog.ts"),
-    import("../../publish/site/build.ts"),
-    import("../../publish/counts.ts"),
-    import("../../store/output.ts"),
-  ]);
+  const [{ openCatalog }, { buildSite }, { keepInstalls }, { outputPath }, { CATALOG_FILE, saveCatalog }] =
+    await Promise.all([
+      import("../../catalog/catalog.ts"),
+      import("../../publish/site/build.ts"),
+      import("../../publish/counts.ts"),
+      import("../../store/output.ts"),
+      import("../../catalog/save.ts"),
+    ]);
   const opened = await openCatalog(path, { ...flags, onEvent: messagesTo(warn) });
-  const file = outputPath(opened.out, "catalog.json");
+  const file = outputPath(opened.out, CATALOG_FILE);
   const catalog = flags.installs === undefined ? keepInstalls(opened.catalog, file) : opened.catalog;
   const dest = flags.dest === undefined ? outputPath(opened.out, "site") : resolve(flags.dest);
   await buildSite({ ...opened, catalog, dest, url: flags.url });
-  writeJsonAtomic(file, catalog);
+  const saved = saveCatalog({ ...opened, catalog });
   const { count } = catalog;
   const scored = catalog.skills.filter(({ metrics }) => metrics.skill_score !== null).length;
   if (count === 0) warn(`No skill that loads was found in ${resolve(path)}, so the leaderboard is empty.`);
-  if (flags.json) printJson({ schema_version: 1, dest, catalog: file, url: flags.url ?? null, count, scored });
+  if (flags.json) printJson({ schema_version: 1, dest, catalog: saved, url: flags.url ?? null, count, scored });
   else print(`Wrote ${dest}: ${plural(count, "skill")}, ${scored} with a score.`);
   const page = join(dest, "index.html");
   note(`The leaderboard is ${page}`);

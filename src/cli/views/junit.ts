@@ -1,5 +1,6 @@
 import { isIncomplete } from "../../bench/gate.ts";
 import type { BenchReport, SkillReport } from "../../bench/report.ts";
+import { REPORT_MARK } from "../../core/files.ts";
 import { verdictSentence, withInterval } from "../../core/words.ts";
 import { plain } from "../terminal.ts";
 
@@ -44,6 +45,7 @@ export function benchJunit({ skills, gate, against }: BenchReport): string {
   });
   const head = [
     '<?xml version="1.0" encoding="UTF-8"?>',
+    REPORT_MARK,
     `<testsuites ${totals}>`,
     `  <testsuite ${totals} skipped="${count("skipped")}">`,
   ];

@@ -1,5 +1,6 @@
 import type { BenchReport, SkillReport } from "../../bench/report.ts";
 import type { Catalog } from "../../catalog/schema.ts";
+import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure } from "../../core/text.ts";
 import { baselineName, spendLine, verdictSentence, withInterval } from "../../core/words.ts";
@@ -31,7 +32,7 @@ export function catalogMarkdown(catalog: Catalog): string {
     ({ task_set, tasks, mode, entries }) =>
       `\n## ${text(rankingTitle(task_set.name, tasks, mode))}\n\n${markdownTable(...modelTable(entries.map((entry) => [entry.model, entry])))}\n`,
   );
-  return `## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
+  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
 }
 
 export function benchMarkdown(report: BenchReport): string {
@@ -68,7 +69,7 @@ export function benchMarkdown(report: BenchReport): string {
       `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
     ),
   ];
-  return `${blocks.join("\n\n")}\n`;
+  return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
 
 function findings({ uplift, trigger, unmeasured, warnings }: SkillReport, against: string, gate: string[]): string[] {

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { REPORT_MARK } from "../../core/files.ts";
 import { packagePath } from "../../core/package.ts";
 import { errorRates } from "../../stats/error-rates.ts";
 import type { Boot, ReportBoot, SiteBoot } from "./data.ts";
@@ -38,6 +39,7 @@ function page(boot: Boot, title: string): string {
     "form-action 'none'",
   ].join("; ");
   return `<!doctype html>
+${REPORT_MARK}
 <html lang="en">
 <head>
 <meta charset="utf-8">
