@@ -7,7 +7,8 @@ import { fileURLToPath } from "node:url";
 import { withModelServer } from "./model-server.mjs";
 import { CLI, row, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
 
-const SKILLS = 10;
+// About 1,500 calls, as in the other benchmarks. Start-up and the controls take a few seconds that no worker shortens.
+const SKILLS = 12;
 // With much less, six processes on two cores are bound by the processor, not by the wait.
 const DELAY_MS = 500;
 const SLOTS = 8;
