@@ -69,7 +69,7 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
 async function dispatcherFor({ paid: remote }: Endpoint, env: Env): Promise<Dispatcher> {
   const proxies = proxiesIn(env);
   if (!remote || !(proxies.httpProxy || proxies.httpsProxy)) return new Agent(LIMITS);
-  const { EnvHttpProxyAgent } = await import("undici");
+  const { EnvHttpProxyAgent } = (await import("undici")).default;
   try {
     return new EnvHttpProxyAgent({ ...LIMITS, ...proxies });
   } catch {

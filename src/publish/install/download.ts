@@ -83,7 +83,7 @@ async function readBody(body: AsyncIterable<Uint8Array>, limit: number, onData: 
 async function fetchFor(url: URL, env: Env): Promise<typeof fetch> {
   const proxies = proxiesIn(env);
   if (isLoopback(url.hostname) || !(proxies.httpProxy || proxies.httpsProxy)) return fetch;
-  const undici = await import("undici");
+  const { default: undici } = await import("undici");
   const dispatcher = new undici.EnvHttpProxyAgent(proxies);
   const proxied = (address: string, request: object): unknown => undici.fetch(address, { ...request, dispatcher });
   return proxied as typeof fetch;
