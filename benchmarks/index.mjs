@@ -4,12 +4,19 @@ import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { measureGrowth, measureHarness } from "./harness.mjs";
 import { measureLibrary } from "./library.mjs";
+import { measureQueue } from "./queue.mjs";
 import { measureRivals } from "./rivals.mjs";
 
 /** These give rows of ratios. */
-const TABLES = { harness: measureHarness, rivals: measureRivals, growth: measureGrowth, library: measureLibrary };
+const TABLES = {
+  harness: measureHarness,
+  rivals: measureRivals,
+  growth: measureGrowth,
+  library: measureLibrary,
+  queue: measureQueue,
+};
 /** These run in a process of their own, and print their figures. */
-const SCRIPTS = ["queue", "tools", "agents", "site", "serve"];
+const SCRIPTS = ["tools", "agents", "site", "serve"];
 
 const known = [...Object.keys(TABLES), ...SCRIPTS];
 const names = process.argv.length > 2 ? process.argv.slice(2) : known;

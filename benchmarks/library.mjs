@@ -15,7 +15,7 @@ import {
 } from "./support.mjs";
 
 /** In 100 commits. One skill in four has a reference file and one in fifty a suite, about as in public libraries. */
-export function largeLibrary(folder, skills) {
+function largeLibrary(folder, skills) {
   const root = join(folder, `library-${skills}`);
   for (let index = 0; index < skills; index++) {
     const skill = writeSkill(root, index);

@@ -1,9 +1,8 @@
-// Four workers against one, on trials that mostly wait. It needs redis-server. Run `npm run build` first.
+// Four workers against one, on trials that mostly wait. It needs redis-server.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { withModelServer } from "./model-server.mjs";
 import { CLI, row, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
 
@@ -87,10 +86,4 @@ export function measureQueue() {
       }
     }),
   );
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const rows = await measureQueue();
-  console.table(rows);
-  if (rows.some(({ met }) => !met)) process.exitCode = 1;
 }
