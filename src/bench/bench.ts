@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Profile, Reason } from "../core/measurement.ts";
+import type { Profile } from "../core/measurement.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
 import { compareText, plural } from "../core/text.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
@@ -22,11 +22,6 @@ import { type Selection, selectSubjects } from "./subjects.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
-
-const UNPRICED: Reason = {
-  code: "unknown-price",
-  message: "A model has no known price, or a reply had no token count.",
-};
 
 interface Setting extends Selection {
   library: Library;
@@ -192,10 +187,7 @@ function conclude(
     profile: run.crew.profile,
     against: options.against ?? NO_COMPARISON,
     skills,
-    calls: session.calls,
-    tokens: session.budget.usage,
-    cost_usd: session.budget.cost,
-    unmeasured: session.budget.cost === null ? { cost_usd: UNPRICED } : {},
+    ...session.spending,
     plan,
     gate: options.gate && !options.dryRun ? judgeGate(entries, options, run.comparison) : null,
   };

@@ -9,10 +9,9 @@ import type {
   UpliftColumn,
   UpliftFigures,
 } from "../core/measurement.ts";
-import type { Usage } from "../core/model.ts";
+import type { Spending } from "../core/model.ts";
 import { plural } from "../core/text.ts";
 import { promptFired, runOutcomes } from "../score/votes.ts";
-import type { CallCounts } from "./session.ts";
 
 /** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
 export const UNUSABLE = new Set([
@@ -118,7 +117,7 @@ export interface GateReport {
   skills: { id: string; status: GateReport["status"]; findings: string[]; detectable_regression: number | null }[];
 }
 
-export interface BenchReport {
+export interface BenchReport extends Spending {
   schema_version: 1;
   /** `incomplete`: an error left a column without a figure. `planned`: a dry run. */
   status: "complete" | "incomplete" | "interrupted" | "planned";
@@ -126,10 +125,6 @@ export interface BenchReport {
   /** What the skill was compared with. Anything but `none` is a comparison, which writes no measurement. */
   against: string;
   skills: SkillReport[];
-  calls: CallCounts;
-  tokens: Usage;
-  cost_usd: number | null;
-  unmeasured: { cost_usd?: Reason };
   plan: Plan;
   gate: GateReport | null;
 }

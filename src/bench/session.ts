@@ -3,7 +3,8 @@ import PQueue from "p-queue";
 import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import type { CallOptions, Model } from "../core/model.ts";
+import type { Reason } from "../core/measurement.ts";
+import type { CallOptions, Model, Spending } from "../core/model.ts";
 import { type Failed, INTERRUPTED } from "../core/outcome.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
@@ -16,6 +17,10 @@ import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts"
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const FREE: Price = { input: 0, output: 0, cached: 0, cacheWrite: 0 };
+const UNPRICED: Reason = {
+  code: "unknown-price",
+  message: "A model has no known price, or a reply had no token count.",
+};
 
 /** The limits and hooks shared by everything that calls a model. */
 export interface SessionOptions {
@@ -39,12 +44,6 @@ export interface SessionOptions {
   signal?: AbortSignal;
   /** Where keys are read from; `process.env` by default. */
   env?: Record<string, string | undefined>;
-}
-
-export interface CallCounts {
-  made: number;
-  reused: number;
-  failed: number;
 }
 
 /** A call whose caller may go away while it waits its turn. It is then neither made nor counted. */
@@ -101,8 +100,18 @@ export class Session {
     setMaxListeners(0, this.signal);
   }
 
-  get calls(): CallCounts {
+  get calls(): Spending["calls"] {
     return { made: this.budget.calls.made, reused: this.#reused, failed: this.budget.calls.failed };
+  }
+
+  get spending(): Spending {
+    const { usage, cost } = this.budget;
+    return {
+      calls: this.calls,
+      tokens: usage,
+      cost_usd: cost,
+      unmeasured: cost === null ? { cost_usd: UNPRICED } : {},
+    };
   }
 
   /** Settles which model a choice means. It needs no key and makes no call. */

@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.ts";
+import type { Reason } from "./measurement.ts";
 import type { Outcome } from "./outcome.ts";
 
 export interface ToolSpec {
@@ -41,6 +42,7 @@ export interface Spending {
   calls: { made: number; reused: number; failed: number };
   tokens: Usage;
   cost_usd: number | null;
+  unmeasured: { cost_usd?: Reason };
 }
 
 export interface ModelReply {

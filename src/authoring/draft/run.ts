@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { type CallCounts, openSession, type SessionOptions } from "../../bench/session.ts";
+import { openSession, type SessionOptions } from "../../bench/session.ts";
 import { chooseModel } from "../../bench/sources.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
+import type { Spending } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { loadLibrary, onlySkill } from "../../library/library.ts";
@@ -15,7 +16,7 @@ export interface DraftRunOptions extends DraftOptions, SessionOptions {
 
 export interface DraftRun extends Draft {
   model: string;
-  calls: CallCounts;
+  calls: Spending["calls"];
 }
 
 /** `skillgauge draft`: from a path, an id or a name to a written suite. */

@@ -33,6 +33,7 @@ export interface TuneReport extends Findings, Spending {
   written: boolean;
   /** Why `--write` left a winner unwritten. */
   not_written: Reason | null;
+  unmeasured: Findings["unmeasured"] & Spending["unmeasured"];
   errors: Reason[];
   /** If every round is run, no reply is stored and every trial takes one turn. */
   plan: { most_calls: number };

@@ -174,9 +174,8 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
     ...(options.write ? await save(original, findings) : { written: false, not_written: null }),
     errors: cause && !options.dryRun ? [cause] : [],
     plan: { most_calls: most },
-    calls: session.calls,
-    tokens: session.budget.usage,
-    cost_usd: session.budget.cost,
+    ...session.spending,
+    unmeasured: { ...findings.unmeasured, ...session.spending.unmeasured },
   };
 }
 

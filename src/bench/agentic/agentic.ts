@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../core/agentic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
+import type { Spending } from "../../core/model.ts";
 import { libraryAround } from "../../library/config.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
 import type { Grants } from "../../tools/skill.ts";
 import { missingGrants, openToolset } from "../../tools/toolset.ts";
-import { type CallCounts, openSession, type Session, type SessionOptions } from "../session.ts";
+import { openSession, type Session, type SessionOptions } from "../session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../sources.ts";
 import { callsNeeded, type Exam, sit, type TaskError } from "./exam.ts";
 import { AGENTIC_PROTOCOL } from "./protocol.ts";
@@ -39,7 +40,7 @@ export interface ModelOutcome {
 export interface AgenticReport {
   taskSet: TaskSet;
   models: ModelOutcome[];
-  calls: CallCounts;
+  spending: Spending;
 }
 
 interface Job {
@@ -66,7 +67,7 @@ export async function agentic(options: AgenticOptions): Promise<AgenticReport> {
     for (const choice of choices) await session.resolve(choice).then((source) => sources.set(source.id, source));
     const models = await measureAll(job, [...sources.values()], options);
     finished = models.every(({ result }) => result !== null);
-    return { taskSet, models, calls: session.calls };
+    return { taskSet, models, spending: session.spending };
   } finally {
     await session.close({ finished });
   }

@@ -49,7 +49,7 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
   const warn = (message: string): void => options.onEvent?.({ type: "warning", message });
   if (options.verdicts !== undefined) {
     const recorded = readVerdicts(options.verdicts, warn);
-    const unspent = { calls: { made: 0, reused: 0, failed: 0 }, tokens: NO_USAGE, cost_usd: 0 };
+    const unspent = { calls: { made: 0, reused: 0, failed: 0 }, tokens: NO_USAGE, cost_usd: 0, unmeasured: {} };
     return conclude({ judge: null, judged: recorded.slice(0, options.maxPairs), ...unspent }, recorded.length, options);
   }
   const pairs = options.pairs === undefined ? DEFAULT_PAIRS : readPairs(options.pairs, warn);
@@ -75,8 +75,7 @@ async function hear(pairs: Pair[], options: AuditOptions): Promise<Hearing> {
       session.emit({ type: "progress", done, total: 2 * pairs.length }),
     );
     finished = failuresOf(judged).length === 0;
-    const { usage, cost } = session.budget;
-    return { judge: source.id, judged, calls: session.calls, tokens: usage, cost_usd: cost };
+    return { judge: source.id, judged, ...session.spending };
   } finally {
     await session.close({ finished });
   }
@@ -108,8 +107,12 @@ function failuresOf(judged: JudgedPair[]): Failure[] {
   return judged.flatMap(({ verdicts }) => verdicts.flatMap((verdict) => (verdict.ok ? [] : [verdict.failure])));
 }
 
-function conclude({ judge, judged, ...spend }: Hearing, available: number, options: AuditOptions): AuditReport {
-  const unmeasured: Record<string, Reason> = {};
+function conclude(
+  { judge, judged, unmeasured: unpriced, ...spend }: Hearing,
+  available: number,
+  options: AuditOptions,
+): AuditReport {
+  const unmeasured: Record<string, Reason> = { ...unpriced };
   const settle = <T>(name: string, outcome: Outcome<T>): T | null => {
     if (outcome.ok) return outcome.value;
     unmeasured[name] = { code: outcome.failure.code, message: outcome.failure.message };

@@ -15,7 +15,7 @@ export function printAgentic(
   report: AgenticReport,
   flags: { mode: AgenticMode; json?: boolean; dryRun?: boolean },
 ): void {
-  const { taskSet, calls } = report;
+  const { taskSet, spending } = report;
   const score = ({ result }: ModelOutcome): number => result?.figures.score ?? -1;
   const models = report.models.toSorted((a, b) => score(b) - score(a) || compareText(a.model, b.model));
   const total = taskSet.tasks.length;
@@ -26,7 +26,7 @@ export function printAgentic(
   }
   if (flags.json) {
     const task_set = { name: taskSet.name, digest: taskSet.digest };
-    printJson({ schema_version: 1, task_set, mode: flags.mode, tasks: total, models: models.map(asJson), calls });
+    printJson({ schema_version: 1, task_set, mode: flags.mode, tasks: total, models: models.map(asJson), ...spending });
     return;
   }
   print(style("bold", rankingTitle(taskSet.name, total, flags.mode)));
@@ -38,6 +38,7 @@ export function printAgentic(
   const results = models.flatMap(({ result }) => result ?? []);
   const notes = [...new Set(models.flatMap(notesOn))];
   print([...byTag(results), "", ...notes].join("\n"));
+  const { calls } = spending;
   print(`Calls: ${calls.made} made, ${calls.reused} reused, ${calls.failed} failed.`);
   if (models.some(({ file }) => file)) print("Results are in measurements/_models/; `skillgauge catalog` ranks them.");
 }
