@@ -1,6 +1,7 @@
 import type { AgenticAttempt, AgenticMode } from "../../core/agentic.ts";
 import { asMessage, type Message, type Model, type ModelReply } from "../../core/model.ts";
-import { type Failed, fail, type Outcome, succeed } from "../../core/outcome.ts";
+import { type Outcome, succeed } from "../../core/outcome.ts";
+import { replyFailure } from "../../runners/reply.ts";
 import { scoreAgentic } from "../../tools/scoring/score.ts";
 import { type Action, actionsIn } from "../../tools/scoring/task.ts";
 import type { SkillOutput } from "../../tools/skill.ts";
@@ -49,12 +50,12 @@ async function converse({ model, posed, mode, run }: Trial, act: Act | null): Pr
   const messages = [...request.messages];
   const replies: ModelReply[] = [];
   const actions: Action[] = [];
-  const usable = (reply: ModelReply): boolean => serviceFault(reply) === undefined;
+  const usable = (reply: ModelReply): boolean => replyFailure(model, reply) === null;
   while (replies.length < turnLimit(posed.task, mode)) {
     const outcome = await model.generate({ ...request, messages: [...messages] }, { run, usable });
     if (!outcome.ok) return outcome;
     const reply = outcome.value;
-    const fault = serviceFault(reply);
+    const fault = replyFailure(model, reply);
     if (fault) return fault;
     replies.push(reply);
     const next =
@@ -67,13 +68,6 @@ async function converse({ model, posed, mode, run }: Trial, act: Act | null): Pr
     messages.push(...feedback(mode, reply, outputs));
   }
   return succeed({ replies, actions });
-}
-
-/** A reply that the service withheld would otherwise read as a decision to make no call. */
-function serviceFault({ finish, text, toolCalls }: ModelReply): Failed | undefined {
-  if (finish === "filtered") return fail("filtered", "The service's content filter stopped the reply.");
-  if (finish !== "length" || text.trim() !== "" || toolCalls.length > 0) return undefined;
-  return fail("output-limit", "The model reached its output limit before it answered. Raise the server's limit.");
 }
 
 function feedback(mode: AgenticMode, reply: ModelReply, outputs: SkillOutput[]): Message[] {

@@ -109,9 +109,9 @@ describe("an attempt", () => {
   });
 
   test("a withheld reply is an error, not a decision to do nothing", async () => {
-    expect((await play(named("thanks"), [], "native", { finish: "filtered" })).failure.code).toBe("filtered");
+    expect((await play(named("thanks"), [], "native", { finish: "filtered" })).failure.code).toBe("content-filtered");
     expect((await play(named("thanks"), [], "native", { finish: "length", text: "" })).failure.code).toBe(
-      "output-limit",
+      "output-exhausted",
     );
   });
 

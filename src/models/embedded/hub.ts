@@ -4,7 +4,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
-import type { Env } from "../../core/environment.ts";
+import { type Env, proxiesIn } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import type { ListedModel } from "./list.ts";
@@ -37,9 +37,7 @@ export async function downloadFiles(
   let dispatcher: Dispatcher | undefined;
   const send: Send = (url, { range, ...init }) => {
     dispatcher ??= new EnvHttpProxyAgent({
-      httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
-      httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? "",
-      noProxy: env.no_proxy ?? env.NO_PROXY ?? "",
+      ...proxiesIn(env),
       headersTimeout: STALL_MS,
       bodyTimeout: STALL_MS,
     });
