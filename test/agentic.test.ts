@@ -86,3 +86,14 @@ test("a dry run, a lax lock and a missing grant make no call", async () => {
   expect(await run("--allow-write")).toMatchObject({ code: 2, json: { error: { code: "lock-mode" } } });
   expect(server.calls).toEqual([]);
 });
+
+test("a program of the user's own is scored, and its unknown cost has a reason", async () => {
+  const line = JSON.stringify({ type: "answer", text: JSON.stringify({ actions: TASKS[0]!.expected_actions }) });
+  const cwd = project({ "tasks.json": [TASKS[0]], "agent.cjs": `console.log(${JSON.stringify(line)});` });
+  const flags = ["--model", "agent:command", "--command", "node agent.cjs", "--tasks", "tasks.json", "--json"];
+  expect((await runCli(["agentic", ...flags], { cwd })).json).toMatchObject({
+    models: [{ model: "agent:command", task_success: 100 }],
+    cost_usd: null,
+    unmeasured: { cost_usd: { code: "unknown-price" } },
+  });
+});

@@ -120,3 +120,11 @@ test.each([
   expect([code, server.calls.length]).toEqual([2, 0]);
   expect(stderr).toMatch(message);
 });
+
+test("gives the reason for an unknown cost", async () => {
+  const line = JSON.stringify({ type: "answer", ...says("A") });
+  const cwd = project({ "agent.cjs": `console.log(${JSON.stringify(line)});` });
+  const flags = ["--judge", "agent:command", "--command", "node agent.cjs", "--max-pairs", "1", "--json"];
+  const { json } = await runCli(["audit", ...flags], { cwd });
+  expect(json).toMatchObject({ cost_usd: null, unmeasured: { cost_usd: { code: "unknown-price" } } });
+});

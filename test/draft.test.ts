@@ -87,3 +87,11 @@ test.each([
   const result = await draft(target, "--json");
   expect([result.code, result.json.error.code, server.calls]).toEqual([2, code, []]);
 });
+
+test("a program of the user's own can write the draft", async () => {
+  const line = JSON.stringify({ type: "answer", ...wholeSuite });
+  const { cwd, written } = await setUp(undefined, { "agent.cjs": `console.log(${JSON.stringify(line)});` });
+  const flags = ["--model", "agent:command", "--command", "node agent.cjs", "--prompts", "6", "--tasks", "6"];
+  expect((await runCli(["draft", "meals", ...flags], { cwd })).code).toBe(0);
+  expect(written()).toEqual({ drafted_by: "agent:command", ...SUITE });
+});

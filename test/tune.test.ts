@@ -234,6 +234,7 @@ test("a real agent runs the trials, and writes unless another writer is named", 
   const agent = ["--runner", "command", "--command", "node agent.cjs", "--runs", "1", "--candidates", "1"];
   const { json } = await runCli(["tune", "fruit", "--train", "train.json", ...agent, "--json"], { cwd });
   expect(json).toMatchObject({ runner: "command", writer: "agent:command", winner: GOOD, test: { change: 100 } });
+  expect(json).toMatchObject({ cost_usd: null, unmeasured: { cost_usd: { code: "unknown-price" } } });
 });
 
 test("Ctrl-C ends it with 130 and the file as it was", async () => {

@@ -31,6 +31,21 @@ export function decimal(least: number, most: number): (text: string) => number {
   };
 }
 
+/** The flags that name the model. A command for which `--model` or `--base-url` means more passes its own help. */
+export function addModelOptions(
+  command: Command,
+  {
+    model = `${MODEL_HELP} (default: the library's, else the embedded model)`,
+    baseUrl = "the model's server",
+    parse = (text: string): unknown => text,
+  }: { model?: string; baseUrl?: string; parse?(text: string, earlier: unknown): unknown } = {},
+): Command {
+  return command
+    .option("--model <model>", model, parse)
+    .option("--base-url <url>", baseUrl)
+    .option("--command <line>", "the program behind agent:command or the runner named command");
+}
+
 /** The flags of every command that calls a model, but for those that name the model. */
 export function addSessionOptions(command: Command): Command {
   return command

@@ -12,6 +12,7 @@ import { callsFor, totalOf } from "./rounds.ts";
 export interface DraftRunOptions extends DraftOptions, SessionOptions {
   model?: string;
   baseUrl?: string;
+  command?: string;
 }
 
 export interface DraftRun extends Draft {
@@ -29,7 +30,7 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   const session = await openSession(resolve(options.out ?? library.root), job, options);
   let draft: Draft | null = null;
   try {
-    const source = await session.resolve(chooseModel(options, library.config.profile));
+    const source = await session.resolve({ ...chooseModel(options, library.config.profile), command: options.command });
     const { least, most } = callsFor(wanted, source);
     const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
     session.emit({ type: "notice", message });

@@ -19,6 +19,7 @@ interface AgenticOptions extends SessionOptions {
   /** With none, the library's profile names the model, or else the embedded one runs. */
   models: string[];
   baseUrl?: string;
+  command?: string;
   mode: AgenticMode;
   runs: number;
   tasks?: string;
@@ -64,7 +65,10 @@ export async function agentic(options: AgenticOptions): Promise<AgenticReport> {
   let finished = false;
   try {
     const sources = new Map<string, ModelSource>();
-    for (const choice of choices) await session.resolve(choice).then((source) => sources.set(source.id, source));
+    for (const choice of choices) {
+      const source = await session.resolve({ ...choice, command: options.command });
+      sources.set(source.id, source);
+    }
     const models = await measureAll(job, [...sources.values()], options);
     finished = models.every(({ result }) => result !== null);
     return { taskSet, models, spending: session.spending };

@@ -2,11 +2,18 @@ import { type Command, Option } from "commander";
 import type { AgenticMode } from "../../core/agentic.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
-import { addSessionOptions, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addModelOptions,
+  addSessionOptions,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 
 interface Flags extends SessionFlags, GrantOptions {
   model?: string[];
   baseUrl?: string;
+  command?: string;
   mode: AgenticMode;
   tasks?: string;
   limit?: number;
@@ -18,9 +25,12 @@ export function registerAgentic(program: Command, finish: Finish): void {
   const command = program
     .command("agentic")
     .description("score models on tool use")
-    .argument("[path]", "the library whose tool skills and lock are used", ".")
-    .option("--model <model>", "a model to score, named as for bench (repeatable)", addModels)
-    .option("--base-url <url>", "the server of compat: models")
+    .argument("[path]", "the library whose tool skills and lock are used", ".");
+  addModelOptions(command, {
+    model: "a model to score, named as for bench (repeatable)",
+    baseUrl: "the server of compat: models",
+    parse: addModels,
+  })
     .addOption(
       new Option("--mode <mode>", "JSON plans or native tool calls").choices(["plan", "native"]).default("plan"),
     )
@@ -32,7 +42,19 @@ export function registerAgentic(program: Command, finish: Finish): void {
     const { agentic } = await import("../../bench/agentic/agentic.ts");
     const { printAgentic } = await import("../views/agentic.ts");
     const { out, model: models = [], baseUrl, mode, tasks, limit, runs, dryRun } = flags;
-    const options = { path, out, models, baseUrl, mode, tasks, limit, runs, dryRun, grants: grantsFrom(flags) };
+    const options = {
+      path,
+      out,
+      models,
+      baseUrl,
+      mode,
+      tasks,
+      limit,
+      runs,
+      dryRun,
+      command: flags.command,
+      grants: grantsFrom(flags),
+    };
     const report = await withTerminal(flags, (session) => agentic({ ...session, ...options }));
     printAgentic(report, flags);
     finish(exitCode(report.models.flatMap(({ errors }) => errors.map(({ code }) => code))));

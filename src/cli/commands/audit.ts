@@ -1,7 +1,14 @@
 import { type Command, Option } from "commander";
 import type { AuditOptions } from "../../bench/audit/audit.ts";
 import type { Finish } from "../exit.ts";
-import { addSessionOptions, MODEL_HELP, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addModelOptions,
+  addSessionOptions,
+  MODEL_HELP,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 import { print, printJson } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
@@ -10,10 +17,8 @@ export function registerAudit(program: Command, finish: Finish): void {
     .command("audit")
     .description("measure a judge against labelled pairs of answers")
     .option("--judge <model>", `${MODEL_HELP} (default: the judge that bench would use)`)
-    .option("--judge-base-url <url>", "the judge's server")
-    .option("--model <model>", "as in bench: the judge, unless one is named")
-    .option("--base-url <url>", "the model's server")
-    .option("--command <line>", "the program behind agent:command")
+    .option("--judge-base-url <url>", "the judge's server");
+  addModelOptions(command, { model: "as in bench: the judge, unless one is named" })
     .option("--pairs <file>", "labelled pairs in LLMBar's format (default: 24 model-labelled ones)")
     .addOption(
       new Option("--verdicts <file>", "score one of LLMBar's verdict files, and call no model").conflicts([

@@ -5,9 +5,9 @@ import { writeFileAtomic } from "../../core/files.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
+  addModelOptions,
   addSessionOptions,
   decimal,
-  MODEL_HELP,
   type SessionFlags,
   wholeNumber,
   withTerminal,
@@ -23,9 +23,8 @@ export function registerBench(program: Command, finish: Finish): void {
   const command = program
     .command("bench")
     .description("measure whether skills help, whether they trigger, and what they cost")
-    .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)")
-    .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
-    .option("--base-url <url>", "the model's server")
+    .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)");
+  addModelOptions(command)
     .option("--judge <model>", "who compares the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
@@ -34,7 +33,6 @@ export function registerBench(program: Command, finish: Finish): void {
       "--runner <name>",
       "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
     )
-    .option("--command <line>", "the program behind --runner command")
     .option("--shell", "let both arms run commands, in a sandbox")
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))

@@ -1,19 +1,8 @@
 import type { Command } from "commander";
-import type { CatalogOptions } from "../../catalog/catalog.ts";
 import { messagesTo } from "../../core/events.ts";
 import { writeFileAtomic } from "../../core/files.ts";
+import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
-
-export type CatalogFlags = Pick<CatalogOptions, "model" | "judge" | "runner" | "out" | "installs">;
-
-/** The flags that say which catalog is meant. */
-export function addCatalogOptions(command: Command): Command {
-  return command
-    .option("--model <model>", "rank on this model's measurements (default: the library's profile)")
-    .option("--judge <model>", "rank on this judge's measurements")
-    .option("--runner <name>", "rank on this runner's measurements")
-    .option("--out <dir>", "read measurements from here, and write here, instead of in the library");
-}
 
 export function registerCatalog(program: Command): void {
   const command = program

@@ -5,10 +5,17 @@ import { PARTS } from "../../authoring/draft/wording.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { isInside } from "../../core/files.ts";
 import { EXIT, type Finish } from "../exit.ts";
-import { addSessionOptions, MODEL_HELP, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addModelOptions,
+  addSessionOptions,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 import { print, printJson, style, warn } from "../terminal.ts";
 
-type Flags = SessionFlags & Pick<DraftRunOptions, "model" | "baseUrl" | "tasks" | "prompts" | "topUp" | "force">;
+type Flags = SessionFlags &
+  Pick<DraftRunOptions, "model" | "baseUrl" | "command" | "tasks" | "prompts" | "topUp" | "force">;
 
 const MAX_ITEMS = 500;
 const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
@@ -17,9 +24,8 @@ export function registerDraft(program: Command, finish: Finish): void {
   const command = program
     .command("draft")
     .description("have a model write a skill's suite, or the half that it lacks")
-    .argument("<skill>", "a skill's folder, id or name")
-    .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
-    .option("--base-url <url>", "the model's server")
+    .argument("<skill>", "a skill's folder, id or name");
+  addModelOptions(command)
     .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
     .option("--top-up", "also add to lists that have fewer than that")

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { plural } from "../../core/text.ts";
+import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
 import { interruptSignal } from "../exit.ts";
 import { wholeNumber } from "../session-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
-import { addCatalogOptions, type CatalogFlags } from "./catalog.ts";
 
 type Flags = CatalogFlags & { port: number; host: string; trustProxy?: boolean; open?: boolean; json?: boolean };
 

@@ -2,8 +2,8 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { messagesTo } from "../../core/events.ts";
 import { plural } from "../../core/text.ts";
+import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
-import { addCatalogOptions, type CatalogFlags } from "./catalog.ts";
 
 type Flags = CatalogFlags & { dest?: string; url?: string; open?: boolean; json?: boolean };
 

@@ -1,7 +1,13 @@
 import { type Command, Option } from "commander";
 import type { TuneOptions } from "../../authoring/tune/tune.ts";
 import { EXIT, type Finish } from "../exit.ts";
-import { addSessionOptions, MODEL_HELP, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addModelOptions,
+  addSessionOptions,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 import { note, print, printJson, style } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
@@ -9,11 +15,9 @@ export function registerTune(program: Command, finish: Finish): void {
   const command = program
     .command("tune")
     .description("improve a description's trigger accuracy")
-    .argument("<skill>", "a skill's folder, id or name")
-    .option("--model <model>", `${MODEL_HELP} (default: the library's, else the embedded model)`)
-    .option("--base-url <url>", "the model's server")
+    .argument("<skill>", "a skill's folder, id or name");
+  addModelOptions(command)
     .option("--runner <name>", "who performs the trials (default: builtin)")
-    .option("--command <line>", "the program behind --runner command")
     .option("--writer <model>", "who writes the candidates (default: the model)")
     .option("--writer-base-url <url>", "the writer's server")
     .option("--train <file>", "practice prompts, in any suite format (default: the model drafts them)")
