@@ -125,6 +125,16 @@ describe("diagnostics", () => {
     expect(library.skills.map((one) => hasOwnError(library, one, readContent(library, one)))).toEqual([true, false]);
   });
 
+  test("severities know the codes of a tool file that does not load", async () => {
+    const severities = "{tool-unreadable: note, tool-invalid: note, invalid-manifest: note, duplicate-skill: note}";
+    const root = project({
+      "a/SKILL.md": skillFile("a"),
+      "broken.js": "export default (",
+      "skillgauge.yaml": `tools: [broken.js]\nseverities: ${severities}`,
+    });
+    expect((await check(root)).diagnostics).toMatchObject([{ code: "tool-invalid", severity: "note" }]);
+  });
+
   test("the docs explain every code", () => {
     const docs = readFileSync("docs/check.md", "utf8");
     expect(ALL_CODES.filter((code) => !docs.includes(`\`${code}\``))).toEqual([]);

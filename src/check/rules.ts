@@ -31,8 +31,13 @@ export function standingDiagnostic(
 }
 
 const LOCK_CODES = ["lock-version", "lock-checksum", "lock-unlisted", "lock-unregistered", "lock-mode", "lock-corrupt"];
+const TOOL_FILE_CODES = ["tool-unreadable", "tool-invalid", "invalid-manifest", "duplicate-skill"];
 
-export const ALL_CODES = [...[LIBRARY_RULES, SUITE_RULES, STANDING_RULES].flatMap(Object.keys), ...LOCK_CODES];
+export const ALL_CODES = [
+  ...[LIBRARY_RULES, SUITE_RULES, STANDING_RULES].flatMap(Object.keys),
+  ...LOCK_CODES,
+  ...TOOL_FILE_CODES,
+];
 
 /** A severity that is set to no effect would leave a gate open in silence. */
 export function idleSeverities({ root, config }: Library): Diagnostic[] {
