@@ -30,9 +30,14 @@ async function step(id: string, cwd: string, inputs: Record<string, string>) {
   const temporary = project({ output: "", summary: "" });
   const variables = {
     ...Object.fromEntries(Object.entries(env).map(([name, expression]) => [name, resolved(expression)])),
-    ...{ PATH: process.env.PATH, HOME: temporary, RUNNER_TEMP: temporary, GITHUB_ACTION_PATH: resolve(".") },
-    ...{ GITHUB_OUTPUT: join(temporary, "output"), GITHUB_STEP_SUMMARY: join(temporary, "summary") },
-    ...{ GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "1" },
+    PATH: process.env.PATH,
+    HOME: temporary,
+    RUNNER_TEMP: temporary,
+    GITHUB_ACTION_PATH: resolve("."),
+    GITHUB_OUTPUT: join(temporary, "output"),
+    GITHUB_STEP_SUMMARY: join(temporary, "summary"),
+    GITHUB_RUN_ID: "7",
+    GITHUB_RUN_ATTEMPT: "1",
   };
   const { code, log } = await new Promise<{ code: unknown; log: string }>((done) =>
     execFile("bash", ["-c", run], { cwd, env: variables }, (error, stdout, stderr) =>

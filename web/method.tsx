@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { DEFAULT_RUNS, TRIGGER_TURNS } from "../src/core/protocol.ts";
+import { FEWEST_PROMPTS, FEWEST_TASKS } from "../src/core/skill.ts";
 import { figure } from "../src/core/text.ts";
 import { TIERS } from "../src/core/words.ts";
-import { FEWEST_PROMPTS, FEWEST_TASKS, FREE_TOKENS, SCORE_VERSION, WEIGHTS } from "../src/score/metrics.ts";
+import { FREE_TOKENS, SCORE_VERSION, WEIGHTS } from "../src/score/metrics.ts";
 import type { ErrorRate } from "../src/stats/error-rates.ts";
 import { round1, roundBounds } from "../src/stats/round.ts";
 import { type Tally, upliftInterval, upliftVerdict, winRate } from "../src/stats/uplift.ts";

@@ -1,7 +1,7 @@
+import type { Env } from "../core/environment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
-import type { Env } from "./process.ts";
 import type { View } from "./sandbox/view.ts";
 
 /** One trial as an agent meets it. Every path is absolute and private to the trial. */
@@ -28,7 +28,7 @@ export interface Scene {
   credentials: Env;
 }
 
-export interface Invocation {
+interface Invocation {
   args: string[];
   env: Env;
   /** Settings, by path from the home folder. */

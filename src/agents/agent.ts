@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { excerpt } from "../core/text.ts";
 import type { Adapter, Probe } from "./adapter.ts";
@@ -7,7 +8,7 @@ import { codex } from "./codex.ts";
 import { command, commandVersion, commandWords } from "./command.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
-import { capture, type Env, findProgram, isProgram, searchPath } from "./process.ts";
+import { capture, findProgram, isProgram, searchPath } from "./process.ts";
 import { stageEnv, withStage } from "./stage.ts";
 
 const ADAPTERS = new Map(Object.entries({ "claude-code": claudeCode, codex, gemini, opencode, command }));

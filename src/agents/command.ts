@@ -36,10 +36,14 @@ export const command: Adapter = {
   invoke({ kind, prompt, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
     const request = {
       schema_version: COMMAND_PROTOCOL,
-      ...{ kind, prompt, workspace },
+      kind,
+      prompt,
+      workspace,
       skills: skills.map((skill) => ({ ...skill, path: `${skillsFolder}/${skill.name}` })),
       use_skill: given?.name ?? null,
-      ...{ shell, model, base_url: baseUrl },
+      shell,
+      model,
+      base_url: baseUrl,
     };
     return { args: [], env: credentials, input: `${JSON.stringify(request)}\n` };
   },

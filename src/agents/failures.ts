@@ -1,8 +1,8 @@
+import type { Env } from "../core/environment.ts";
 import { type Failed, fail } from "../core/outcome.ts";
 import { excerpt } from "../core/text.ts";
 import { USAGE_LIMIT } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
-import type { Env } from "./process.ts";
 import { INSTALL_SANDBOX } from "./sandbox/sandbox.ts";
 
 /** Agents report most failures as prose, so the kind is read from the words. The first match decides. */

@@ -150,7 +150,11 @@ function toolSteps(tool: unknown, { status, input, error }: JsonObject): Step[] 
 
 function configuration({ kind, skillsFolder, shell, model, baseUrl }: Scene): JsonObject {
   const tools = {
-    ...{ read: "allow", edit: "allow", glob: "allow", grep: "allow", bash: shell ? "allow" : "deny" },
+    read: "allow",
+    edit: "allow",
+    glob: "allow",
+    grep: "allow",
+    bash: shell ? "allow" : "deny",
     skill: { "*": "allow", "customize-opencode": "deny" },
     external_directory: { "*": "deny", [`${skillsFolder}/*`]: "allow" },
   };
@@ -161,7 +165,9 @@ function configuration({ kind, skillsFolder, shell, model, baseUrl }: Scene): Js
   };
   return {
     // Each of these three would run programs on the workspace, outside the sandbox.
-    ...{ formatter: false, lsp: false, snapshot: false },
+    formatter: false,
+    lsp: false,
+    snapshot: false,
     share: "disabled",
     shell: shell ?? undefined,
     permission: { "*": "deny", ...(kind !== "question" && tools) },

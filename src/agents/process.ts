@@ -1,14 +1,13 @@
 import { spawn, spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import type { Env } from "../core/environment.ts";
 import { messageOf } from "../core/errors.ts";
-
-export type Env = Record<string, string | undefined>;
 
 /** How long output may go on arriving after the process has ended, from a child that kept the pipe. */
 const DRAIN_MS = 500;
 
-export interface Launch {
+interface Launch {
   argv: string[];
   cwd: string;
   /** All of it: nothing is inherited. */

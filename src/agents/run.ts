@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { Env } from "../core/environment.ts";
 import type { FileData } from "../core/files.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import type { Answer } from "../core/trial.ts";
@@ -7,7 +8,7 @@ import { changedFiles, placeFiles } from "../core/workspace.ts";
 import type { Scene, Step } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { agentFailure } from "./failures.ts";
-import { type Ending, type Env, runProcess } from "./process.ts";
+import { type Ending, runProcess } from "./process.ts";
 import { quoted, restoreAccess, type Sandbox } from "./sandbox/sandbox.ts";
 import type { View } from "./sandbox/view.ts";
 import { type Installable, skillFiles } from "./skills.ts";
@@ -61,7 +62,9 @@ export function runAgent(performer: Performer, job: Job): Promise<Outcome<Requir
       argv: [...agent.argv, ...invocation.args],
       cwd: stage.workspace,
       env: stageEnv(stage, env, invocation.env),
-      ...{ input: invocation.input, timeoutMs, signal },
+      input: invocation.input,
+      timeoutMs,
+      signal,
       onOutput: (output, stream) => transcript.add(output, stream),
     });
     const stopped = ending.how === "stopped" || (ending.how === "exited" && transcript.add("\n", "stdout"));
@@ -99,8 +102,11 @@ function setScene({ agent, credentials, view }: Performer, job: Job, stage: Stag
   placeFiles(skillsFolder, skills.flatMap(skillFiles));
   if (job.sandbox) {
     const script = job.sandbox.script({
-      ...{ workspace, scratch, readable: skills.length > 0 ? [skillsFolder] : [] },
-      ...{ filterFile: join(root, "seccomp"), variables: adapter.hookVariables },
+      workspace,
+      scratch,
+      readable: skills.length > 0 ? [skillsFolder] : [],
+      filterFile: join(root, "seccomp"),
+      variables: adapter.hookVariables,
     });
     placeFiles(root, [
       text("bin/bash", `#!/bin/sh\n: > ${quoted(join(root, SHELL_USED))}\n${script}`, true),

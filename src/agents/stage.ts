@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import type { Env } from "../core/environment.ts";
 import { writeError } from "../core/files.ts";
-import { atExit, type Env, searchPath } from "./process.ts";
+import { atExit, searchPath } from "./process.ts";
 import { restoreAccess } from "./sandbox/sandbox.ts";
 
 /** What any program needs to reach its server and to print a time. */

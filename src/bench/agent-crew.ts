@@ -5,6 +5,7 @@ import { type Failed, INTERRUPTED, type Outcome } from "../core/outcome.ts";
 import { AGENT_DEFAULT, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { Runner } from "../core/trial.ts";
+import type { LibraryProfile } from "../library/config.ts";
 import { answerObstacle } from "../runners/agent.ts";
 import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
 import { NOT_STORED, type Recall } from "../store/memory.ts";
@@ -12,7 +13,7 @@ import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import type { Cast } from "./crew.ts";
 import type { BenchOptions } from "./options.ts";
 import type { Session } from "./session.ts";
-import { agentSpecOf, type LibraryProfile, type ModelChoice, prefixOf } from "./sources.ts";
+import { agentSpecOf, type ModelChoice, prefixOf } from "./sources.ts";
 
 type Trials = Pick<Runner, "trigger" | "answer">;
 
@@ -42,7 +43,10 @@ export async function agentCast(
   const sameAgent = prefixOf(judgeSpec) === prefixOf(own);
   const inherits = judgeSpec !== NO_JUDGE && (sameAgent || prefixOf(judgeSpec) === prefixOf(recorded));
   const judge: ModelChoice = {
-    ...{ spec: judgeSpec, command, cwd, startsAgent: sameAgent },
+    spec: judgeSpec,
+    command,
+    cwd,
+    startsAgent: sameAgent,
     baseUrl: options.judgeBaseUrl ?? (inherits ? baseUrl : undefined),
     chosenByLibrary: options.judge === undefined && (judgeSpec !== own || chosenByLibrary),
   };
@@ -70,7 +74,10 @@ export async function agentCast(
       ),
   });
   return {
-    ...{ spec, model, judge, modelName: recorded },
+    spec,
+    model,
+    judge,
+    modelName: recorded,
     obstacle: (skill, tasks) =>
       tasks
         .map(({ files, tools }) =>

@@ -1,5 +1,5 @@
 import type { Task } from "../core/skill.ts";
-import { type ReadableFile, readableFile } from "./agent-files.ts";
+import { type ReadableFile, readableFile } from "./document-text.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
 const MAX_INPUT_CHARACTERS = 8_000;

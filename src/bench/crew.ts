@@ -4,6 +4,7 @@ import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { Task } from "../core/skill.ts";
 import type { HeldSkill, Perform, Runner } from "../core/trial.ts";
+import type { LibraryProfile } from "../library/config.ts";
 import type { Library } from "../library/library.ts";
 import { builtinRunner } from "../runners/builtin.ts";
 import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
@@ -12,14 +13,7 @@ import type { Recall } from "../store/memory.ts";
 import type { Toolset } from "../tools/toolset.ts";
 import type { BenchOptions } from "./options.ts";
 import type { Session } from "./session.ts";
-import {
-  chooseJudge,
-  chooseModel,
-  type LibraryProfile,
-  type ModelChoice,
-  type ModelSource,
-  needsFlag,
-} from "./sources.ts";
+import { chooseJudge, chooseModel, type ModelChoice, type ModelSource, needsFlag } from "./sources.ts";
 
 /** Whoever answers and whoever judges: a profile, ready to be put to work. */
 export interface Crew {
@@ -81,7 +75,13 @@ export async function assembleCrew(
   const storedJudge = session.replay(judge ?? model);
   return {
     profile: { runner, model: cast.modelName, judge: judge?.id ?? NO_JUDGE },
-    ...{ spec, runnerVersion: cast.replay.version, shell: spec.shell === true, model, judge, obstacle, govern },
+    spec,
+    runnerVersion: cast.replay.version,
+    shell: spec.shell === true,
+    model,
+    judge,
+    obstacle,
+    govern,
     replay: performWith(cast.replay, storedJudge),
     connect: async (columns) =>
       performWith(
@@ -116,7 +116,10 @@ async function builtinCast(
   });
   const replay = builtinRunner(session.replay(model), context.registry);
   return {
-    ...{ spec, model, modelName: model.id, judge: { ...chooseJudge(options, profile), ...extras } },
+    spec,
+    model,
+    modelName: model.id,
+    judge: { ...chooseJudge(options, profile), ...extras },
     obstacle: () => null,
     replay: spec.shell ? stored(replay, session.replayRecall()) : replay,
     open: async () => openRunner(spec, { ...context, model: await session.connect(model) }),

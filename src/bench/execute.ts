@@ -49,7 +49,7 @@ export function storedMeasurement({ read, crew, comparison }: Run, skill: string
   return found?.measurement;
 }
 
-export type Controls = ColumnContext["controls"];
+type Controls = ColumnContext["controls"];
 
 /** Opens the models and runs the control of each column that has work. */
 export async function prepare(

@@ -11,7 +11,7 @@ import { type GateReport, type SkillReport, type TriggerReport, UNUSABLE, type U
 
 const METRIC: Record<Column, string> = { trigger: "trigger_accuracy", uplift: "quality_uplift" };
 
-export interface GateEntry {
+interface GateEntry {
   report: SkillReport;
   /** The columns that the run wanted. A figure that was merely on file is not the change's doing. */
   columns: Column[];

@@ -4,8 +4,8 @@ import type { Answer, HeldSkill, ListedSkill, Perform } from "../core/trial.ts";
 import { describeCheck, runChecks } from "../library/suites/checks.ts";
 import { type Decider, OBSERVED_RUNS, promptFired, taskOutcome } from "../score/votes.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
-import { readableFile } from "./agent-files.ts";
 import { answerForJudge, taskForJudge } from "./blind.ts";
+import { readableFile } from "./document-text.ts";
 
 export interface Repeats {
   runs: number;

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { digestOf } from "../core/digest.ts";
+import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Reason } from "../core/measurement.ts";
@@ -43,7 +44,7 @@ export interface SessionOptions {
   onEvent?: Emit;
   signal?: AbortSignal;
   /** Where keys are read from; `process.env` by default. */
-  env?: Record<string, string | undefined>;
+  env?: Env;
 }
 
 /** A call whose caller may go away while it waits its turn. It is then neither made nor counted. */
@@ -65,7 +66,7 @@ export async function openSession(out: string, job: unknown, options: SessionOpt
 export class Session {
   readonly budget: Budget;
   readonly emit: Emit;
-  readonly env: Record<string, string | undefined>;
+  readonly env: Env;
   /** Aborted by the caller's signal, by `abort` and by `close`. */
   readonly signal: AbortSignal;
   readonly timeoutMs: number;

@@ -84,8 +84,17 @@ export function unloadableReport({ id, diagnostics }: Library["unloadable"][numb
   };
   const metrics = ["skill_score", "quality_uplift", "trigger_accuracy", "efficiency", "context_tokens"];
   return {
-    ...{ id, name: null, skill_score: null, skill_score_interval: null, context_tokens: null, efficiency: null },
-    ...{ trigger: null, uplift: null, trigger_before: null, trigger_change: null, partial: false },
+    id,
+    name: null,
+    skill_score: null,
+    skill_score_interval: null,
+    context_tokens: null,
+    efficiency: null,
+    trigger: null,
+    uplift: null,
+    trigger_before: null,
+    trigger_change: null,
+    partial: false,
     unmeasured: Object.fromEntries(metrics.map((metric) => [metric, reason])),
     errors: [],
     warnings: [],

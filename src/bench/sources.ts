@@ -1,7 +1,9 @@
+import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Model } from "../core/model.ts";
 import { AGENT_DEFAULT, BUILTIN_RUNNER } from "../core/profile.ts";
+import type { LibraryProfile } from "../library/config.ts";
 import { resolveServerModel } from "../models/providers.ts";
 
 /** A model as the user or the library named it. */
@@ -26,7 +28,7 @@ export interface ModelSource extends Pick<Model, "id" | "server" | "paid"> {
 }
 
 interface SourceContext {
-  env: Record<string, string | undefined>;
+  env: Env;
   emit: Emit;
   signal: AbortSignal;
   timeoutMs: number;
@@ -39,8 +41,6 @@ export interface ModelFlags {
   judge?: string;
   judgeBaseUrl?: string;
 }
-
-export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
 
 const AGENT_PREFIX = "agent:";
 export function agentSpecOf(runner: string, model = AGENT_DEFAULT): string {

@@ -16,7 +16,7 @@ import { type TierFacts, type TierStanding, tierStanding } from "../score/tiers.
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { byCoverage, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
-import type { Catalog, CatalogEntry } from "./schema.ts";
+import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
 import { type Assessment, assess, byRank, unusable } from "./standing.ts";
 
 export interface CatalogOptions extends Partial<Profile> {
@@ -66,7 +66,7 @@ export function requireSkills({ count, models }: Catalog, target: string): void 
     );
 }
 
-export interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judge" | "now"> {
+interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judge" | "now"> {
   counts?: InstallCounts;
   /** The skills to list; the library's selection by default. */
   skills?: AgentSkill[];
@@ -76,7 +76,7 @@ export interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" 
   inspect?: (measurement: Measurement, file: string) => void;
 }
 
-export interface CompiledCatalog {
+interface CompiledCatalog {
   catalog: Catalog;
   /** By skill id. */
   tiers: Map<string, TierStanding>;
@@ -176,9 +176,7 @@ function readRow(library: Library, skill: AgentSkill, profiles: ProfileMeasureme
 function installsOf(id: string, counts: InstallCounts | undefined): Figures<number> {
   if (!counts) return { reason: { code: "no-counter", message: "No install counter was given (--installs URL)." } };
   const count = Object.hasOwn(counts, id) ? counts[id] : undefined;
-  return count === undefined
-    ? { reason: { code: "not-served", message: "The install counter does not offer this skill." } }
-    : { figures: count };
+  return count === undefined ? { reason: NOT_SERVED } : { figures: count };
 }
 
 /** `ranked` is best first. */

@@ -4,7 +4,7 @@ import { messageOf, SkillgaugeError } from "../core/errors.ts";
 /** Where a `serve` publishes its counts, from the site's address. */
 export const INSTALLS_PATH = "installs.json";
 
-export const installsSchema = z.object({
+const installsSchema = z.object({
   schema_version: z.literal(1),
   /** The last 30 days' installs by skill id, for each skill that the server offers. */
   installs: z.record(z.string(), z.int().nonnegative()),

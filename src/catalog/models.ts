@@ -16,7 +16,7 @@ export const modelLeaderboardSchema = z.array(
     .extend({ tasks: z.int().positive(), entries: z.array(entrySchema) }),
 );
 
-export type ModelLeaderboard = z.infer<typeof modelLeaderboardSchema>;
+type ModelLeaderboard = z.infer<typeof modelLeaderboardSchema>;
 
 /** Ranks the results of `agentic` under `out`, from their evidence. One that cannot be read goes to `onProblem`. */
 export function modelLeaderboard(out: string, onProblem?: (problem: Diagnostic) => void): ModelLeaderboard {

@@ -61,7 +61,10 @@ function summarise({ profile, unmeasured, trigger, uplift }: Measurement, file: 
       taken.set(rival, [...(taken.get(rival) ?? []), prompt]);
   }
   return {
-    ...{ profile, unmeasured, file, taken },
+    profile,
+    unmeasured,
+    file,
+    taken,
     trigger: trigger && (({ prompts: _, ...rest }) => rest)(trigger),
     uplift: uplift && (({ tasks: _, ...rest }) => rest)(uplift),
   };

@@ -81,3 +81,5 @@ export const catalogSchema = z.object({
 export type Catalog = z.infer<typeof catalogSchema>;
 export type CatalogEntry = z.infer<typeof entrySchema>;
 export type Standing = z.infer<typeof standingSchema>;
+
+export const NOT_SERVED = { code: "not-served", message: "The install counter does not offer this skill." };

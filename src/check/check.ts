@@ -26,7 +26,7 @@ export interface CheckOptions {
   now?: Date;
 }
 
-export interface CheckedSkill {
+interface CheckedSkill {
   id: string;
   /** `null` when it does not load. */
   name: string | null;

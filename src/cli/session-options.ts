@@ -65,7 +65,12 @@ export async function withTerminal<T>(flags: SessionFlags, work: (options: Sessi
   const progress = new Progress();
   try {
     return await work({
-      ...{ concurrency, maxCalls, maxCost, timeout, fresh, yes },
+      concurrency,
+      maxCalls,
+      maxCost,
+      timeout,
+      fresh,
+      yes,
       signal: interruptSignal(),
       onEvent: (event) => progress.handle(event),
       confirm: (question) => progress.aside(() => confirm(question)),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { codeOf, messageOf, SkillgaugeError } from "./errors.ts";
 
@@ -43,6 +43,13 @@ export function rewriteFile(path: string, data: Uint8Array): void {
   const { mode } = statSync(path);
   writeFileAtomic(path, data);
   chmodSync(path, mode);
+}
+
+export const IGNORE_FILE = ".skillgauge/.gitignore";
+
+/** Keeps its folder out of git. `path` is `IGNORE_FILE`, as the caller has found it safe to write. */
+export function writeIgnoreFile(path: string): void {
+  if (!existsSync(path)) writeFileAtomic(path, "*\n");
 }
 
 export function writeJsonAtomic(path: string, value: unknown): void {

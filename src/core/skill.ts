@@ -80,3 +80,7 @@ export interface Suite {
   /** The files that it was read from, from the library root. */
   files: string[];
 }
+
+/** The smallest suite that gets a score: prompts on each side, and tasks. */
+export const FEWEST_PROMPTS = 5;
+export const FEWEST_TASKS = 3;

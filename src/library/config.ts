@@ -8,9 +8,11 @@ import { type Code, reporter } from "./rules.ts";
 import { locate } from "./targets.ts";
 import { Tree } from "./tree.ts";
 
+export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
+
 /** What `skillgauge.yaml` may say. It holds no address, output path, grant or limit: the library may be a stranger's. */
 export interface LibraryConfig {
-  profile: { runner?: string; model?: string; judge?: string } | null;
+  profile: LibraryProfile;
   exclude: string[];
   severities: Record<string, Severity | "off">;
   /** Verified needs the verdict `helps`. */

@@ -35,7 +35,7 @@ export interface Budget {
   reserve(quote: () => Quote): Promise<Outcome<Reservation>>;
 }
 
-const GO_ON = "Finished work is kept: run the same command again to go on.";
+export const GO_ON = "Finished work is kept: run the same command again to go on.";
 
 export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost?: number }): Budget {
   const inFlight = new Set<Quote>();

@@ -1,9 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import type { Catalog, Standing } from "../catalog/schema.ts";
+import { type Catalog, NOT_SERVED, type Standing } from "../catalog/schema.ts";
 import { tryParseJson } from "../core/json.ts";
-
-const NOT_SERVED = { code: "not-served", message: "The install counter does not offer this skill." };
 
 /** The catalog with these install counts, by skill id, under every profile. */
 export function withInstalls(catalog: Catalog, counts: Map<string, number>): Catalog {

@@ -58,7 +58,9 @@ async function performTrigger(
   let turns = 0;
   let refused: string | undefined;
   const outcome = await runAgent(performer, {
-    ...{ kind: "trigger", prompt, skills },
+    kind: "trigger",
+    prompt,
+    skills,
     watch(step) {
       if (step.type === "turn") turns++;
       if (turns > TRIGGER_TURNS) return true;

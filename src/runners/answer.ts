@@ -43,7 +43,7 @@ export function taskMessage({ prompt, files }: AnswerTrial): string {
   return [prompt, ...fileList(WORDING.answer.inputFiles, files)].join("\n\n");
 }
 
-export function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
+function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
   const { system, skill, skillFiles: filesHeading } = WORDING.answer;
   const instructions = trial.skill ? [skill, trial.skill.body, ...fileList(filesHeading, skillFiles(trial))] : [];
   return {

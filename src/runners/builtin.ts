@@ -7,7 +7,7 @@ import { type AgentTool, performAnswer } from "./answer.ts";
 import { performTrigger } from "./trigger.ts";
 
 /** A tool skill as the agent loop holds it. The run id is fixed, because it must not vary a stored request. */
-export function agentTool(registry: Registry, name: string): AgentTool {
+function agentTool(registry: Registry, name: string): AgentTool {
   const { description, inputSchema } = registry.get(name).manifest;
   return {
     spec: { name, description, inputSchema },

@@ -24,7 +24,7 @@ function section(tag: string, text: string): string {
   return `<${tag}>\n${text.replace(/<(?=[\s/]{0,20}(?:answer_[ab]|task|criteria|checks)\b)/gi, "&lt;")}\n</${tag}>`;
 }
 
-export function judgeRequest({ task, criteria, a, b, checks = [] }: JudgeTrial): ModelRequest {
+function judgeRequest({ task, criteria, a, b, checks = [] }: JudgeTrial): ModelRequest {
   const result = (passed: boolean): string => (passed ? "passed" : "failed");
   const checkLines = checks.map((check) => `- ${check.description}: A ${result(check.a)}, B ${result(check.b)}`);
   const parts = [
@@ -43,7 +43,7 @@ export function judgeRequest({ task, criteria, a, b, checks = [] }: JudgeTrial):
 }
 
 /** The last verdict in a reply: an earlier one may be quoted from an answer. */
-export function readVerdict(text: string): Omit<Judgement, "usage"> | undefined {
+function readVerdict(text: string): Omit<Judgement, "usage"> | undefined {
   for (const { winner, reasoning } of jsonObjectsIn(text).reverse()) {
     const named = typeof winner === "string" ? WINNERS.get(winner.trim().toLowerCase()) : undefined;
     if (named) return { winner: named, reasoning: typeof reasoning === "string" ? reasoning : "" };

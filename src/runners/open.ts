@@ -1,3 +1,4 @@
+import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
@@ -18,7 +19,7 @@ export interface RunnerSpec {
 }
 
 export interface RunnerContext {
-  env: Record<string, string | undefined>;
+  env: Env;
   signal: AbortSignal;
   /** For one trial of a real agent, or one command. */
   timeoutMs: number;

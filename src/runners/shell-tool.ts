@@ -44,7 +44,10 @@ export async function openShellTool(context: ViewContext & { timeoutMs: number }
             "-c",
             command,
           ],
-          ...{ cwd, env: {}, timeoutMs, signal: context.signal },
+          cwd,
+          env: {},
+          timeoutMs,
+          signal: context.signal,
           onOutput(text) {
             const room = SHOWN_CHARACTERS / 2 - output.head.length;
             output.head += text.slice(0, room);

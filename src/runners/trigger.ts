@@ -16,7 +16,7 @@ import { replyFailure } from "./reply.ts";
 
 const TOOL = "activate_skill";
 
-export function triggerRequest({ listing, prompt }: TriggerTrial): ModelRequest {
+function triggerRequest({ listing, prompt }: TriggerTrial): ModelRequest {
   const lines = listing.map(({ name, description }) => `- ${name}: ${description.replace(/\s+/g, " ")}`);
   const name = { type: "string", enum: listing.map((skill) => skill.name) };
   return {

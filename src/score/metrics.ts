@@ -1,5 +1,5 @@
 import type { Column, Interval, Reason, TriggerFigures, UpliftFigures } from "../core/measurement.ts";
-import type { AgentSkill } from "../core/skill.ts";
+import { type AgentSkill, FEWEST_PROMPTS, FEWEST_TASKS } from "../core/skill.ts";
 import { f1Interval, sumInterval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, winRate } from "../stats/uplift.ts";
@@ -9,8 +9,6 @@ import { exactF1 } from "./figures.ts";
 export const SCORE_VERSION = "v0";
 export const WEIGHTS = { uplift: 0.5, trigger: 0.3, efficiency: 0.2 } as const;
 export const FREE_TOKENS = 1500;
-export const FEWEST_PROMPTS = 5;
-export const FEWEST_TASKS = 3;
 
 export interface SuiteSize {
   should_trigger: number;

@@ -18,7 +18,7 @@ function contents(files: FileData[]): string[][] {
 }
 
 /** A digest of what the with-skill arm is given. */
-export function instructionsDigest({ body, files }: HeldSkill): string {
+function instructionsDigest({ body, files }: HeldSkill): string {
   return digestOf([body, contents(files)]);
 }
 

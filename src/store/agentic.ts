@@ -9,7 +9,7 @@ import { outputPath } from "./output.ts";
 
 const SUFFIX = ".agentic.json";
 
-export type AgenticRead = { result: AgenticResult } | { problem: Diagnostic };
+type AgenticRead = { result: AgenticResult } | { problem: Diagnostic };
 
 /** From the output folder. There is one file for each model, mode and task set. */
 export function agenticFile({ model, mode, task_set }: Pick<AgenticResult, "model" | "mode" | "task_set">): string {

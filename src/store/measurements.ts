@@ -14,7 +14,7 @@ const FOLDER = "measurements";
 /** Where `agentic` keeps its results. */
 export const MODELS_FOLDER = `${FOLDER}/_models`;
 
-export type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
+type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
 
 /** A file name that a person can read, made unique by a digest of `identity`. */
 export function fileSlug(label: string, identity: unknown): string {

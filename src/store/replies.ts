@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type Database from "libsql";
 import { sha256 } from "../core/digest.ts";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
-import { writeError, writeFileAtomic } from "../core/files.ts";
+import { IGNORE_FILE, writeError, writeIgnoreFile } from "../core/files.ts";
 import { outputPath } from "./output.ts";
 
 const STORE_FILE = ".skillgauge/trials.db";
@@ -47,14 +47,14 @@ export class ReplyStore {
 
   static async open(out: string): Promise<ReplyStore> {
     const path = outputPath(out, STORE_FILE);
-    const ignore = outputPath(out, ".skillgauge/.gitignore");
+    const ignore = outputPath(out, IGNORE_FILE);
     const { default: Sqlite } = await import("libsql");
     // Switching a new file to WAL fails at once, without waiting, if another process is doing the same.
     for (let attempt = 1; ; attempt++) {
       let database: Database.Database | undefined;
       try {
         mkdirSync(dirname(path), { recursive: true });
-        if (!existsSync(ignore)) writeFileAtomic(ignore, "*\n");
+        writeIgnoreFile(ignore);
         database = new Sqlite(path);
         database.exec("PRAGMA busy_timeout = 30000");
         const [version] = database.prepare("PRAGMA user_version").raw().get() as [number];

@@ -55,7 +55,10 @@ export async function startRedis({ persistent = false, password = "" } = {}) {
   });
   const url = `redis://${password && `:${password}@`}127.0.0.1:${port}`;
   return {
-    ...{ url, client, kill, start },
+    url,
+    client,
+    kill,
+    start,
     flags: ["--queue", url],
     /** Starts a worker in an empty folder, and waits until it listens. */
     async worker(args: string[] = [], env: Record<string, string> = {}) {

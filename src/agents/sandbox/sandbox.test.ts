@@ -33,8 +33,10 @@ test.skipIf(NO_BUBBLEWRAP)(
     const shown = project({ "open.txt": "a", "library/suite.json": "b", "library/.venv/lib/tool.py": "c" });
     const system = ["/usr", "/bin", "/lib", "/lib64"].filter((path) => existsSync(path));
     const view = {
-      ...{ system: [...system, shown], toolchains: [join(shown, "library/.venv/lib")] },
-      ...{ masked: [join(shown, "library")], path: "" },
+      system: [...system, shown],
+      toolchains: [join(shown, "library/.venv/lib")],
+      masked: [join(shown, "library")],
+      path: "",
     };
     const args = [...bubblewrapArguments(view, { writable: [], readable: [] }), "/usr/bin/find", shown, "-type", "f"];
     const { stdout } = spawnSync("bwrap", args, { encoding: "utf8" });

@@ -1,8 +1,9 @@
 import { chmodSync, lstatSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../../core/environment.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { excerpt } from "../../core/text.ts";
-import { capture, type Env, findProgram, searchPath } from "../process.ts";
+import { capture, findProgram, searchPath } from "../process.ts";
 import { bubblewrapArguments, noLinksFilter } from "./bubblewrap.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 import { machineView, type View, type ViewContext } from "./view.ts";
@@ -16,7 +17,7 @@ export const INSTALL_SANDBOX =
   "needs an AppArmor profile for bwrap, and a container needs its seccomp and system-path limits lifted.";
 
 /** One trial's folders. Commands write in the first two alone. */
-export interface Cell {
+interface Cell {
   workspace: string;
   /** Their HOME and TMPDIR. */
   scratch: string;
@@ -46,7 +47,10 @@ export async function openSandbox(context: ViewContext): Promise<Sandbox> {
   const bash = findProgram("bash", ["/bin", "/usr/bin"]) ?? "/bin/sh";
   const trial = await capture({
     argv: [...confine(program, view, undefined), bash, "-c", ":"],
-    ...{ cwd: "/", env: {}, signal: context.signal, timeoutMs: 20_000 },
+    cwd: "/",
+    env: {},
+    signal: context.signal,
+    timeoutMs: 20_000,
   });
   if (!trial.ok && !context.signal.aborted)
     throw noSandbox(`${program} cannot make one here (${excerpt(trial.stderr, 200)})`);

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import type { Env } from "../../core/environment.ts";
 import { isInside } from "../../core/files.ts";
-import { capture, type Env, findProgram, searchPath } from "../process.ts";
+import { capture, findProgram, searchPath } from "../process.ts";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/opt/homebrew"];
 const MAC_SYSTEM = [

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../core/agentic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
-import { libraryAround } from "../../library/config.ts";
+import { type LibraryProfile, libraryAround } from "../../library/config.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
 import type { Grants } from "../../tools/skill.ts";
@@ -150,7 +150,7 @@ function stored({ out, exam }: Job, model: string): { file: string; result: Agen
 }
 
 /** As with a judge, `--base-url` goes only to models with the first one's prefix, or to `compat:` if there is one. */
-function modelChoices({ models, baseUrl }: AgenticOptions, profile: Parameters<typeof chooseModel>[1]): ModelChoice[] {
+function modelChoices({ models, baseUrl }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
   if (models.length === 0) return [chooseModel({ baseUrl }, profile)];
   const prefixes = models.map((spec) => spec.split(":", 1)[0]);
   const addressed = prefixes.includes("compat") ? "compat" : prefixes[0];

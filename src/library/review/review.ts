@@ -1,10 +1,8 @@
 import type { Diagnostic, Severity } from "../../core/diagnostic.ts";
-import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
+import { type AgentSkill, FEWEST_PROMPTS, FEWEST_TASKS, type Source, type Suite } from "../../core/skill.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { type Fault, findFaults } from "./faults.ts";
 
-const MIN_PROMPTS = 5;
-const MIN_TASKS = 3;
 /** The two-sided sign test gives p = 0.0625 for five wins of five, and 0.031 for six of six. */
 const TASKS_FOR_A_VERDICT = 6;
 
@@ -115,12 +113,12 @@ function sizeFindings(skill: AgentSkill, { prompts, tasks, files }: Suite): Find
   const positives = prompts.filter(({ shouldTrigger }) => shouldTrigger).length;
   const negatives = prompts.length - positives;
   const findings: Finding[] = [];
-  if (!skill.manualOnly && Math.min(positives, negatives) < MIN_PROMPTS) {
+  if (!skill.manualOnly && Math.min(positives, negatives) < FEWEST_PROMPTS) {
     const detail = `This suite has ${positives} that should trigger and ${negatives} that should not.`;
     findings.push({ code: "suite-few-prompts", source: topOf(prompts[0]), detail });
   }
   if (tasks.length < TASKS_FOR_A_VERDICT) {
-    const code = tasks.length < MIN_TASKS ? "suite-few-tasks" : "suite-no-verdict";
+    const code = tasks.length < FEWEST_TASKS ? "suite-few-tasks" : "suite-no-verdict";
     findings.push({ code, source: topOf(tasks[0]), detail: `This suite has ${plural(tasks.length, "task")}.` });
   }
   return findings;

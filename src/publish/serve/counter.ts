@@ -1,10 +1,10 @@
 import { createHmac } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import Sqlite from "libsql";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
-import { writeError } from "../../core/files.ts";
+import { IGNORE_FILE, writeError, writeIgnoreFile } from "../../core/files.ts";
 import { outputPath } from "../../store/output.ts";
 import { dayKey } from "./day-key.ts";
 
@@ -53,10 +53,10 @@ export class InstallCounter {
   constructor(out: string, options: CounterOptions) {
     this.#path = outputPath(out, COUNTS_FILE);
     this.#options = options;
-    const ignore = outputPath(out, ".skillgauge/.gitignore");
+    const ignore = outputPath(out, IGNORE_FILE);
     try {
       mkdirSync(dirname(this.#path), { recursive: true });
-      if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+      writeIgnoreFile(ignore);
       this.#database = new Sqlite(this.#path);
       this.#database.exec("PRAGMA busy_timeout = 5000");
       if (Number(this.#value("PRAGMA user_version")) > VERSION)

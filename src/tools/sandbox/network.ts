@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { digestOf } from "../../core/digest.ts";
 import { codeOf } from "../../core/errors.ts";
-import { writeFileAtomic, writeJsonAtomic } from "../../core/files.ts";
+import { IGNORE_FILE, writeIgnoreFile, writeJsonAtomic } from "../../core/files.ts";
 import { tryParseJson } from "../../core/json.ts";
 import { confine } from "../builtins/confine-1.js";
 
@@ -71,8 +71,7 @@ function replay(path: string, key: string): HttpReply {
 function record(out: string, key: string, reply: HttpReply): void {
   try {
     writeJsonAtomic(recordingPath(out, key), { schema_version: 1, reply });
-    const ignore = confine(out, ".skillgauge/.gitignore").real;
-    if (!existsSync(ignore)) writeFileAtomic(ignore, "*\n");
+    writeIgnoreFile(confine(out, IGNORE_FILE).real);
   } catch (cause) {
     throw new Error(`the reply cannot be recorded in ${RECORDINGS}`, { cause });
   }

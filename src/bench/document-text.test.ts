@@ -1,7 +1,7 @@
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { readableFile } from "./agent-files.ts";
 import { answerForJudge } from "./blind.ts";
+import { readableFile } from "./document-text.ts";
 
 const read = (bytes: Uint8Array) =>
   readableFile({ path: "out", content: Buffer.from(bytes).toString("base64"), encoding: "base64" });
