@@ -1,7 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../../../test/support/project.ts";
 import { startHub, tinyCheckpoint } from "../../../test/support/tiny-model.ts";
 import type { RunEvent } from "../../core/events.ts";
@@ -52,6 +55,21 @@ test("a named model downloads only when opened, and has no stand-in", async () =
   expect([named.id, hub.requests]).toEqual(["local:qwen3-0.6b", []]);
   await expect(named.open()).rejects.toMatchObject({ code: "download-failed" });
   expect(hub.requests).toHaveLength(1);
+});
+
+test("a proxy that is named without a scheme is asked, as for any other request", async () => {
+  const { hub, options } = await setUp(QWEN);
+  let asked = 0;
+  const proxy = createServer((_, response) => response.writeHead(403).end());
+  proxy.on("connection", () => asked++);
+  onTestFinished(() => void proxy.close());
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const env = { ...options.env, http_proxy: "", HTTP_PROXY: `127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+  proxy.on("connect", (_, socket) => socket.end("HTTP/1.1 403 Forbidden\r\n\r\n"));
+  const model = await resolveEmbeddedModel("Qwen3-0.6B", { ...options, env });
+  await expect(model.open()).rejects.toMatchObject({ code: "download-failed" });
+  expect(asked).toBeGreaterThan(0);
+  expect(hub.requests).toEqual([]);
 });
 
 test("a dry run touches no network", async () => {
