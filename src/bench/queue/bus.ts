@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Processor, Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import type { Env } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { tryParseJson } from "../../core/json.ts";
@@ -18,7 +19,7 @@ const RECONNECT_MS = 250;
 const KEEP_SECONDS = 7 * 24 * 3600;
 
 interface BusOptions {
-  env: Record<string, string | undefined>;
+  env: Env;
   emit: Emit;
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome } from "../../core/outcome.ts";
 import type { Trial } from "../../core/trial.ts";
+import { GO_ON } from "../../models/budget.ts";
 import type { Bus } from "./bus.ts";
 import { Lease, type Relay } from "./lease.ts";
 import { type Message, type Order, SILENT_TICKS, TICK_MS } from "./protocol.ts";
@@ -13,7 +14,6 @@ import { Roster } from "./roster.ts";
 const GRACE_TICKS = 2;
 /** A trial that has taken this many workers down with it is not handed to another. */
 const MOST_LEASES = 5;
-const GO_ON = "Finished work is kept: run the same command again to go on.";
 
 interface Pending {
   trial: Trial;

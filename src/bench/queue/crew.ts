@@ -37,15 +37,23 @@ export async function queuedCrew(
 
   async function connect(columns: Column[]): Promise<Perform> {
     const order: Order = {
-      ...{ queue_version: QUEUE_VERSION, protocol_version: PROTOCOL_VERSION },
-      ...{ runner: crew.profile.runner, shell: crew.shell, model: placeOf(crew.model) },
+      queue_version: QUEUE_VERSION,
+      protocol_version: PROTOCOL_VERSION,
+      runner: crew.profile.runner,
+      shell: crew.shell,
+      model: placeOf(crew.model),
       judge: crew.judge && columns.includes("uplift") ? placeOf(crew.judge) : null,
-      ...{ timeout_ms: session.timeoutMs, toolset: toolset.spec, grants: { read, write, hosts: [...hosts] } },
+      timeout_ms: session.timeoutMs,
+      toolset: toolset.spec,
+      grants: { read, write, hosts: [...hosts] },
     };
     const relayOver = await openRelay(crew, session, out);
     const bus = await Bus.open(options.queue, session);
     const coordinator = new Coordinator(bus, {
-      ...{ order, relay: relayOver(bus), emit: session.emit, signal: session.signal },
+      order,
+      relay: relayOver(bus),
+      emit: session.emit,
+      signal: session.signal,
       onSlots: (slots) => session.handOver(Math.max(1, Math.ceil(slots * TRIALS_PER_SLOT))),
     });
     session.onClose(() => coordinator.close());

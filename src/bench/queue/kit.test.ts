@@ -16,9 +16,16 @@ async function order(changes: Partial<Order> = {}): Promise<Order> {
   const root = project({ "probe.ts": toolFile("return { success: true, data: 1 };") });
   const { spec } = await openToolset({ root, out: root, files: ["probe.ts"], writeLock: false });
   return {
-    ...{ queue_version: QUEUE_VERSION, protocol_version: PROTOCOL_VERSION, runner: "builtin", shell: false },
-    ...{ model: { id: "compat:m", server: "http://127.0.0.1:1/v1" }, judge: null, timeout_ms: 1000 },
-    ...{ toolset: spec, grants: { read: false, write: false, hosts: [] }, ...changes },
+    queue_version: QUEUE_VERSION,
+    protocol_version: PROTOCOL_VERSION,
+    runner: "builtin",
+    shell: false,
+    model: { id: "compat:m", server: "http://127.0.0.1:1/v1" },
+    judge: null,
+    timeout_ms: 1000,
+    toolset: spec,
+    grants: { read: false, write: false, hosts: [] },
+    ...changes,
   };
 }
 

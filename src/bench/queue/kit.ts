@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import type { Env } from "../../core/environment.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import type { Model } from "../../core/model.ts";
@@ -24,7 +25,7 @@ export type Ask = <T>(
 
 export interface KitContext {
   permissions: Permissions;
-  env: Record<string, string | undefined>;
+  env: Env;
   emit: Emit;
   signal: AbortSignal;
 }
@@ -70,7 +71,9 @@ export async function openKit(data: unknown, { permissions, env, emit, signal }:
     const generate: Model["generate"] = (request, options) =>
       server === "embedded" ? engine.add(() => model.generate(request, options)) : model.generate(request, options);
     return (ask) => ({
-      ...{ id, server, paid },
+      id,
+      server,
+      paid,
       generate: (request, options) =>
         ask({ to, request, run: options.run }, () => generate(request, options), options.usable ?? (() => true)),
     });

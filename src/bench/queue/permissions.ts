@@ -85,7 +85,7 @@ function addressOf({ id, server }: Place): string {
   return id.startsWith("agent:") ? server.replace(/\/?[^/]*$/, "") : server;
 }
 
-function isLoopback(address: string): boolean {
+function isUnpaidServer(address: string): boolean {
   return /^https?:\/\//.test(address) && !resolveServerModel("compat:MODEL", { baseUrl: address, env: {} }).paid;
 }
 
@@ -103,7 +103,7 @@ export async function locate(
   const candidates = [
     ...servers.map(readServer).flatMap((server) => (server.prefix === prefix ? [server.url] : [])),
     ...(prefix === "compat" ? [] : [undefined]),
-    ...(isLoopback(address) ? [address] : []),
+    ...(isUnpaidServer(address) ? [address] : []),
   ];
   for (const baseUrl of candidates) {
     const source = await resolveSource({ spec: place.id, baseUrl, command }, context);

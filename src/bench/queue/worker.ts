@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import PQueue from "p-queue";
+import type { Env } from "../../core/environment.ts";
 import type { Emit } from "../../core/events.ts";
 import { plural } from "../../core/text.ts";
 import { Bus, PASSWORD_VARIABLE } from "./bus.ts";
@@ -8,12 +9,12 @@ import { checkPermissions, type Permissions } from "./permissions.ts";
 import { type Message, SILENT_TICKS, TICK_MS } from "./protocol.ts";
 import { Shift, type Station } from "./shift.ts";
 
-export interface WorkerOptions {
+interface WorkerOptions {
   queue: string;
   /** Trials at once, over all runs. */
   concurrency: number;
   permissions: Permissions;
-  env: Record<string, string | undefined>;
+  env: Env;
   emit: Emit;
   /** Ends the worker, once the trials in hand are finished. */
   signal: AbortSignal;
@@ -34,7 +35,10 @@ export async function runWorker({
   setMaxListeners(0, ending.signal);
   let trials = 0;
   const station: Station = {
-    ...{ bus, permissions, emit, signal: ending.signal },
+    bus,
+    permissions,
+    emit,
+    signal: ending.signal,
     env: { ...env, [PASSWORD_VARIABLE]: undefined },
     name: `${hostname()}:${process.pid}`,
     slots: new PQueue({ concurrency }),

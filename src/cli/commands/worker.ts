@@ -38,7 +38,10 @@ async function run(flags: Flags): Promise<void> {
   const { runWorker } = await import("../../bench/queue/worker.ts");
   const progress = new Progress();
   const trials = await runWorker({
-    ...{ queue, concurrency, env: process.env, signal: interruptSignal() },
+    queue,
+    concurrency,
+    env: process.env,
+    signal: interruptSignal(),
     permissions: { servers: allowServer, shell: allowShell, agents: allowAgents, command, grants: grantsFrom(flags) },
     emit: (event) => progress.handle(event),
   }).finally(() => progress.stop());
