@@ -19,7 +19,28 @@ const ANY_SECRET = new RegExp(SECRETS.map(([, pattern]) => pattern.source).join(
 const PLACEHOLDER = /example|x{6}|0{10}|your[-_]/i;
 const MOST_PER_FILE = 10;
 
+/** No key above is shorter, or has a space in it. */
+const SHORTEST_KEY = 20;
+
+/** The words that are long enough to hold a key. It looks at a few characters of each twenty, so prose passes quickly. */
+function longWords(text: string): string {
+  let words = "";
+  let start = 0;
+  while (start + SHORTEST_KEY <= text.length) {
+    let space = start + SHORTEST_KEY - 1;
+    while (space >= start && text.charCodeAt(space) > 32) space--;
+    if (space < start) {
+      space = start + SHORTEST_KEY;
+      while (text.charCodeAt(space) > 32) space++;
+      words += text.slice(start, space + 1);
+    }
+    start = space + 1;
+  }
+  return words;
+}
+
 export function findSecrets(text: string, report: Report): void {
+  if (longWords(text).search(ANY_SECRET) === -1 && !text.includes("PRIVATE KEY")) return;
   let found = 0;
   ANY_SECRET.lastIndex = 0;
   for (let match = ANY_SECRET.exec(text); match && found < MOST_PER_FILE; match = ANY_SECRET.exec(text)) {

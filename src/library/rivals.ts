@@ -153,11 +153,13 @@ export function nearestSkills(library: Skills, skill: AgentSkill, count = NEIGHB
 /** A skill with another name whose description is the same, or so nearly that an agent cannot choose between them. */
 export function nearDuplicateOf(library: Skills, skill: AgentSkill): AgentSkill | undefined {
   const index = indexOf(library);
-  const vector = index.vectors[index.positions.get(skill.id) ?? -1];
+  const own = index.positions.get(skill.id) ?? -1;
+  const vector = index.vectors[own];
   if (!vector || skill.manualOnly) return undefined;
   let budget = DUPLICATE_BUDGET;
   for (const term of rarestOf(vector, index.weights)) {
     for (const position of index.rarePostings[term] ?? []) {
+      if (position === own) continue;
       if (budget-- === 0) return undefined;
       const other = isAlike(index, vector, position) ? library.skills[position] : undefined;
       if (other && other.name !== skill.name && !other.manualOnly) return other;
