@@ -9,7 +9,6 @@ export const DELAY_MS = 100;
 
 function library(folder, skills, tasks = 14) {
   const root = join(folder, `library-${skills}-${tasks}`);
-  write(join(root, "skillgauge.yaml"), "");
   for (let index = 0; index < skills; index++) writeSuite(writeSkill(root, index), index, tasks);
   return root;
 }

@@ -15,6 +15,10 @@ const program = await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Less to parse at each start. Names are kept, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== "zod"),
   // The bundled CommonJS packages need `require` for Node's own modules.
   banner: {

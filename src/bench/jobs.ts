@@ -8,7 +8,7 @@ import type { ListedSkill } from "../core/trial.ts";
 import { readContent } from "../library/content.ts";
 import type { Library } from "../library/library.ts";
 import { currentFigures } from "../score/columns.ts";
-import { distinctPrompts, distinctTasks } from "../score/distinct.ts";
+import { distinct } from "../score/distinct.ts";
 import { unmeasurable } from "../score/metrics.ts";
 import { columnDigest, heldSkill, isCurrent } from "../score/staleness.ts";
 import { missingGrants, type Toolset } from "../tools/toolset.ts";
@@ -103,7 +103,7 @@ function triggerState(
       ? { report: triggerReport(stored.trigger, true) }
       : notAsked(current.reason);
   }
-  const all = distinctPrompts(skill);
+  const all = distinct(skill).prompts;
   warnings.push(...repeatWarning(skill.suite?.prompts ?? [], all, "prompt"));
   const side = (wanted: boolean): TriggerPrompt[] =>
     all.filter((item) => item.shouldTrigger === wanted).slice(0, options.maxPrompts);
@@ -148,7 +148,7 @@ function upliftState(
     const current = currentFigures("uplift", skill, content, stored);
     return stored?.uplift && current.figures ? { report: upliftReport(stored.uplift, true) } : notAsked(current.reason);
   }
-  const all = distinctTasks(skill);
+  const all = distinct(skill).tasks;
   warnings.push(...repeatWarning(skill.suite?.tasks ?? [], all, "task"));
   const lacking = unavailableTool(all, context);
   if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
@@ -183,8 +183,8 @@ function upliftState(
     : { work };
 }
 
-function repeatWarning(written: unknown[], distinct: unknown[], noun: string): string[] {
-  const extra = written.length - distinct.length;
+function repeatWarning(written: unknown[], counted: unknown[], noun: string): string[] {
+  const extra = written.length - counted.length;
   return extra > 0 ? [`The suite has ${plural(extra, `repeated ${noun}`)}. Each ${noun} counts once.`] : [];
 }
 

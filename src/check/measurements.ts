@@ -6,7 +6,7 @@ import { DEFAULT_RUNS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
-import { distinctPrompts, distinctTasks } from "../score/distinct.ts";
+import { distinct } from "../score/distinct.ts";
 import { unsupportedFigures } from "../score/figures.ts";
 import { columnDigest, isCurrent } from "../score/staleness.ts";
 import { standingDiagnostic } from "./rules.ts";
@@ -68,7 +68,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
       for (const claim of claims.get(skill.id) ?? []) {
         const { file, column, items, partial, runs } = claim;
         const [inSuite, noun] =
-          column === "trigger" ? [distinctPrompts(skill), "prompt"] : [distinctTasks(skill), "task"];
+          column === "trigger" ? [distinct(skill).prompts, "prompt"] : [distinct(skill).tasks, "task"];
         if (!partial && runs < DEFAULT_RUNS) {
           mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
         } else if (!isCurrent(claim, columnDigest(column, skill, content))) {

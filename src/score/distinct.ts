@@ -1,15 +1,28 @@
-import type { AgentSkill, Task, TriggerPrompt } from "../core/skill.ts";
+import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
 
 // A repeated prompt or task is the same request and gets the same stored replies. Counting it again would pool repeats:
 // one task pasted six times would be a verdict.
 
 function fold(prompt: string): string {
-  return prompt.trim().replace(/\s+/g, " ").toLowerCase();
+  return prompt
+    .trim()
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .toLowerCase();
 }
 
-export function distinctPrompts({ suite }: AgentSkill): TriggerPrompt[] {
+const known = new WeakMap<Suite, Pick<Suite, "prompts" | "tasks">>();
+
+/** The skill's prompts and tasks, each once. */
+export function distinct({ suite }: AgentSkill): Pick<Suite, "prompts" | "tasks"> {
+  if (!suite) return { prompts: [], tasks: [] };
+  const items = known.get(suite) ?? { prompts: distinctPrompts(suite), tasks: distinctTasks(suite) };
+  known.set(suite, items);
+  return items;
+}
+
+function distinctPrompts(suite: Suite): TriggerPrompt[] {
   const first = new Map<string, TriggerPrompt>();
-  for (const item of suite?.prompts ?? []) {
+  for (const item of suite.prompts) {
     const key = `${item.shouldTrigger} ${fold(item.prompt)}`;
     if (!first.has(key)) first.set(key, item);
   }
@@ -17,18 +30,18 @@ export function distinctPrompts({ suite }: AgentSkill): TriggerPrompt[] {
 }
 
 /** A repeat's criteria and checks join those of the first. */
-export function distinctTasks({ suite }: AgentSkill): Task[] {
+function distinctTasks(suite: Suite): Task[] {
   const first = new Map<string, Task>();
   const union = <T>(a: T[], b: T[]): T[] => [
     ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
   ];
-  for (const task of suite?.tasks ?? []) {
+  for (const task of suite.tasks) {
     const key = JSON.stringify([fold(task.prompt), task.files, task.tools]);
-    const known = first.get(key);
+    const earlier = first.get(key);
     first.set(
       key,
-      known
-        ? { ...known, criteria: union(known.criteria, task.criteria), checks: union(known.checks, task.checks) }
+      earlier
+        ? { ...earlier, criteria: union(earlier.criteria, task.criteria), checks: union(earlier.checks, task.checks) }
         : task,
     );
   }

@@ -3,7 +3,7 @@ import { type AgentSkill, FEWEST_PROMPTS, FEWEST_TASKS } from "../core/skill.ts"
 import { f1Interval, sumInterval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, winRate } from "../stats/uplift.ts";
-import { distinctPrompts, distinctTasks } from "./distinct.ts";
+import { distinct } from "./distinct.ts";
 import { exactF1 } from "./figures.ts";
 
 export const SCORE_VERSION = "v0";
@@ -18,12 +18,12 @@ export interface SuiteSize {
 
 /** Without repeats. */
 export function suiteSize(skill: AgentSkill): SuiteSize {
-  const prompts = distinctPrompts(skill);
+  const prompts = distinct(skill).prompts;
   const positives = prompts.filter((prompt) => prompt.shouldTrigger).length;
   return {
     should_trigger: positives,
     should_not_trigger: prompts.length - positives,
-    tasks: distinctTasks(skill).length,
+    tasks: distinct(skill).tasks.length,
   };
 }
 
