@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { digestOf } from "../core/digest.ts";
 import type { Env } from "../core/environment.ts";
@@ -7,6 +6,7 @@ import type { Emit } from "../core/events.ts";
 import type { Reason } from "../core/measurement.ts";
 import type { CallOptions, Model, Spending } from "../core/model.ts";
 import { type Failed, INTERRUPTED } from "../core/outcome.ts";
+import { shareSignal } from "../core/signal.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
 import { withHalt, withRetries } from "../models/retry.ts";
@@ -98,7 +98,7 @@ export class Session {
     this.env = options.env ?? process.env;
     this.signal = AbortSignal.any([this.#controller.signal, ...(options.signal ? [options.signal] : [])]);
     this.timeoutMs = 1000 * (options.timeout ?? DEFAULT_TIMEOUT_SECONDS);
-    setMaxListeners(0, this.signal);
+    shareSignal(this.signal);
   }
 
   get calls(): Spending["calls"] {

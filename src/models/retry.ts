@@ -1,6 +1,6 @@
-import { setMaxListeners } from "node:events";
 import type { Model } from "../core/model.ts";
 import { type Failed, type Failure, fail, INTERRUPTED } from "../core/outcome.ts";
+import { shareSignal } from "../core/signal.ts";
 import { plural } from "../core/text.ts";
 
 const RETRIES = 6;
@@ -24,7 +24,7 @@ interface RetryOptions {
 export function withRetries(model: Model, { signal, sleep = pause, random = Math.random }: RetryOptions): Model {
   const stopping = new AbortController();
   const wake = AbortSignal.any([signal, stopping.signal]);
-  setMaxListeners(0, wake);
+  shareSignal(wake);
   let stopped: Failed | null = null;
   let successes = 0;
   /** Calls that used all their retries while no call succeeded, since the last success. */

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { unescape as decode } from "node:querystring";
 import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
@@ -6,6 +5,7 @@ import Agent from "undici/lib/dispatcher/agent.js";
 import { type Env, proxiesIn } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { INTERRUPTED, succeed } from "../core/outcome.ts";
+import { shareSignal } from "../core/signal.ts";
 import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
 import { createPatience } from "./patience.ts";
@@ -28,7 +28,7 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
   const realSecrets = secrets.filter((secret) => secret.length >= (/^[a-z]+$/i.test(secret) ? 16 : 8));
   const patience = createPatience(timeoutMs);
-  setMaxListeners(0, signal);
+  shareSignal(signal);
 
   return async (url, headers, body) => {
     if (signal.aborted) return INTERRUPTED;

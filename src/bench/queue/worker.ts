@@ -32,7 +32,7 @@ export async function runWorker({
   checkPermissions(permissions);
   const bus = await Bus.open(queue, { env, emit });
   const ending = new AbortController();
-  setMaxListeners(0, ending.signal);
+  shareSignal(ending.signal);
   let trials = 0;
   const station: Station = {
     bus,
