@@ -1,8 +1,9 @@
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { hostname } from "node:os";
 import PQueue from "p-queue";
 import type { Env } from "../../core/environment.ts";
 import type { Emit } from "../../core/events.ts";
+import { shareSignal } from "../../core/signal.ts";
 import { plural } from "../../core/text.ts";
 import { Bus, PASSWORD_VARIABLE } from "./bus.ts";
 import { checkPermissions, type Permissions } from "./permissions.ts";
