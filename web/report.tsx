@@ -123,7 +123,10 @@ function Skill({
   useArrival(route, `${skill.name ?? id} · skillgauge report`);
   const measurement = evidence.find((item) => item.skill === id);
   const gate = report.gate?.skills.find((item) => item.id === id);
-  const shownBelow = lengthWarning(skill.uplift ?? undefined);
+  const shownBelow = [
+    ...lengthWarning(skill.uplift ?? undefined),
+    ...[skill.trigger, skill.uplift].flatMap((column) => column?.warnings ?? []),
+  ];
   const notices = [
     ...(skill.partial ? [["Partial.", PARTIAL.meaning]] : []),
     ...(before && trigger

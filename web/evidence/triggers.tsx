@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import type { PromptEvidence, TriggerColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import { promptFired } from "../../src/score/votes.ts";
-import { Notice, Section, Table } from "../figures.tsx";
+import { Section, Table } from "../figures.tsx";
+import { ColumnNotices } from "./notices.tsx";
 
 export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stale: boolean }): VNode {
   const {
@@ -24,9 +25,7 @@ export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stal
       title="When it fires"
       lead={`It fired on ${hits} of ${plural(hits + missed, "prompt")} meant for it, and on ${stray} of ${stray + quiet} that were not. ${rates}`}
     >
-      {stale && (
-        <Notice title="Stale.">These results come from an earlier version, and count towards no figure.</Notice>
-      )}
+      <ColumnNotices what="results" stale={stale} warnings={column.warnings} />
       {wrong.length > 0 && <Prompts label="Prompts that went wrong" prompts={wrong} wrong={true} />}
       {right.length > 0 && (
         <details class="more">

@@ -4,6 +4,7 @@ import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import { baselineName } from "../../src/core/words.ts";
 import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
+import { ColumnNotices } from "./notices.tsx";
 import { type Arms, Task } from "./tasks.tsx";
 
 const UNCOUNTED = "The model's server did not count the tokens of every answer.";
@@ -42,9 +43,7 @@ export function UpliftEvidence({
           : "The suite's mechanical checks decided alone: no judge read the answers."
       }
     >
-      {stale && (
-        <Notice title="Stale.">These answers come from an earlier version, and count towards no figure.</Notice>
-      )}
+      <ColumnNotices what="answers" stale={stale} warnings={column.warnings} />
       {lengthWarning(report).map((warning) => (
         <Notice key={warning} title="Length bias?">
           <Message text={warning} />
