@@ -12,7 +12,7 @@ const MARK = "[\"'`*“”‘’]{0,3}";
 
 /** Removes what names a skill as a skill. The bare name stays, since it may be an ordinary word. */
 export function blind(text: string, names: string[], prompt: string): string {
-  if (!/skill|技能/i.test(text)) return text;
+  if (!/\bskill\b|技能/i.test(text)) return text;
   const name = `(?:${names.map((item) => item.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll("-", "[- ]")).join("|")})`;
   const mentions = [
     String.raw`${MARK}[\w./~-]{0,200}${name}/SKILL\.md${MARK}`,

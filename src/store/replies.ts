@@ -18,9 +18,11 @@ const START_OVER =
   "and are intact; only stored replies will be asked for again.";
 
 // With WAL and `synchronous = NORMAL` a killed process loses nothing; only a power cut can lose the last replies.
+// Each checkpoint waits for the disk with every call held up, so there are a tenth as many as by default.
 const SETUP = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
+  PRAGMA wal_autocheckpoint = 10000;
   CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL, checksum TEXT NOT NULL, stored_at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS fresh_runs (job TEXT PRIMARY KEY, started_at INTEGER NOT NULL);
   PRAGMA user_version = ${STORE_VERSION};`;
