@@ -110,6 +110,7 @@ function pinOf({ skill, skillDigest }: Job, { crew, toolset }: Run, history: His
 
 /** Gives the columns that were measured but not saved. */
 function save(job: Job, results: Results, run: Run): Column[] {
+  if (!results.trigger && !results.uplift && !run.options.onEvidence) return [];
   const { id } = job.skill;
   const blank: Measurement = {
     schema_version: 1,

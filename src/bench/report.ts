@@ -11,7 +11,7 @@ import type {
 } from "../core/measurement.ts";
 import type { Spending } from "../core/model.ts";
 import { plural } from "../core/text.ts";
-import { promptFired, runOutcomes } from "../score/votes.ts";
+import { runOutcomes, type TriggerMiss, triggerMisses } from "../score/votes.ts";
 
 /** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
 export const UNUSABLE = new Set([
@@ -37,8 +37,7 @@ interface Provenance {
 }
 
 export interface TriggerReport extends TriggerFigures, Provenance {
-  /** The prompts that went the wrong way, and the rivals that fired on them. */
-  misses: { prompt: string; should_trigger: boolean; rivals: string[] }[];
+  misses: TriggerMiss[];
 }
 
 export interface UpliftReport extends UpliftFigures, Provenance {
@@ -137,14 +136,7 @@ function provenance(
 }
 
 export function triggerReport(column: TriggerColumn, reused: boolean): TriggerReport {
-  const misses = column.prompts
-    .filter((prompt) => promptFired(prompt.runs, column.runs) !== prompt.should_trigger)
-    .map(({ prompt, should_trigger, runs }) => ({
-      prompt,
-      should_trigger,
-      rivals: [...new Set(runs.flatMap((run) => run?.rivals ?? []))],
-    }));
-  return { ...column.figures, ...provenance(column, reused), misses };
+  return { ...column.figures, ...provenance(column, reused), misses: triggerMisses(column) };
 }
 
 export function upliftReport(column: UpliftColumn, reused: boolean): UpliftReport {

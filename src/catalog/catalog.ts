@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import type { Measurement, Profile, Reason } from "../core/measurement.ts";
+import type { Profile, Reason } from "../core/measurement.ts";
 import { BUILTIN_RUNNER, describeProfile } from "../core/profile.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { readContent } from "../library/content.ts";
@@ -15,7 +15,7 @@ import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
 import { type TierFacts, type TierStanding, tierStanding } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
-import { byCoverage, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
+import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
 import { type Assessment, assess, byRank, unusable } from "./standing.ts";
 
@@ -72,8 +72,7 @@ interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judg
   skills?: AgentSkill[];
   /** For a caller that has read a skill's files already. */
   contentOf?: (skill: AgentSkill) => SkillContent;
-  /** Sees each measurement whole, with its path from the output folder. */
-  inspect?: (measurement: Measurement, file: string) => void;
+  inspect?: Inspect;
 }
 
 interface CompiledCatalog {

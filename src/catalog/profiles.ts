@@ -3,7 +3,7 @@ import type { Measurement, Profile } from "../core/measurement.ts";
 import { compareText } from "../core/text.ts";
 import type { MeasurementSummary } from "../score/columns.ts";
 import { unsupportedFigures } from "../score/figures.ts";
-import { promptFired } from "../score/votes.ts";
+import { triggerMisses } from "../score/votes.ts";
 import { profileKey, readMeasurements } from "../store/measurements.ts";
 
 export interface StoredMeasurement extends MeasurementSummary {
@@ -17,10 +17,13 @@ export interface ProfileMeasurements {
   bySkill: Map<string, StoredMeasurement>;
 }
 
-/** Every measurement under `out` without its evidence, by profile. `inspect` sees each one whole. */
+/** Sees a measurement whole, with its path from the output folder and the figures that its evidence does not give. */
+export type Inspect = (measurement: Measurement, file: string, unsupported: string[]) => void;
+
+/** Every measurement under `out` without its evidence, by profile. */
 export async function readProfiles(
   out: string,
-  inspect?: (measurement: Measurement, file: string) => void,
+  inspect?: Inspect,
 ): Promise<{ profiles: ProfileMeasurements[]; problems: Diagnostic[] }> {
   const profiles = new Map<string, ProfileMeasurements>();
   const problems: Diagnostic[] = [];
@@ -30,8 +33,9 @@ export async function readProfiles(
       continue;
     }
     const { measurement, file } = read;
-    inspect?.(measurement, file);
-    const [message] = unsupportedFigures(measurement);
+    const unsupported = unsupportedFigures(measurement);
+    inspect?.(measurement, file, unsupported);
+    const [message] = unsupported;
     if (message) {
       const fix = "Restore the file from git, or delete it and run `skillgauge bench`.";
       problems.push({
@@ -55,10 +59,9 @@ export async function readProfiles(
 
 function summarise({ profile, unmeasured, trigger, uplift }: Measurement, file: string): StoredMeasurement {
   const taken = new Map<string, string[]>();
-  for (const { prompt, should_trigger, runs } of trigger?.prompts ?? []) {
-    if (!should_trigger || promptFired(runs, trigger?.runs ?? 0)) continue;
-    for (const rival of new Set(runs.flatMap((run) => run?.rivals ?? [])))
-      taken.set(rival, [...(taken.get(rival) ?? []), prompt]);
+  for (const { prompt, should_trigger, rivals } of trigger ? triggerMisses(trigger) : []) {
+    if (!should_trigger) continue;
+    for (const rival of rivals) taken.set(rival, [...(taken.get(rival) ?? []), prompt]);
   }
   return {
     profile,

@@ -1,13 +1,13 @@
 import { rivalsOf } from "../bench/listing.ts";
+import type { Inspect } from "../catalog/profiles.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
-import type { Column, Measurement, Pin } from "../core/measurement.ts";
+import type { Column, Pin } from "../core/measurement.ts";
 import { DEFAULT_RUNS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
 import { distinct } from "../score/distinct.ts";
-import { unsupportedFigures } from "../score/figures.ts";
 import { columnDigest, isCurrent } from "../score/staleness.ts";
 import { standingDiagnostic } from "./rules.ts";
 
@@ -21,7 +21,7 @@ interface Claim extends Pick<Pin, "content_digest" | "protocol_version" | "parti
 
 interface MeasurementAudit {
   /** Takes each measurement in turn, and keeps none of its evidence. */
-  inspect(measurement: Measurement, file: string): void;
+  inspect: Inspect;
   /** Holds what was inspected against the skill as it is now. */
   compare(skill: AgentSkill, content: SkillContent): void;
 }
@@ -36,7 +36,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
     found.push(standingDiagnostic("measurement-mismatch", { skill, file, line: 1 }, message, REMEASURE));
   };
   return {
-    inspect(measurement, file) {
+    inspect(measurement, file, unsupported) {
       const { skill, trigger, uplift } = measurement;
       if (!ids.has(skill)) {
         const fix = "Delete it, and measure the skill again if it moved.";
@@ -50,8 +50,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         );
       }
       if (!library.selected.has(skill)) return;
-      const problems = unsupportedFigures(measurement);
-      if (problems.length > 0) mismatch(skill, file, problems.slice(0, 3).join(" "));
+      if (unsupported.length > 0) mismatch(skill, file, unsupported.slice(0, 3).join(" "));
       const columns = [
         ["trigger", trigger, trigger?.prompts],
         ["uplift", uplift, uplift?.tasks],

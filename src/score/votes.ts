@@ -1,4 +1,4 @@
-import type { PromptEvidence, RunEvidence, TaskOutcome, UpliftColumn } from "../core/measurement.ts";
+import type { PromptEvidence, RunEvidence, TaskOutcome, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
 
 // A missing run or verdict, whether skipped or failed, could have gone any way. A result stands only when no way
 // would change it: that one rule decides both which calls to skip and which errors matter.
@@ -16,6 +16,23 @@ export function promptFired(seen: PromptEvidence["runs"], runs: number): boolean
   const quiet = seen.filter((run) => run?.fired === false).length;
   if (fired > runs / 2) return true;
   return runs - quiet > runs / 2 ? undefined : false;
+}
+
+/** A prompt that went the wrong way, and the rivals that fired on it. */
+export interface TriggerMiss {
+  prompt: string;
+  should_trigger: boolean;
+  rivals: string[];
+}
+
+export function triggerMisses(column: TriggerColumn): TriggerMiss[] {
+  return column.prompts
+    .filter((prompt) => promptFired(prompt.runs, column.runs) !== prompt.should_trigger)
+    .map(({ prompt, should_trigger, runs }) => ({
+      prompt,
+      should_trigger,
+      rivals: [...new Set(runs.flatMap((run) => run?.rivals ?? []))],
+    }));
 }
 
 /** The outcomes that a run may have, given what is known of it. */
