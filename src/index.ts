@@ -1,6 +1,3 @@
-export { bench } from "./bench/bench.ts";
-export type { BenchOptions } from "./bench/options.ts";
-export type { BenchReport, SkillReport } from "./bench/report.ts";
 export { buildCatalog, type CatalogOptions } from "./catalog/catalog.ts";
 export type { Catalog, CatalogEntry } from "./catalog/schema.ts";
 export { type CheckOptions, type CheckReport, check } from "./check/check.ts";
@@ -9,4 +6,7 @@ export { SkillgaugeError } from "./core/errors.ts";
 export type { RunEvent } from "./core/events.ts";
 export type { Measurement } from "./core/measurement.ts";
 export type { AgentSkill, Suite, Task } from "./core/skill.ts";
+export { bench } from "./experiments/bench/bench.ts";
+export type { BenchOptions } from "./experiments/bench/options.ts";
+export type { BenchReport, SkillReport } from "./experiments/bench/report.ts";
 export { type Library, type LoadOptions, loadLibrary } from "./library/library.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { DEFAULT_PAIRS } from "../src/bench/audit/default-pairs.ts";
+import { DEFAULT_PAIRS } from "../src/experiments/audit/default-pairs.ts";
 import { runCli } from "./support/cli.ts";
 import { project, skillFile } from "./support/project.ts";
 import { type Script, type SeenCall, startScriptedServer } from "./support/scripted-server.ts";

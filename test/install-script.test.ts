@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { AGENTS, type AgentName, skillsFolder } from "../src/publish/install/agents.ts";
+import { AGENTS, type AgentName, skillsFolder } from "../src/install/agents.ts";
 import { project, skillFile, writeFiles } from "./support/project.ts";
 import { bytesUnder, host, published, standardSite, tarGz } from "./support/sites.ts";
 

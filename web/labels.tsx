@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { CatalogEntry, Standing } from "../src/catalog/schema.ts";
-import { TIERS } from "../src/core/words.ts";
+import type { CatalogEntry, CatalogRow } from "../src/catalog/schema.ts";
 import { THRESHOLDS, type Tier } from "../src/score/tiers.ts";
+import { TIERS } from "../src/score/words.ts";
 import { Dash, Tip } from "./figures.tsx";
 
 export interface Caveat {
@@ -30,7 +30,7 @@ export function attemptCaveat(attempts: number): Caveat | false {
 }
 
 /** What a reader must know before trusting a skill's figures. */
-export function caveatsOf({ measurement, unmeasured }: Standing): Caveat[] {
+export function caveatsOf({ measurement, unmeasured }: CatalogRow): Caveat[] {
   if (!measurement) return [];
   const { partial, stale, without_scripts, attempts } = measurement;
   return [

@@ -1,8 +1,8 @@
-import type { Catalog, CatalogEntry, Standing } from "../src/catalog/schema.ts";
+import type { Catalog, CatalogEntry, CatalogRow } from "../src/catalog/schema.ts";
 import type { Profile } from "../src/core/measurement.ts";
 
 /** A skill with its figures under one profile. */
-export interface Row extends Standing {
+export interface Row extends CatalogRow {
   entry: CatalogEntry;
   /** By score, which equal scores share; `null` without one. */
   rank: number | null;
@@ -22,9 +22,9 @@ export function profileKey({ runner, model, judge }: Profile): string {
 /** The catalog's own ranking, then the other profiles'. */
 export function rankingsOf(catalog: Catalog): [Ranking, ...Ranking[]] {
   const entries = new Map(catalog.skills.map((entry) => [entry.id, entry]));
-  const rowsOf = (standings: Standing[]): Row[] => {
+  const rowsOf = (rows: CatalogRow[]): Row[] => {
     const ranks = new Map<number, number>();
-    return standings.flatMap(({ id, name, metrics, unmeasured, measurement }, index) => {
+    return rows.flatMap(({ id, name, metrics, unmeasured, measurement }, index) => {
       const [entry, score] = [entries.get(id), metrics.skill_score];
       if (score !== null && !ranks.has(score)) ranks.set(score, index + 1);
       const rank = score === null ? null : (ranks.get(score) ?? null);

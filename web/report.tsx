@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { type BenchReport, lengthWarning, type SkillReport } from "../src/bench/report.ts";
 import { describeProfile } from "../src/core/profile.ts";
 import { figure, plural } from "../src/core/text.ts";
-import { baselineName, spendLine } from "../src/core/words.ts";
+import { type BenchReport, lengthWarning, type SkillReport } from "../src/experiments/bench/report.ts";
 import type { ReportBoot } from "../src/publish/site/data.ts";
+import { baselineName, spendLine } from "../src/score/words.ts";
 import { Evidence } from "./evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "./evidence/summary.tsx";
 import { Estimate, Message, Notice, Table, UpliftCell } from "./figures.tsx";

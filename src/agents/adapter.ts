@@ -2,7 +2,7 @@ import type { Env } from "../core/environment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
-import type { View } from "./sandbox/view.ts";
+import type { View } from "../workspace/sandbox/view.ts";
 
 /** One trial as an agent meets it. Every path is absolute and private to the trial. */
 export interface Scene {

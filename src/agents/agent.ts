@@ -2,14 +2,14 @@ import { statSync } from "node:fs";
 import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { excerpt } from "../core/text.ts";
+import { capture, findProgram, isProgram, searchPath } from "../workspace/process.ts";
+import { stageEnv, withStage } from "../workspace/temporary-folders.ts";
 import type { Adapter, Probe } from "./adapter.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { command, commandVersion, commandWords } from "./command.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
-import { capture, findProgram, isProgram, searchPath } from "./process.ts";
-import { stageEnv, withStage } from "./stage.ts";
 
 const ADAPTERS = new Map(Object.entries({ "claude-code": claudeCode, codex, gemini, opencode, command }));
 const MODEL_PREFIX = /^(anthropic|openai|google|ollama|lmstudio|compat|local|agent):/;

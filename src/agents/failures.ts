@@ -1,9 +1,9 @@
 import type { Env } from "../core/environment.ts";
 import { type Failed, fail } from "../core/outcome.ts";
 import { excerpt } from "../core/text.ts";
+import { INSTALL_SANDBOX } from "../workspace/sandbox/sandbox.ts";
 import { USAGE_LIMIT } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
-import { INSTALL_SANDBOX } from "./sandbox/sandbox.ts";
 
 /** Agents report most failures as prose, so the kind is read from the words. The first match decides. */
 const KINDS: [string, RegExp][] = [

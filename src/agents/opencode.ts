@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { addUsage, NO_USAGE } from "../core/model.ts";
+import { findProgram, searchPath } from "../workspace/process.ts";
 import {
   type Adapter,
   countOf,
@@ -13,7 +14,6 @@ import {
   versioned,
   withSkillInline,
 } from "./adapter.ts";
-import { findProgram, searchPath } from "./process.ts";
 
 const SWITCHED_OFF = [
   "EXTERNAL_SKILLS",

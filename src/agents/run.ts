@@ -4,15 +4,15 @@ import type { Env } from "../core/environment.ts";
 import type { FileData } from "../core/files.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import type { Answer } from "../core/trial.ts";
-import { changedFiles, placeFiles } from "../core/workspace.ts";
+import { changedFiles, placeFiles } from "../workspace/files.ts";
+import { type Ending, runProcess } from "../workspace/process.ts";
+import { quoted, restoreAccess, type Sandbox } from "../workspace/sandbox/sandbox.ts";
+import type { View } from "../workspace/sandbox/view.ts";
+import { type Stage, stageEnv, withStage } from "../workspace/temporary-folders.ts";
 import type { Scene, Step } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { agentFailure } from "./failures.ts";
-import { type Ending, runProcess } from "./process.ts";
-import { quoted, restoreAccess, type Sandbox } from "./sandbox/sandbox.ts";
-import type { View } from "./sandbox/view.ts";
 import { type Installable, skillFiles } from "./skills.ts";
-import { type Stage, stageEnv, withStage } from "./stage.ts";
 import { Transcript } from "./transcript.ts";
 
 const SHELL_USED = "shell-used";
@@ -43,7 +43,7 @@ export interface Job {
 const CUT_SHORT = { text: "", usage: { input: null, output: null, cached: null } };
 
 /** Runs the agent once, on a stage of its own. */
-export function runAgent(performer: Performer, job: Job): Promise<Outcome<Required<Answer>>> {
+export function runAgent(performer: Performer, job: Job): Promise<Outcome<Answer & { warnings: string[] }>> {
   const { agent, env, signal, timeoutMs } = performer;
   return withStage(async (stage) => {
     const scene = setScene(performer, job, stage);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { commandWords } from "./command.ts";
-import { heldAsInstallable, listingSkills, skillFiles } from "./skills.ts";
+import { asInstallable, listingSkills, skillFiles } from "./skills.ts";
 
 test("any listing installs under distinct, safe names, with each description intact", () => {
   const text = fc.oneof(
@@ -26,7 +26,7 @@ test("any listing installs under distinct, safe names, with each description int
 test("a skill is installed without the files that would make it a plugin or a second skill", () => {
   const paths = [".claude-plugin/plugin.json", ".mcp.json", "agents/openai.yaml", "inner/SKILL.md", "scripts/run.py"];
   const files = paths.map((path) => ({ path, content: "", encoding: "utf8" as const }));
-  const installed = skillFiles(heldAsInstallable({ name: "a", body: "Body", text: "Body", files }));
+  const installed = skillFiles(asInstallable({ name: "a", body: "Body", text: "Body", files }));
   expect(installed.map(({ path }) => path)).toEqual(["a/scripts/run.py", "a/SKILL.md"]);
 });
 

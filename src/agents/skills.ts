@@ -1,7 +1,7 @@
 import type { FileData } from "../core/files.ts";
 import { isObject } from "../core/json.ts";
-import type { HeldSkill, ListedSkill } from "../core/trial.ts";
-import { splitFrontmatter } from "../library/frontmatter.ts";
+import type { ArmSkill, ListedSkill } from "../core/trial.ts";
+import { splitFrontmatter } from "../library/parse/frontmatter.ts";
 import { objectOf, stubBody } from "./adapter.ts";
 
 /** These make a skill a plugin, or have the agent install servers for it: code that no sandbox would hold. */
@@ -43,7 +43,7 @@ export function listingSkills(listing: ListedSkill[]): Installable[] {
 }
 
 /** The description is left out, as it is under the built-in runner, so that rewording it changes no answer. */
-export function heldAsInstallable({ name, body, text, files }: HeldSkill): Installable {
+export function asInstallable({ name, body, text, files }: ArmSkill): Installable {
   const parsed = splitFrontmatter(text)?.parsed;
   return {
     name: installName(name),

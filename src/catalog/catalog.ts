@@ -9,15 +9,15 @@ import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { readContent } from "../library/content.ts";
 import { type History, readHistory } from "../library/git.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
-import { hasOwnError } from "../library/lint.ts";
+import { hasOwnError } from "../library/lint/lint.ts";
 import { readTiers } from "../library/tiers-file.ts";
 import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
-import { type TierFacts, type TierStanding, tierStanding } from "../score/tiers.ts";
+import { assessTier, type TierFacts, type TierResult } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
+import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
-import { type Assessment, assess, byRank, unusable } from "./standing.ts";
 
 export interface CatalogOptions extends Partial<Profile> {
   /** What relative paths start from. */
@@ -78,13 +78,13 @@ interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judg
 interface CompiledCatalog {
   catalog: Catalog;
   /** By skill id. */
-  tiers: Map<string, TierStanding>;
+  tiers: Map<string, TierResult>;
   /** From tiers.yaml and from measurement files that cannot be read. */
   problems: Diagnostic[];
   warnings: string[];
 }
 
-interface Row {
+interface SkillAssessments {
   skill: AgentSkill;
   facts: Pick<CatalogEntry, "reference_tokens" | "has_scripts" | "digest">;
   invalid: boolean;
@@ -97,7 +97,7 @@ export async function compileCatalog(library: Library, out: string, options: Com
   // Git works in its own processes while the files are read here.
   const pendingHistory = readHistory({ root: library.root, skills }, false);
   const { profiles, problems } = await readProfiles(out, options.inspect);
-  const rows = skills.map((skill) => readRow(library, skill, profiles, options));
+  const rows = skills.map((skill) => assessSkill(library, skill, profiles, options));
   const history = await pendingHistory;
 
   const ranked = profiles
@@ -113,7 +113,7 @@ export async function compileCatalog(library: Library, out: string, options: Com
   const today = (options.now ?? new Date()).toISOString().slice(0, 10);
   const { assigned, diagnostics } = readTiers(library);
   const faults = new Map(problems.map((problem) => [skillOfFile(problem.file), problem]));
-  const tiers = new Map<string, TierStanding>();
+  const tiers = new Map<string, TierResult>();
   const entries = rows.map((row) => {
     const { skill } = row;
     const assessment = (primary && row.byProfile.get(primary)) ?? unusable(row.unmeasured, faults.get(skill.id));
@@ -127,9 +127,9 @@ export async function compileCatalog(library: Library, out: string, options: Com
       today,
       requireHelps: library.config.requireHelps,
     };
-    const standing = tierStanding(facts);
-    tiers.set(skill.id, standing);
-    return entryOf(row, assessment, facts, standing, history);
+    const tier = assessTier(facts);
+    tiers.set(skill.id, tier);
+    return entryOf(row, assessment, facts, tier, history);
   });
   if (history?.shallow)
     warnings.push(
@@ -159,7 +159,12 @@ export async function compileCatalog(library: Library, out: string, options: Com
 }
 
 /** All that needs a skill's files, so that they are read once and not kept. */
-function readRow(library: Library, skill: AgentSkill, profiles: ProfileMeasurements[], options: CompileOptions): Row {
+function assessSkill(
+  library: Library,
+  skill: AgentSkill,
+  profiles: ProfileMeasurements[],
+  options: CompileOptions,
+): SkillAssessments {
   const content = options.contentOf?.(skill) ?? readContent(library, skill);
   const installs = installsOf(skill.id, options.counts);
   const measured = profiles.filter(({ bySkill }) => bySkill.has(skill.id));
@@ -214,10 +219,10 @@ function pickProfile(
 }
 
 function entryOf(
-  { skill, facts }: Row,
-  { standing }: Assessment,
+  { skill, facts }: SkillAssessments,
+  { row }: Assessment,
   tierFacts: TierFacts,
-  tier: TierStanding,
+  tier: TierResult,
   history: History | null,
 ): CatalogEntry {
   return {
@@ -233,10 +238,9 @@ function entryOf(
     context_tokens: skill.contextTokens,
     ...facts,
     has_benchmarks: skill.suite !== null,
-    metrics: standing.metrics,
-    unmeasured:
-      tierFacts.updated === null ? { ...standing.unmeasured, updated: undated(history) } : standing.unmeasured,
-    measurement: standing.measurement,
+    metrics: row.metrics,
+    unmeasured: tierFacts.updated === null ? { ...row.unmeasured, updated: undated(history) } : row.unmeasured,
+    measurement: row.measurement,
   };
 }
 
@@ -247,6 +251,6 @@ function undated(history: History | null): Reason {
     : { code: "uncommitted", message: "The skill has never been committed." };
 }
 
-function rankingOf(group: ProfileMeasurements, rows: Row[]): Catalog["rankings"][number]["skills"] {
-  return rows.flatMap(({ byProfile }) => byProfile.get(group)?.standing ?? []).sort(byRank);
+function rankingOf(group: ProfileMeasurements, rows: SkillAssessments[]): Catalog["rankings"][number]["skills"] {
+  return rows.flatMap(({ byProfile }) => byProfile.get(group)?.row ?? []).sort(byRank);
 }

@@ -28,7 +28,7 @@ const summarySchema = profileSchema.extend({
 });
 
 /** A skill's figures under one profile. */
-const standingSchema = z.object({
+const rowSchema = z.object({
   id: z.string(),
   name: z.string(),
   metrics: z.object({
@@ -43,7 +43,7 @@ const standingSchema = z.object({
   measurement: summarySchema.nullable(),
 });
 
-const entrySchema = standingSchema.extend({
+const entrySchema = rowSchema.extend({
   description: z.string(),
   category: z.string().nullable(),
   /** `null` when the skill's own files have an error. */
@@ -71,7 +71,7 @@ export const catalogSchema = z.object({
   /** In rank order: by score, then the unscored by name. */
   skills: z.array(entrySchema),
   /** The other profiles, each with the skills measured under it, in its own rank order. */
-  rankings: z.array(profileSchema.extend({ skills: z.array(standingSchema) })),
+  rankings: z.array(profileSchema.extend({ skills: z.array(rowSchema) })),
   /** Under `profile`: which rival fired on the prompts that a skill missed. */
   rivalry: z.array(z.object({ skill: z.string(), rival: z.string(), prompts: z.array(z.string()) })),
   /** From `agentic`: models ranked on tool use. */
@@ -80,6 +80,6 @@ export const catalogSchema = z.object({
 
 export type Catalog = z.infer<typeof catalogSchema>;
 export type CatalogEntry = z.infer<typeof entrySchema>;
-export type Standing = z.infer<typeof standingSchema>;
+export type CatalogRow = z.infer<typeof rowSchema>;
 
 export const NOT_SERVED = { code: "not-served", message: "The install counter does not offer this skill." };

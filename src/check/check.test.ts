@@ -5,11 +5,11 @@ import { describe, expect, test } from "vitest";
 import { project, skillFile, writeFiles } from "../../test/support/project.ts";
 import { readContent } from "../library/content.ts";
 import { loadLibrary } from "../library/library.ts";
-import { hasOwnError } from "../library/lint.ts";
-import { SUITE_RULES } from "../library/review/review.ts";
-import { LIBRARY_RULES } from "../library/rules.ts";
+import { hasOwnError } from "../library/lint/lint.ts";
+import { SUITE_RULES } from "../library/lint/review/review.ts";
+import { LIBRARY_RULES } from "../library/lint/rules.ts";
 import { check } from "./check.ts";
-import { ALL_CODES, STANDING_RULES } from "./rules.ts";
+import { ALL_CODES, CATALOG_RULES } from "./rules.ts";
 
 const SEED = 4;
 const CLEAN = skillFile("a");
@@ -140,7 +140,7 @@ describe("diagnostics", () => {
     expect(ALL_CODES.filter((code) => !docs.includes(`\`${code}\``))).toEqual([]);
     for (const [code, { severity }] of Object.entries(SUITE_RULES))
       expect(docs).toContain(`| \`${code}\` | ${severity} |`);
-    for (const [code, severity] of Object.entries({ ...LIBRARY_RULES, ...STANDING_RULES }))
+    for (const [code, severity] of Object.entries({ ...LIBRARY_RULES, ...CATALOG_RULES }))
       expect(docs).toContain(`| \`${code}\` | ${severity} |`);
   });
 });

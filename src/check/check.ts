@@ -7,12 +7,12 @@ import { compareText } from "../core/text.ts";
 import { readContent } from "../library/content.ts";
 import { isShallow } from "../library/git.ts";
 import { inspectLibrary, type Library } from "../library/library.ts";
-import { lintListing, lintSkill } from "../library/lint.ts";
-import { applySeverities } from "../library/rules.ts";
+import { lintListing, lintSkill } from "../library/lint/lint.ts";
+import { applySeverities } from "../library/lint/rules.ts";
 import { readTiers, TIERS_FILE } from "../library/tiers-file.ts";
 import { suiteSize } from "../score/metrics.ts";
 import { applyFixes } from "./fix.ts";
-import { idleSeverities, standingDiagnostic } from "./rules.ts";
+import { catalogDiagnostic, idleSeverities } from "./rules.ts";
 import { checkTools, hasTools } from "./tools.ts";
 
 export interface CheckOptions {
@@ -78,7 +78,7 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
   const skills = library.skills.filter(({ id }) => selected.has(id));
   const unloadable = library.unloadable.filter(({ id }) => selected.has(id));
   const shallow = isShallow(root);
-  // Each skill's files are read once, for its lints and its standing together, and are not kept.
+  // Each skill's files are read once, for its lints and its catalog row together, and are not kept.
   const linted = new Map<string, Diagnostic[]>();
   const contentOf = (skill: AgentSkill): SkillContent => {
     const content = readContent(library, skill);
@@ -86,9 +86,9 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
     return content;
   };
   const { assigned, diagnostics: aboutTiers } = readTiers(library);
-  const standings =
+  const ofCatalog =
     assigned.size > 0 || existsSync(join(out, "measurements"))
-      ? await (await import("./standings.ts")).checkStandings(library, { out, now, assigned, contentOf })
+      ? await (await import("./catalog.ts")).checkCatalog(library, { out, now, assigned, contentOf })
       : [];
   for (const skill of skills) if (!linted.has(skill.id)) contentOf(skill);
   const shared = [
@@ -97,7 +97,7 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
     unloadable.flatMap(({ diagnostics }) => diagnostics),
     lintListing(skills),
     aboutTiers,
-    standings,
+    ofCatalog,
     await checkTools(library, skills, out),
     (await shallow) ? [shallowClone(assigned.size > 0 ? TIERS_FILE : ".")] : [],
   ];
@@ -117,7 +117,7 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
 function shallowClone(file: string): Diagnostic {
   const message = "This is a shallow clone, so git cannot tell when each skill was updated, and Core needs that date.";
   const fix = "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
-  return standingDiagnostic("shallow-clone", { skill: null, file, line: 1 }, message, fix);
+  return catalogDiagnostic("shallow-clone", { skill: null, file, line: 1 }, message, fix);
 }
 
 function summarise(skill: AgentSkill): CheckedSkill {

@@ -4,12 +4,12 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import { isInside, rewriteFile, writeError } from "../core/files.ts";
 import { canonicalJson } from "../core/json.ts";
 import { toLf } from "../core/text.ts";
-import { decode, readBytes } from "../library/decode.ts";
-import { keyLine, splitFrontmatter } from "../library/frontmatter.ts";
 import { LIMITS } from "../library/limits.ts";
-import type { Parsed } from "../library/parsed.ts";
-import { isValidName } from "../library/skill-file.ts";
-import { parseYaml } from "../library/yaml.ts";
+import { decode, readBytes } from "../library/parse/decode.ts";
+import { keyLine, splitFrontmatter } from "../library/parse/frontmatter.ts";
+import type { Parsed } from "../library/parse/parsed.ts";
+import { isValidName } from "../library/parse/skill-file.ts";
+import { parseYaml } from "../library/parse/yaml.ts";
 
 /** Takes a file's text, with its own line ends, and changes only what its diagnostic names. */
 type Fixer = (text: string, path: string) => string;

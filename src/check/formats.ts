@@ -1,7 +1,7 @@
 import { posix, relative, sep } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { packageVersion } from "../core/package.ts";
-import { folderHolding } from "../library/targets.ts";
+import { folderHolding } from "../library/discover/targets.ts";
 
 /** GitHub wants paths from the top of the repository, which may be above the library's root. */
 function repositoryPath(root: string): (file: string) => string {

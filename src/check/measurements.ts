@@ -1,17 +1,17 @@
-import { rivalsOf } from "../bench/listing.ts";
 import type { Inspect } from "../catalog/profiles.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
-import type { Column, Pin } from "../core/measurement.ts";
+import type { Column, Provenance } from "../core/measurement.ts";
 import { DEFAULT_RUNS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
+import { rivalsOf } from "../library/listing.ts";
 import { distinct } from "../score/distinct.ts";
 import { columnDigest, isCurrent } from "../score/staleness.ts";
-import { standingDiagnostic } from "./rules.ts";
+import { catalogDiagnostic } from "./rules.ts";
 
-interface Claim extends Pick<Pin, "content_digest" | "protocol_version" | "partial" | "runs"> {
+interface Claim extends Pick<Provenance, "content_digest" | "protocol_version" | "partial" | "runs"> {
   file: string;
   column: Column;
   /** Prompts or tasks in the evidence. */
@@ -33,7 +33,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
   const ids = new Set([...library.skills, ...library.unloadable].map(({ id }) => id));
   const claims = new Map<string, Claim[]>();
   const mismatch = (skill: string, file: string, message: string): void => {
-    found.push(standingDiagnostic("measurement-mismatch", { skill, file, line: 1 }, message, REMEASURE));
+    found.push(catalogDiagnostic("measurement-mismatch", { skill, file, line: 1 }, message, REMEASURE));
   };
   return {
     inspect(measurement, file, unsupported) {
@@ -41,12 +41,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
       if (!ids.has(skill)) {
         const fix = "Delete it, and measure the skill again if it moved.";
         found.push(
-          standingDiagnostic(
-            "measurement-orphan",
-            { skill: null, file, line: 1 },
-            `No skill has the id ${skill}.`,
-            fix,
-          ),
+          catalogDiagnostic("measurement-orphan", { skill: null, file, line: 1 }, `No skill has the id ${skill}.`, fix),
         );
       }
       if (!library.selected.has(skill)) return;
@@ -55,11 +50,11 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         ["trigger", trigger, trigger?.prompts],
         ["uplift", uplift, uplift?.tasks],
       ] as const;
-      for (const [column, pin, evidence = []] of columns) {
-        if (!pin) continue;
-        const { content_digest, protocol_version, partial, runs } = pin;
+      for (const [column, provenance, evidence = []] of columns) {
+        if (!provenance) continue;
+        const { content_digest, protocol_version, partial, runs } = provenance;
         const claim = { file, column, items: evidence.length, content_digest, protocol_version, partial, runs };
-        const rivalsDigest = "rivals_digest" in pin ? pin.rivals_digest : undefined;
+        const rivalsDigest = "rivals_digest" in provenance ? provenance.rivals_digest : undefined;
         claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, rivalsDigest }]);
       }
     },
@@ -73,7 +68,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         } else if (!isCurrent(claim, columnDigest(column, skill, content))) {
           const message = `What the ${column} column measured has changed, so its figures are null in the catalog.`;
           const fix = `Run \`skillgauge bench ${skill.id}\`.`;
-          found.push(standingDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));
+          found.push(catalogDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));
         } else if (items > inSuite.length || (items < inSuite.length && !partial)) {
           mismatch(
             skill.id,
@@ -83,7 +78,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         } else if (claim.rivalsDigest !== undefined && claim.rivalsDigest !== digestOf(rivalsOf(library, skill))) {
           const message = "The skill's rivals have changed since its triggers were measured.";
           const fix = `Run \`skillgauge bench ${skill.id} --only trigger --fresh\`.`;
-          found.push(standingDiagnostic("measurement-rivals", { skill: skill.id, file, line: 1 }, message, fix));
+          found.push(catalogDiagnostic("measurement-rivals", { skill: skill.id, file, line: 1 }, message, fix));
         }
       }
     },

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { CONFIG_FILE } from "../library/config.ts";
-import { readDocument } from "../library/document.ts";
 import type { Library } from "../library/library.ts";
-import { SUITE_RULES } from "../library/review/review.ts";
-import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/rules.ts";
+import { SUITE_RULES } from "../library/lint/review/review.ts";
+import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/lint/rules.ts";
+import { readDocument } from "../library/parse/document.ts";
 
 /** About what skillgauge itself recorded, and the tiers that rest on it. */
-export const STANDING_RULES = {
+export const CATALOG_RULES = {
   "tier-not-met": "error",
   "tier-lapsed": "warning",
   "tier-unmeasured": "warning",
@@ -21,20 +21,20 @@ export const STANDING_RULES = {
   "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;
 
-export function standingDiagnostic(
-  code: keyof typeof STANDING_RULES,
+export function catalogDiagnostic(
+  code: keyof typeof CATALOG_RULES,
   { skill, file, line }: Pick<Diagnostic, "skill" | "file" | "line">,
   message: string,
   fix: string,
 ): Diagnostic {
-  return { skill, severity: STANDING_RULES[code], code, file, line, message, fix };
+  return { skill, severity: CATALOG_RULES[code], code, file, line, message, fix };
 }
 
 const LOCK_CODES = ["lock-version", "lock-checksum", "lock-unlisted", "lock-unregistered", "lock-mode", "lock-corrupt"];
 const TOOL_FILE_CODES = ["tool-unreadable", "tool-invalid", "invalid-manifest", "duplicate-skill"];
 
 export const ALL_CODES = [
-  ...[LIBRARY_RULES, SUITE_RULES, STANDING_RULES].flatMap(Object.keys),
+  ...[LIBRARY_RULES, SUITE_RULES, CATALOG_RULES].flatMap(Object.keys),
   ...LOCK_CODES,
   ...TOOL_FILE_CODES,
 ];

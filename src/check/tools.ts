@@ -4,7 +4,7 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import type { Library } from "../library/library.ts";
-import { standingDiagnostic } from "./rules.ts";
+import { catalogDiagnostic } from "./rules.ts";
 
 export function hasTools({ root, config }: Library, out: string): boolean {
   return config.tools.length > 0 || [root, out].some((folder) => existsSync(join(folder, "modellens.lock")));
@@ -26,7 +26,7 @@ export async function checkTools(library: Library, skills: AgentSkill[], out: st
         .filter((name) => !names.includes(name))
         .map((name) => {
           const fix = `Name one of ${names.join(", ")}, or add its file to tools in skillgauge.yaml.`;
-          return standingDiagnostic(
+          return catalogDiagnostic(
             "tool-unknown",
             { skill: id, ...task.source },
             `The library has no tool skill "${name}".`,

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { BenchReport } from "../bench/report.ts";
 import { writeFileAtomic } from "../core/files.ts";
 import type { Measurement } from "../core/measurement.ts";
-import { locate } from "../library/targets.ts";
+import type { BenchReport } from "../experiments/bench/report.ts";
+import { locate } from "../library/discover/targets.ts";
 import { reportPage } from "../publish/site/page.ts";
 import { outputPath } from "../store/output.ts";
 import { openInBrowser } from "./browser.ts";

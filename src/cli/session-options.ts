@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { SessionOptions } from "../bench/session.ts";
+import type { SessionOptions } from "../engine/session.ts";
 import { interruptSignal } from "./exit.ts";
 import { Progress } from "./progress.ts";
 import { confirm } from "./terminal.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 
-export const MEASUREMENT_VERSION = 1;
+/** The newest format. Version 2 adds uplift that is decided by criteria, and answers that were cut. */
+export const MEASUREMENT_VERSION = 2;
 
 const count = z.int().nonnegative();
 const percent = z.number().min(0).max(100);
@@ -14,7 +15,7 @@ export const reasonSchema = z.object({ code: z.string(), message: z.string() });
 /** `judge` is `none` when the suite's checks decided alone. */
 export const profileSchema = z.object({ runner: z.string(), model: z.string(), judge: z.string() });
 
-const pinSchema = z.object({
+const provenanceSchema = z.object({
   measured_at: z.iso.datetime(),
   /** The last commit that touched the skill. */
   commit: z.string().nullable(),
@@ -55,7 +56,7 @@ const triggerFiguresSchema = z.object({
   true_negatives: count,
 });
 
-const triggerColumnSchema = pinSchema.extend({
+const triggerColumnSchema = provenanceSchema.extend({
   figures: triggerFiguresSchema,
   /** The names listed beside the skill, and a digest of their descriptions. */
   rivals: z.array(z.string()),
@@ -63,13 +64,40 @@ const triggerColumnSchema = pinSchema.extend({
   prompts: z.array(promptEvidenceSchema),
 });
 
-const answerEvidenceSchema = z.object({
+/** One message of a trial. With `tool`, the assistant's is a call, whose `text` is the input, and a tool's is its result. */
+const transcriptEntrySchema = z.object({
+  role: z.enum(["user", "assistant", "tool"]),
+  tool: z.string().optional(),
   text: z.string(),
-  /** `text` is `null` for a binary file. */
-  files: z.array(z.object({ path: z.string(), size_bytes: count, text: z.string().nullable() })),
+});
+
+const criterionGradeSchema = z.object({ criterion: z.string(), pass: z.boolean(), reasoning: z.string().optional() });
+
+const fileEvidenceSchema = z.object({
+  path: z.string(),
+  size_bytes: count,
+  /** `null` for a binary file, which has a `type`, and the text that could be `extracted` from it. */
+  text: z.string().nullable(),
+  type: z.string().optional(),
+  extracted: z.string().optional(),
+});
+
+const answerEvidenceSchema = z.object({
+  /** A digest of all that the arm was given, by which the answer is found to be graded again. */
+  trial: z.string().optional(),
+  text: z.string(),
+  /** Those made or changed. */
+  files: z.array(fileEvidenceSchema),
+  deleted: z.array(z.string()).optional(),
+  /** What came between the task and the answer. Absent where it was not recorded. */
+  transcript: z.array(transcriptEntrySchema).optional(),
   /** Whether it passed each of the task's checks. */
   checks: z.array(z.boolean()),
+  /** From every grader but the checks and the pairwise judge. */
+  grades: z.array(criterionGradeSchema).optional(),
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
+  /** Present when the text or a file was cut to keep the measurement small: their length before that. */
+  uncut_characters: count.optional(),
 });
 
 const runEvidenceSchema = z.object({
@@ -89,6 +117,8 @@ const taskEvidenceSchema = z.object({
   outcome: outcomeSchema,
   /** In order, and only as many as it took to settle the task. `null` is a run in which an arm gave no answer. */
   runs: z.array(runEvidenceSchema.nullable()),
+  /** In an import: the answers of runs for which the other arm has none. */
+  unpaired: z.object({ with_skill: z.array(answerEvidenceSchema), baseline: z.array(answerEvidenceSchema) }).optional(),
 });
 
 const armFiguresSchema = z.object({
@@ -119,8 +149,13 @@ const upliftFiguresSchema = z.object({
   baseline: armFiguresSchema,
 });
 
-const upliftColumnSchema = pinSchema.extend({
-  decided_by: z.enum(["judge", "checks"]),
+const upliftColumnSchema = provenanceSchema.extend({
+  /** The pairwise judge, the checks alone, or each answer's score on its criteria. */
+  decided_by: z.enum(["judge", "checks", "criteria"]),
+  /** The version of each grader. Where this is absent, all were at version 1. */
+  graders: z.record(z.string(), count).optional(),
+  /** For an import: the folder that it was read from, from the library root. */
+  imported_from: z.string().optional(),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),
   figures: upliftFiguresSchema,
@@ -129,7 +164,7 @@ const upliftColumnSchema = pinSchema.extend({
 
 /** One skill under one profile: a file in `measurements/`. */
 export const measurementSchema = z.object({
-  schema_version: z.literal(MEASUREMENT_VERSION),
+  schema_version: z.literal([1, MEASUREMENT_VERSION]),
   skill: z.string(),
   profile: profileSchema,
   /** Why the last attempt at a column that is `null` here failed. */
@@ -146,10 +181,13 @@ export type Verdict = z.infer<typeof verdictSchema>;
 export type TaskOutcome = z.infer<typeof outcomeSchema>;
 export type Reason = z.infer<typeof reasonSchema>;
 export type Profile = z.infer<typeof profileSchema>;
-export type Pin = z.infer<typeof pinSchema>;
+export type Provenance = z.infer<typeof provenanceSchema>;
 export type PromptEvidence = z.infer<typeof promptEvidenceSchema>;
 export type TriggerFigures = z.infer<typeof triggerFiguresSchema>;
 export type TriggerColumn = z.infer<typeof triggerColumnSchema>;
+export type TranscriptEntry = z.infer<typeof transcriptEntrySchema>;
+export type CriterionGrade = z.infer<typeof criterionGradeSchema>;
+export type FileEvidence = z.infer<typeof fileEvidenceSchema>;
 export type AnswerEvidence = z.infer<typeof answerEvidenceSchema>;
 export type RunEvidence = z.infer<typeof runEvidenceSchema>;
 export type TaskEvidence = z.infer<typeof taskEvidenceSchema>;

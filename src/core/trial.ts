@@ -1,4 +1,5 @@
 import type { FileData } from "./files.ts";
+import type { TranscriptEntry } from "./measurement.ts";
 import type { Usage } from "./model.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -20,7 +21,7 @@ export interface TriggerTrial {
 }
 
 /** A skill as one arm of a task holds it. */
-export interface HeldSkill {
+export interface ArmSkill {
   name: string;
   body: string;
   /** The whole skill file, for a real agent to install. The built-in runner reads only `body`. */
@@ -37,7 +38,7 @@ export interface AnswerTrial {
   /** The names of the tool skills held. */
   tools: string[];
   /** `null` for the baseline. */
-  skill: HeldSkill | null;
+  skill: ArmSkill | null;
 }
 
 /** One order of one comparison. The answers are blinded text. */
@@ -71,6 +72,10 @@ export interface Answer {
   text: string;
   /** The files that the arm made or changed, sorted by path. */
   files: FileData[];
+  /** The paths of the given files that it removed. A result stored by format 1 has neither this nor a transcript. */
+  deleted?: string[];
+  /** What came between the task and the final text. */
+  transcript?: TranscriptEntry[];
   usage: Usage;
   warnings?: string[];
 }

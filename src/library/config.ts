@@ -1,12 +1,12 @@
 import { posix, resolve } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import { readDocument } from "./document.ts";
-import { type Field, looseKey, openDocument } from "./field.ts";
-import { BAD_LINK } from "./parsed.ts";
-import { type Code, reporter } from "./rules.ts";
-import { locate } from "./targets.ts";
-import { Tree } from "./tree.ts";
+import { locate } from "./discover/targets.ts";
+import { Tree } from "./discover/tree.ts";
+import { type Code, reporter } from "./lint/rules.ts";
+import { readDocument } from "./parse/document.ts";
+import { type Field, looseKey, openDocument } from "./parse/field.ts";
+import { BAD_LINK } from "./parse/parsed.ts";
 
 export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
 

@@ -5,12 +5,22 @@ import { SkillgaugeError } from "../core/errors.ts";
 import { type FileData, REPORT_MARK } from "../core/files.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { codePoints, compareText, plural } from "../core/text.ts";
-import { readBytes, toFileData } from "./decode.ts";
-import { reportLink } from "./discover.ts";
+import { reportLink } from "./discover/discover.ts";
+import {
+  childPath,
+  type Folder,
+  isOutput,
+  isOwnName,
+  isSite,
+  isWithin,
+  lineage,
+  nameOf,
+  parentPath,
+} from "./discover/tree.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
-import { reporter } from "./rules.ts";
-import { childPath, type Folder, isOutput, isOwnName, isSite, isWithin, lineage, nameOf, parentPath } from "./tree.ts";
+import { reporter } from "./lint/rules.ts";
+import { readBytes, toFileData } from "./parse/decode.ts";
 
 interface SkillFile {
   /** From the skill's folder, with `/`. */

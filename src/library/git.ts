@@ -1,8 +1,8 @@
 import { execFile, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
-import { folderHolding } from "./targets.ts";
-import { isOutput, isOwnName, lineage, SITE_MARKER } from "./tree.ts";
+import { folderHolding } from "./discover/targets.ts";
+import { isOutput, isOwnName, lineage, SITE_MARKER } from "./discover/tree.ts";
 
 interface GitResult {
   ok: boolean;

@@ -5,12 +5,12 @@ import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
 import { defaultConfig, type LibraryConfig, readConfig, requireUsableConfig } from "./config.ts";
-import { discover } from "./discover.ts";
-import { Ignored } from "./ignored.ts";
-import { readSkillFile, type UnloadableSkill } from "./skill-file.ts";
+import { discover } from "./discover/discover.ts";
+import { Ignored } from "./discover/ignored.ts";
+import { locate, select, someOf } from "./discover/targets.ts";
+import { childPath, lineage, Tree } from "./discover/tree.ts";
+import { readSkillFile, type UnloadableSkill } from "./parse/skill-file.ts";
 import { attachSuites } from "./suites/suites.ts";
-import { locate, select, someOf } from "./targets.ts";
-import { childPath, lineage, Tree } from "./tree.ts";
 
 export interface Library {
   /** Absolute and real. */

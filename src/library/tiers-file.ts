@@ -1,9 +1,9 @@
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { openRootFile } from "./config.ts";
-import type { Field } from "./field.ts";
+import { skillFinder, someOf } from "./discover/targets.ts";
+import { Tree } from "./discover/tree.ts";
 import type { Library } from "./library.ts";
-import { skillFinder, someOf } from "./targets.ts";
-import { Tree } from "./tree.ts";
+import type { Field } from "./parse/field.ts";
 
 export interface TierAssignments {
   /** By skill id. */

@@ -1,15 +1,15 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { type Catalog, NOT_SERVED, type Standing } from "../catalog/schema.ts";
+import { type Catalog, type CatalogRow, NOT_SERVED } from "../catalog/schema.ts";
 import { tryParseJson } from "../core/json.ts";
 
 /** The catalog with these install counts, by skill id, under every profile. */
 export function withInstalls(catalog: Catalog, counts: Map<string, number>): Catalog {
-  const counted = <S extends Standing>(standing: S): S => {
-    const count = counts.get(standing.id) ?? null;
-    const { installs_30d: _, ...others } = standing.unmeasured;
+  const counted = <S extends CatalogRow>(row: S): S => {
+    const count = counts.get(row.id) ?? null;
+    const { installs_30d: _, ...others } = row.unmeasured;
     const unmeasured = count === null ? { ...others, installs_30d: NOT_SERVED } : others;
-    return { ...standing, metrics: { ...standing.metrics, installs_30d: count }, unmeasured };
+    return { ...row, metrics: { ...row.metrics, installs_30d: count }, unmeasured };
   };
   return {
     ...catalog,

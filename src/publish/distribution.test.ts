@@ -5,12 +5,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commitAll, project, skillFile, writeFiles } from "../../test/support/project.ts";
 import { bytesUnder, INDEX_PATH, published } from "../../test/support/sites.ts";
+import { bundleDigest } from "../catalog/bundle.ts";
 import { openCatalog } from "../catalog/catalog.ts";
+import { folderName, indexNames } from "../catalog/discovery.ts";
 import { sha256 } from "../core/digest.ts";
-import { bundleDigest } from "./bundle.ts";
-import { folderName, indexNames } from "./discovery.ts";
+import { unpack } from "../install/unpack.ts";
 import { writeDistribution } from "./distribution.ts";
-import { unpack } from "./install/unpack.ts";
 
 const ARCHIVE = ".well-known/agent-skills/alpha.tar.gz";
 const LONG_PATH = `references/${"長い名前".repeat(12)}.md`;

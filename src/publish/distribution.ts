@@ -2,6 +2,15 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "fflate";
 import { packTar } from "modern-tar";
+import { type BundledFile, bundleDigest, readBundle } from "../catalog/bundle.ts";
+import {
+  DISCOVERY_FOLDER,
+  folderName,
+  INDEX_PATH,
+  INDEX_SCHEMA,
+  type IndexEntry,
+  indexNames,
+} from "../catalog/discovery.ts";
 import type { Catalog } from "../catalog/schema.ts";
 import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
@@ -10,10 +19,8 @@ import type { Reason } from "../core/measurement.ts";
 import { packagePath } from "../core/package.ts";
 import { compareText, toLf } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
-import { MAX_DESCRIPTION } from "../library/skill-file.ts";
+import { MAX_DESCRIPTION } from "../library/parse/skill-file.ts";
 import { outputPath } from "../store/output.ts";
-import { type BundledFile, bundleDigest, readBundle } from "./bundle.ts";
-import { DISCOVERY_FOLDER, folderName, INDEX_PATH, INDEX_SCHEMA, type IndexEntry, indexNames } from "./discovery.ts";
 
 interface DistributionOptions {
   library: Library;

@@ -2,13 +2,13 @@ import type { Adapter, ListingLoss } from "../agents/adapter.ts";
 import { type AgentContext, type AgentSpec, credentialsFor, findAgent, probeOf } from "../agents/agent.ts";
 import { agentFailure } from "../agents/failures.ts";
 import { type Performer, runAgent } from "../agents/run.ts";
-import { openSandbox } from "../agents/sandbox/sandbox.ts";
-import { machineView, type ViewContext } from "../agents/sandbox/view.ts";
-import { hasUnconfinableHook, heldAsInstallable, listingSkills, runsCommands } from "../agents/skills.ts";
+import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
 import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
 import type { AnswerTrial, Runner, TriggerResult, TriggerTrial } from "../core/trial.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+import { openSandbox } from "../workspace/sandbox/sandbox.ts";
+import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
 import { taskMessage } from "./answer.ts";
 
 type Context = AgentContext & ViewContext & { timeoutMs: number };
@@ -35,7 +35,7 @@ export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context
     trigger: (trial) => performTrigger(performer, trial, loss),
     async answer(trial) {
       const { files, skill } = trial;
-      const given = skill ? heldAsInstallable(skill) : undefined;
+      const given = skill ? asInstallable(skill) : undefined;
       return (
         answerObstacle(adapter, trial, spec.shell === true) ??
         runAgent(performer, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
@@ -104,7 +104,7 @@ export function answerObstacle(
       "unsafe-input",
       `${title} would read a task's input file ${settings.path} as its own settings. Give the file another name.`,
     );
-  const given = skill && hookVariables ? heldAsInstallable(skill) : null;
+  const given = skill && hookVariables ? asInstallable(skill) : null;
   if (given && hasUnconfinableHook(given))
     return fail(
       "unsafe-hook",

@@ -12,7 +12,7 @@ import {
 import { type Outcome, succeed } from "../core/outcome.ts";
 import { ANSWER_TURNS, WORDING } from "../core/protocol.ts";
 import type { Answer, AnswerTrial } from "../core/trial.ts";
-import { type Workspace, withWorkspace } from "../core/workspace.ts";
+import { type Workspace, withWorkspace } from "../workspace/files.ts";
 import { replyFailure } from "./reply.ts";
 
 const MAX_LISTED_FILES = 200;

@@ -1,9 +1,9 @@
-import { type Ending, runProcess } from "../agents/process.ts";
-import { openSandbox, restoreAccess } from "../agents/sandbox/sandbox.ts";
-import type { ViewContext } from "../agents/sandbox/view.ts";
-import { withStage } from "../agents/stage.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
+import { type Ending, runProcess } from "../workspace/process.ts";
+import { openSandbox, restoreAccess } from "../workspace/sandbox/sandbox.ts";
+import type { ViewContext } from "../workspace/sandbox/view.ts";
+import { withStage } from "../workspace/temporary-folders.ts";
 import type { AgentTool } from "./answer.ts";
 
 const COMMAND_MS = 120_000;

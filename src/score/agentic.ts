@@ -2,6 +2,7 @@ import type { AgenticAttempt, AgenticEvidence, AgenticFigures } from "../core/ag
 import type { Interval } from "../core/measurement.ts";
 import { meanInterval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
+import { mean } from "./scores.ts";
 
 const NOT_EXECUTABLE = { code: "not-executable", message: "These tasks' functions cannot be executed." };
 const NO_ACTIONS = { code: "no-actions", message: "The model proposed no action." };
@@ -34,10 +35,6 @@ export function agenticFigures(tasks: AgenticEvidence[]): AgenticFigures {
       ...(hallucination.length === 0 && { hallucination_rate: NO_ACTIONS }),
     },
   };
-}
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function percent(values: number[]): number {

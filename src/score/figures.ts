@@ -4,7 +4,6 @@ import type {
   Measurement,
   PromptEvidence,
   RunEvidence,
-  TaskEvidence,
   TriggerFigures,
   UpliftFigures,
 } from "../core/measurement.ts";
@@ -14,6 +13,7 @@ import { signTest } from "../stats/binomial.ts";
 import { f1Interval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, upliftVerdict, winRate } from "../stats/uplift.ts";
+import { mean, type Side, type TaskRuns } from "./scores.ts";
 import { type Decider, isSplit, OBSERVED_RUNS, promptFired, runOutcomes, taskOutcome } from "./votes.ts";
 
 /** The code of figures that a missing run leaves undecided. */
@@ -56,12 +56,11 @@ interface UpliftRules {
   sameArms?: boolean;
 }
 
-export function upliftFigures(
-  tasks: Pick<TaskEvidence, "runs">[],
-  { runs, decider, sameArms }: UpliftRules,
-): Outcome<UpliftFigures> {
+export function upliftFigures(tasks: TaskRuns[], { runs, decider, sameArms }: UpliftRules): Outcome<UpliftFigures> {
   const observed = tasks.flatMap((task) =>
-    Array.from({ length: Math.min(OBSERVED_RUNS, runs) }, (_, index) => task.runs[index]),
+    decider === "criteria"
+      ? task.runs
+      : Array.from({ length: Math.min(OBSERVED_RUNS, runs) }, (_, index) => task.runs[index]),
   );
   const splitStates = decider === "judge" ? observed.map(isSplit) : [];
   const splits = splitStates.filter((split) => split === true).length;
@@ -72,7 +71,7 @@ export function upliftFigures(
       `The judge picked the same position in both orders in ${splits} of ${observed.length} runs, so it is reading position, not quality. Name a stronger --judge: the answers are stored and will be reused.`,
     );
   }
-  const outcomes = tasks.map((task) => taskOutcome(task.runs, runs, decider));
+  const outcomes = tasks.map((task) => taskOutcome(task, runs, decider));
   if (tasks.length === 0 || outcomes.includes(undefined) || (!sameArms && possibleSplits > observed.length / 2)) {
     return fail(OPEN, "A task has too few runs to settle it.");
   }
@@ -80,6 +79,8 @@ export function upliftFigures(
   const tally = { wins: count("win"), ties: count("tie"), losses: count("loss") };
   const answered = observed.filter((run) => run !== null && run !== undefined);
   const longerWins = answered.map((run) => longerWon(run, decider)).filter((won) => won !== undefined);
+  const arm = (side: Side): ArmFigures =>
+    armFigures([...answered.map((run) => run[side]), ...tasks.flatMap(({ unpaired }) => unpaired?.[side] ?? [])]);
   return succeed({
     win_rate: round1(winRate(tally)),
     interval: roundBounds(upliftInterval(tally)),
@@ -90,13 +91,14 @@ export function upliftFigures(
     splits,
     decided_runs: longerWins.length,
     longer_won: longerWins.filter(Boolean).length,
-    with_skill: armFigures(answered.map((run) => run.with_skill)),
-    baseline: armFigures(answered.map((run) => run.baseline)),
+    with_skill: arm("with_skill"),
+    baseline: arm("baseline"),
   });
 }
 
-function lengthOf({ text, files }: AnswerEvidence): number {
-  return files.reduce((sum, file) => sum + codePoints(file.text ?? ""), codePoints(text));
+/** Of an answer's text and files, as it was given. */
+export function lengthOf({ text, files, uncut_characters: uncut }: AnswerEvidence): number {
+  return uncut ?? files.reduce((sum, file) => sum + codePoints(file.text ?? ""), codePoints(text));
 }
 
 function longerWon(run: RunEvidence, decider: Decider): boolean | undefined {
@@ -105,29 +107,27 @@ function longerWon(run: RunEvidence, decider: Decider): boolean | undefined {
   return outcome === "tie" || others.length > 0 || lead === 0 ? undefined : (outcome === "win") === lead > 0;
 }
 
-function mean(values: (number | null)[]): number | null {
+function knownMean(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
-  return known.length === 0 || known.length < values.length
-    ? null
-    : round1(known.reduce((a, b) => a + b) / known.length);
+  return known.length === 0 || known.length < values.length ? null : round1(mean(known));
 }
 
 function armFigures(answers: AnswerEvidence[]): ArmFigures {
   return {
-    characters: mean(answers.map(lengthOf)),
-    input_tokens: mean(answers.map(({ tokens }) => tokens.input)),
-    output_tokens: mean(answers.map(({ tokens }) => tokens.output)),
-    checks_passed: mean(answers.flatMap(({ checks }) => checks.map((passed) => (passed ? 100 : 0)))),
+    characters: knownMean(answers.map(lengthOf)),
+    input_tokens: knownMean(answers.map(({ tokens }) => tokens.input)),
+    output_tokens: knownMean(answers.map(({ tokens }) => tokens.output)),
+    checks_passed: knownMean(answers.flatMap(({ checks }) => checks.map((passed) => (passed ? 100 : 0)))),
   };
 }
 
-/** Each figure of a measurement that does not follow from its own evidence, in words. */
+/** Each figure of a measurement that does not follow from its own evidence, in words. A newer figure may be absent. */
 export function unsupportedFigures({ trigger, uplift }: Measurement): string[] {
   const compare = (column: string, stated: object, derived: Outcome<object>): string[] => {
     if (!derived.ok) return [`${column} has figures, but its evidence gives none: ${derived.failure.message}`];
     const statedValues = new Map(Object.entries(stated).map(([key, value]) => [key, JSON.stringify(value)]));
     return Object.entries(derived.value)
-      .filter(([key, value]) => statedValues.get(key) !== JSON.stringify(value))
+      .filter(([key, value]) => statedValues.has(key) && statedValues.get(key) !== JSON.stringify(value))
       .map(
         ([key, value]) =>
           `${column}.${key} is ${statedValues.get(key)}, but the evidence gives ${JSON.stringify(value)}.`,
@@ -140,7 +140,7 @@ export function unsupportedFigures({ trigger, uplift }: Measurement): string[] {
     ...problems,
     ...compare("uplift", uplift.figures, upliftFigures(tasks, { runs, decider })),
     ...tasks.flatMap((task, index) =>
-      taskOutcome(task.runs, runs, decider) === task.outcome
+      taskOutcome(task, runs, decider) === task.outcome
         ? []
         : [`uplift task ${index + 1} is called a ${task.outcome}, which its runs do not give.`],
     ),

@@ -1,15 +1,15 @@
 import { digestOf } from "../core/digest.ts";
 import type { FileData } from "../core/files.ts";
-import type { Column, Pin } from "../core/measurement.ts";
+import type { Column, Provenance } from "../core/measurement.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
-import type { HeldSkill } from "../core/trial.ts";
+import type { ArmSkill } from "../core/trial.ts";
 
 /** A licence or an agent's display settings: installed with a skill, but no part of what it tells the model. */
 const METADATA = /^((un)?licen[cs]e|copying|notice)([-.][\w.-]*)?$|^agents\/openai\.ya?ml$/i;
 
 /** The skill as the with-skill arm holds it. */
-export function heldSkill({ name, body, text }: AgentSkill, content: SkillContent): HeldSkill {
+export function armSkill({ name, body, text }: AgentSkill, content: SkillContent): ArmSkill {
   return { name, body, text, files: content.files.filter(({ path }) => !METADATA.test(path)) };
 }
 
@@ -18,7 +18,7 @@ function contents(files: FileData[]): string[][] {
 }
 
 /** A digest of what the with-skill arm is given. */
-function instructionsDigest({ body, files }: HeldSkill): string {
+function instructionsDigest({ body, files }: ArmSkill): string {
   return digestOf([body, contents(files)]);
 }
 
@@ -34,11 +34,14 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
     ]);
   }
   return digestOf([
-    instructionsDigest(heldSkill(skill, content)),
+    instructionsDigest(armSkill(skill, content)),
     tasks.map((task) => [task.prompt, task.criteria, contents(task.files), task.checks, task.tools]),
   ]);
 }
 
-export function isCurrent(pin: Pick<Pin, "content_digest" | "protocol_version">, digest: string): boolean {
-  return pin.content_digest === digest && pin.protocol_version === PROTOCOL_VERSION;
+export function isCurrent(
+  provenance: Pick<Provenance, "content_digest" | "protocol_version">,
+  digest: string,
+): boolean {
+  return provenance.content_digest === digest && provenance.protocol_version === PROTOCOL_VERSION;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { TriggerFigures, UpliftFigures } from "../core/measurement.ts";
-import { type TierFacts, tierStanding } from "./tiers.ts";
+import { assessTier, type TierFacts } from "./tiers.ts";
 
 const f1 = (hits: number, errors: number) => ({
   figures: { true_positives: hits, false_positives: errors, false_negatives: 0 } as TriggerFigures,
@@ -63,6 +63,6 @@ test.each<[string, Partial<TierFacts>, object]>([
   ["with an error in its files", { invalid: true }, { tier: null }],
   ["unlisted, though it qualifies", { assigned: "community" }, { tier: "community", qualifies: true }],
   ["unlisted and unmeasured", { assigned: "community", measured: null }, { tier: "community", qualifies: false }],
-])("a skill %s", (_, facts, standing) => {
-  expect(tierStanding({ ...EDGE, ...facts })).toMatchObject(standing);
+])("a skill %s", (_, facts, result) => {
+  expect(assessTier({ ...EDGE, ...facts })).toMatchObject(result);
 });

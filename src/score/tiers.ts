@@ -22,7 +22,7 @@ export interface TierFacts {
   requireHelps: boolean;
 }
 
-export interface TierStanding {
+export interface TierResult {
   /** The highest tier that holds, at most the assigned one. */
   tier: Tier | null;
   /** What Verified or Core rests on: the thresholds, those with an inconclusive verdict, or the maintainers' word. */
@@ -35,17 +35,17 @@ export interface TierStanding {
   qualifies: boolean;
 }
 
-export function tierStanding(facts: TierFacts): TierStanding {
-  const standing = { basis: null, unmet: [], lapsed: false, qualifies: false };
-  if (facts.invalid) return { ...standing, tier: null, unmet: ["Its own files have errors."] };
+export function assessTier(facts: TierFacts): TierResult {
+  const result = { basis: null, unmet: [], lapsed: false, qualifies: false };
+  if (facts.invalid) return { ...result, tier: null, unmet: ["Its own files have errors."] };
   const unmet = verifiedShortfalls(facts);
   if (facts.assigned === "community") {
-    return { ...standing, tier: "community", qualifies: facts.measured !== null && unmet.length === 0 };
+    return { ...result, tier: "community", qualifies: facts.measured !== null && unmet.length === 0 };
   }
-  if (unmet.length > 0) return { ...standing, tier: "community", unmet };
+  if (unmet.length > 0) return { ...result, tier: "community", unmet };
   const verdict = facts.measured?.uplift.figures?.verdict;
   const basis = verdict === undefined ? "unmeasured" : verdict === "helps" ? "measured" : "provisional";
-  const verified: TierStanding = { ...standing, tier: "verified", basis };
+  const verified: TierResult = { ...result, tier: "verified", basis };
   if (facts.assigned === "verified") return verified;
   if (facts.updated === null)
     return { ...verified, unmet: ["Core needs a known date of update, from a full git history."] };

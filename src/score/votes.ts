@@ -1,4 +1,5 @@
 import type { PromptEvidence, RunEvidence, TaskOutcome, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
+import { answersOf, mean, scoreOf, type TaskRuns } from "./scores.ts";
 
 // A missing run or verdict, whether skipped or failed, could have gone any way. A result stands only when no way
 // would change it: that one rule decides both which calls to skip and which errors matter.
@@ -35,13 +36,15 @@ export function triggerMisses(column: TriggerColumn): TriggerMiss[] {
     }));
 }
 
+/** Equal means of different scores can differ by a rounding error. */
+function outcomeOf(lead: number): TaskOutcome {
+  return Math.abs(lead) < 1e-9 ? "tie" : lead > 0 ? "win" : "loss";
+}
+
 /** The outcomes that a run may have, given what is known of it. */
 export function runOutcomes(run: RunEvidence | null | undefined, decider: Decider): TaskOutcome[] {
   if (!run) return ANY;
-  if (decider === "checks") {
-    const lead = run.with_skill.checks.filter(Boolean).length - run.baseline.checks.filter(Boolean).length;
-    return [lead > 0 ? "win" : lead < 0 ? "loss" : "tie"];
-  }
+  if (decider !== "judge") return [outcomeOf(scoreOf(run.with_skill) - scoreOf(run.baseline))];
   if (run.identical) return ["tie"];
   const [first, second] = [run.verdicts[0]?.winner, run.verdicts[1]?.winner];
   const outcomes: TaskOutcome[] = [];
@@ -51,9 +54,16 @@ export function runOutcomes(run: RunEvidence | null | undefined, decider: Decide
   return outcomes;
 }
 
-/** The outcome of more than half of `runs` runs, else a tie; `undefined` while that is open. */
-export function taskOutcome(seen: (RunEvidence | null)[], runs: number, decider: Decider): TaskOutcome | undefined {
-  const possible = Array.from({ length: runs }, (_, index) => runOutcomes(seen[index], decider));
+/**
+ * The outcome of more than half of `runs` runs, else a tie; `undefined` while that is open. Criteria decide by the
+ * arms' mean scores instead, which any missing run could change.
+ */
+export function taskOutcome(task: TaskRuns, runs: number, decider: Decider): TaskOutcome | undefined {
+  if (decider === "criteria") {
+    const lead = mean(answersOf(task, "with_skill").map(scoreOf)) - mean(answersOf(task, "baseline").map(scoreOf));
+    return task.runs.includes(null) || Number.isNaN(lead) ? undefined : outcomeOf(lead);
+  }
+  const possible = Array.from({ length: runs }, (_, index) => runOutcomes(task.runs[index], decider));
   const majority = (test: (outcomes: TaskOutcome[]) => boolean): boolean => possible.filter(test).length > runs / 2;
   const decisive = ["win", "loss"] as const;
   const certain = decisive.find((outcome) => majority((outcomes) => outcomes.length === 1 && outcomes[0] === outcome));

@@ -46,7 +46,7 @@ export async function plant(root: string, resultsOf: (id: string, index: number)
 function measurementOf(skill: AgentSkill, content: SkillContent, planted: Planted): Measurement {
   const { missed = 0, rival = "rival", partial = false, text = "" } = planted;
   const profile = { ...PROFILE, ...planted.profile };
-  const pin = (column: "trigger" | "uplift") => ({
+  const provenance = (column: "trigger" | "uplift") => ({
     measured_at: "2026-01-20T10:30:00Z",
     commit: "0123456789abcdef0123456789abcdef01234567",
     dirty: false,
@@ -88,8 +88,14 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
     skill: skill.id,
     profile,
     unmeasured: {},
-    trigger: { ...pin("trigger"), figures: figuresOf(trigger), rivals: [rival], rivals_digest: "sha256:0", prompts },
-    uplift: { ...pin("uplift"), decided_by: "judge", shell: false, figures: figuresOf(uplift), tasks },
+    trigger: {
+      ...provenance("trigger"),
+      figures: figuresOf(trigger),
+      rivals: [rival],
+      rivals_digest: "sha256:0",
+      prompts,
+    },
+    uplift: { ...provenance("uplift"), decided_by: "judge", shell: false, figures: figuresOf(uplift), tasks },
   };
 }
 

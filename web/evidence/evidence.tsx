@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Column, Measurement, Pin } from "../../src/core/measurement.ts";
+import type { Column, Measurement, Provenance } from "../../src/core/measurement.ts";
 import { NO_JUDGE } from "../../src/core/profile.ts";
 import { Dash, Section, Table } from "../figures.tsx";
 import { CaveatTag, PARTIAL } from "../labels.tsx";
@@ -21,7 +21,7 @@ export function Evidence({
     <>
       {uplift && <UpliftEvidence column={uplift} against={against} stale={stale.includes("uplift")} />}
       {trigger && <TriggerEvidence column={trigger} stale={stale.includes("trigger")} />}
-      {(uplift || trigger) && <Provenance measurement={measurement} />}
+      {(uplift || trigger) && <ProvenanceTable measurement={measurement} />}
     </>
   );
 }
@@ -30,36 +30,36 @@ export function Digest({ value }: { value: string }): VNode {
   return <code title={value}>{value.replace("sha256:", "").slice(0, 12)}</code>;
 }
 
-function Provenance({ measurement: { profile, uplift, trigger } }: { measurement: Measurement }): VNode {
-  const row = (name: string, pin: Pin | null, judge?: string): VNode | null =>
-    pin && (
+function ProvenanceTable({ measurement: { profile, uplift, trigger } }: { measurement: Measurement }): VNode {
+  const row = (name: string, provenance: Provenance | null, judge?: string): VNode | null =>
+    provenance && (
       <tr>
         <th scope="row">
-          {name} {pin.partial && <CaveatTag {...PARTIAL} />}
+          {name} {provenance.partial && <CaveatTag {...PARTIAL} />}
         </th>
         <td class="label">
           {profile.model} {judge && <small class="line">{judge}</small>}
         </td>
         <td class="tight">
-          {profile.runner} {pin.runner_version}
+          {profile.runner} {provenance.runner_version}
         </td>
-        <td class="tight">{pin.measured_at.slice(0, 16).replace("T", " ")} UTC</td>
+        <td class="tight">{provenance.measured_at.slice(0, 16).replace("T", " ")} UTC</td>
         <td>
-          {pin.commit ? (
-            <Digest value={pin.commit} />
+          {provenance.commit ? (
+            <Digest value={provenance.commit} />
           ) : (
             <Dash reason={{ message: "The skill had no commit in git." }} />
           )}
-          {pin.dirty && <small class="line">with uncommitted edits</small>}
+          {provenance.dirty && <small class="line">with uncommitted edits</small>}
         </td>
         <td>
-          <Digest value={pin.skill_digest} />
+          <Digest value={provenance.skill_digest} />
         </td>
         <td>
-          <Digest value={pin.lock_digest} />
+          <Digest value={provenance.lock_digest} />
         </td>
-        <td class="number">{pin.protocol_version}</td>
-        <td class="number">{pin.attempts}</td>
+        <td class="number">{provenance.protocol_version}</td>
+        <td class="number">{provenance.attempts}</td>
       </tr>
     );
   const judge =

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import type { SkillReport } from "../../src/bench/report.ts";
 import type { TriggerFigures, UpliftFigures } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
-import { baselineName, verdictSentence } from "../../src/core/words.ts";
+import type { SkillReport } from "../../src/experiments/bench/report.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
+import { baselineName, verdictSentence } from "../../src/score/words.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
 
 /** A skill's current figures, from the catalog or from a run. */

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { lengthWarning, upliftReport } from "../../src/bench/report.ts";
 import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
-import { baselineName } from "../../src/core/words.ts";
+import { lengthWarning, upliftReport } from "../../src/experiments/bench/report.ts";
+import { baselineName } from "../../src/score/words.ts";
 import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
 import { ColumnNotices } from "./notices.tsx";
 import { type Arms, Task } from "./tasks.tsx";

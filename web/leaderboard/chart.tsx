@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../src/core/text.ts";
-import { withInterval } from "../../src/core/words.ts";
+import { withInterval } from "../../src/score/words.ts";
 import { Section, VerdictTag, whole } from "../figures.tsx";
 import { caveatsOf } from "../labels.tsx";
 import type { Row } from "../rankings.ts";

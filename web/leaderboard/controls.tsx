@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { BUILTIN_RUNNER, describeProfile } from "../../src/core/profile.ts";
-import { TIERS } from "../../src/core/words.ts";
+import { TIERS } from "../../src/score/words.ts";
 import { whole } from "../figures.tsx";
 import type { Ranking, Row } from "../rankings.ts";
 import { setQuery } from "../route.ts";

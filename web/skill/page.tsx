@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
-import { TIERS } from "../../src/core/words.ts";
 import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
+import { TIERS } from "../../src/score/words.ts";
 import { Evidence } from "../evidence/evidence.tsx";
 import { type Result, ScoreCard, VerdictCard } from "../evidence/summary.tsx";
 import { Message, Notice, Section, whole } from "../figures.tsx";
@@ -21,13 +21,13 @@ interface Props {
 }
 
 export function SkillPage({ id, ...props }: Props & { id: string }): VNode {
-  const standings = props.rankings.flatMap((ranking) => {
+  const rows = props.rankings.flatMap((ranking) => {
     const row = ranking.rows.find((candidate) => candidate.id === id);
     return row ? { ranking, row } : [];
   });
   const asked = findRanking(props.rankings, props.route.query);
-  const shown = standings.find(({ ranking }) => ranking === asked) ?? standings[0];
-  return shown ? <Skill key={id} {...props} {...shown} standings={standings} /> : <NotFound route={props.route} />;
+  const shown = rows.find(({ ranking }) => ranking === asked) ?? rows[0];
+  return shown ? <Skill key={id} {...props} {...shown} rows={rows} /> : <NotFound route={props.route} />;
 }
 
 function Skill({
@@ -35,8 +35,8 @@ function Skill({
   route,
   ranking,
   row,
-  standings,
-}: Props & { ranking: Ranking; row: Row; standings: { ranking: Ranking; row: Row }[] }): VNode {
+  rows,
+}: Props & { ranking: Ranking; row: Row; rows: { ranking: Ranking; row: Row }[] }): VNode {
   const { entry, metrics, measurement: summary } = row;
   const { value: detail, error } = useLoaded(() => loadDetail(row.id, boot.version));
   useArrival(route, `${row.name} · ${boot.title}`, Boolean(detail || error));
@@ -115,7 +115,7 @@ function Skill({
             </div>
             <Aside entry={entry} detail={detail} boot={boot} />
           </div>
-          <Profiles standings={standings} shown={row} />
+          <Profiles rows={rows} shown={row} />
           {measurement && (
             <Evidence key={ranking.key} measurement={measurement} against="none" stale={summary?.stale ?? []} />
           )}

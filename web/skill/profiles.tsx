@@ -6,14 +6,8 @@ import type { Ranking, Row } from "../rankings.ts";
 import { skillHref } from "../route.ts";
 
 /** The same skill under each runner, model and judge that measured it. */
-export function Profiles({
-  standings,
-  shown,
-}: {
-  standings: { ranking: Ranking; row: Row }[];
-  shown: Row;
-}): VNode | null {
-  const measured = standings.filter(({ row }) => row.measurement);
+export function Profiles({ rows, shown }: { rows: { ranking: Ranking; row: Row }[]; shown: Row }): VNode | null {
+  const measured = rows.filter(({ row }) => row.measurement);
   if (measured.every(({ row }) => row === shown)) return null;
   return (
     <Section

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { benchAfter } from "../../bench/bench.ts";
-import { type BenchOptions, badOption } from "../../bench/options.ts";
-import type { BenchReport } from "../../bench/report.ts";
-import type { Session } from "../../bench/session.ts";
-import { agentSpecOf, chooseModel, type ModelChoice } from "../../bench/sources.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
+import type { Session } from "../../engine/session.ts";
+import { agentSpecOf, chooseModel, type ModelChoice } from "../../engine/sources.ts";
+import { benchAfter } from "../../experiments/bench/bench.ts";
+import { type BenchOptions, badOption } from "../../experiments/bench/options.ts";
+import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { Library } from "../../library/library.ts";
 import { type DraftOptions, draftSuite, planDraft } from "./draft.ts";
 import { callsFor, totalOf } from "./rounds.ts";

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Message, ModelRequest } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
-import { proseOf } from "../../library/review/text.ts";
+import { proseOf } from "../../library/lint/review/text.ts";
 import { ASKERS, ASKS, EXAMPLES, type Part, SHAPES, SHORT_ASKS, SYSTEM } from "./wording.ts";
 
 interface Batch {

@@ -1,9 +1,9 @@
 import type { Model } from "../../core/model.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
-import { type FaultCode, findFaults } from "../../library/review/faults.ts";
-import { SUITE_RULES } from "../../library/review/review.ts";
-import { passagesOf, phraseOf, tokensOf } from "../../library/review/text.ts";
+import { type FaultCode, findFaults } from "../../library/lint/review/faults.ts";
+import { SUITE_RULES } from "../../library/lint/review/review.ts";
+import { passagesOf, phraseOf, tokensOf } from "../../library/lint/review/text.ts";
 import { proposalsIn } from "./replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./requests.ts";
 import { EXAMPLES, PARTS, type Part, type Proposal } from "./wording.ts";

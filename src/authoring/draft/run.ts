@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { openSession, type SessionOptions } from "../../bench/session.ts";
-import { chooseModel } from "../../bench/sources.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
+import { openSession, type SessionOptions } from "../../engine/session.ts";
+import { chooseModel } from "../../engine/sources.ts";
 import { loadLibrary, onlySkill } from "../../library/library.ts";
 import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
 import { callsFor, totalOf } from "./rounds.ts";

@@ -1,10 +1,10 @@
 import { canonicalJson, isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
-import { decode, type Encoding } from "../../library/decode.ts";
-import { looseKey } from "../../library/field.ts";
-import { splitFrontmatter } from "../../library/frontmatter.ts";
 import { yaml } from "../../library/lazy.ts";
-import { lineFinder, type Repair } from "../../library/parsed.ts";
+import { decode, type Encoding } from "../../library/parse/decode.ts";
+import { looseKey } from "../../library/parse/field.ts";
+import { splitFrontmatter } from "../../library/parse/frontmatter.ts";
+import { lineFinder, type Repair } from "../../library/parse/parsed.ts";
 
 /** Where a value is written, in the file's own text, and how. */
 interface Span {

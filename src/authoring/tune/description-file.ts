@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { isInside, rewriteFile } from "../../core/files.ts";
 import { toLf } from "../../core/text.ts";
-import { decode, readBytes } from "../../library/decode.ts";
 import { inspectLibrary } from "../../library/library.ts";
 import { LIMITS } from "../../library/limits.ts";
+import { decode, readBytes } from "../../library/parse/decode.ts";
 import { replaceDescription } from "./description-edit.ts";
 import type { Version } from "./scoring.ts";
 

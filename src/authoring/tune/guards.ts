@@ -1,12 +1,12 @@
-import { listed, rivalsOf } from "../../bench/listing.ts";
 import type { PromptEvidence, Reason } from "../../core/measurement.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import { codePoints, excerpt, plural } from "../../core/text.ts";
 import type { Perform, Trial } from "../../core/trial.ts";
-import { findHiddenUnicode, findSecrets } from "../../library/lint-text.ts";
+import { findHiddenUnicode, findSecrets } from "../../library/lint/text.ts";
+import { listed, rivalsOf } from "../../library/listing.ts";
+import { MAX_DESCRIPTION } from "../../library/parse/skill-file.ts";
 import { nearDuplicateOf, nearestSkills } from "../../library/rivals.ts";
-import { MAX_DESCRIPTION } from "../../library/skill-file.ts";
 import { promptFired } from "../../score/votes.ts";
 import { runPrompts, type Tester, type Version } from "./scoring.ts";
 import { isEcho } from "./writer.ts";

@@ -1,11 +1,11 @@
-import { controlTrigger } from "../../bench/controls.ts";
-import type { Crew } from "../../bench/crew.ts";
-import { rivalsOf } from "../../bench/listing.ts";
-import { Scheduler } from "../../bench/scheduler.ts";
-import type { Session } from "../../bench/session.ts";
-import type { ModelSource } from "../../bench/sources.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
+import type { Session } from "../../engine/session.ts";
+import type { ModelSource } from "../../engine/sources.ts";
+import type { Crew } from "../../experiments/bench/crew.ts";
+import { Scheduler } from "../../experiments/bench/scheduler.ts";
+import { controlTrigger } from "../../experiments/controls.ts";
+import { rivalsOf } from "../../library/listing.ts";
 import { draftPrompts } from "../draft/draft.ts";
 import { neighboursOf } from "./guards.ts";
 import { fewestOnASide, type Practice, splitPractice, withholder } from "./practice.ts";

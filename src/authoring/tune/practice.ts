@@ -1,7 +1,7 @@
 import { sha256 } from "../../core/digest.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import { compareText } from "../../core/text.ts";
-import { phraseOf, wordCount } from "../../library/review/text.ts";
+import { phraseOf, wordCount } from "../../library/lint/review/text.ts";
 import { nearestSkills } from "../../library/rivals.ts";
 import type { Version } from "./scoring.ts";
 

@@ -2,10 +2,10 @@ import type { Reason } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import type { Practice } from "./practice.ts";
 import type { Comparison } from "./scoring.ts";
-import type { Standings } from "./search.ts";
+import type { Results } from "./search.ts";
 
 /** What a run found, filled in as it goes. */
-export interface Findings extends Standings {
+export interface Findings extends Results {
   /** `file` is `null` when the practice prompts were drafted. A count is `null` until they exist. */
   prompts: {
     file: string | null;

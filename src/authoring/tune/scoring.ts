@@ -1,10 +1,10 @@
-import { listed, listingFor } from "../../bench/listing.ts";
-import { runPrompt } from "../../bench/runs.ts";
 import type { PromptEvidence, TriggerFigures } from "../../core/measurement.ts";
 import { type Failed, type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import type { ListedSkill, Perform, Trial } from "../../core/trial.ts";
+import { runPrompt } from "../../experiments/bench/runs.ts";
 import type { Library } from "../../library/library.ts";
+import { listed, listingFor } from "../../library/listing.ts";
 import { exactF1, triggerFigures } from "../../score/figures.ts";
 import { promptFired } from "../../score/votes.ts";
 import { signTest } from "../../stats/binomial.ts";

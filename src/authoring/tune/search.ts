@@ -1,8 +1,8 @@
-import { rivalsOf } from "../../bench/listing.ts";
 import type { Emit } from "../../core/events.ts";
 import type { Reason, TriggerFigures } from "../../core/measurement.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { TriggerPrompt } from "../../core/skill.ts";
+import { rivalsOf } from "../../library/listing.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { findLoss, flawIn } from "./guards.ts";
 import type { Practice } from "./practice.ts";
@@ -24,7 +24,7 @@ export interface Candidate extends Entry {
 }
 
 /** Filled in as the search goes, so that what was measured outlasts an error. */
-export interface Standings {
+export interface Results {
   original: Entry;
   candidates: Candidate[];
 }
@@ -47,7 +47,7 @@ function f1(figures: TriggerFigures | null): number {
 }
 
 /** The best candidate that beats the original and robs nobody, or the reason why there is none. */
-export async function search(setup: Search, standings: Standings): Promise<Outcome<Version | Reason>> {
+export async function search(setup: Search, results: Results): Promise<Outcome<Version | Reason>> {
   const { original, practice, tester, emit } = setup;
   // Every candidate meets the original's rivals, so none can gain by wording that swaps them for easier ones.
   const rivals = rivalsOf(original.library, original.skill);
@@ -60,27 +60,27 @@ export async function search(setup: Search, standings: Standings): Promise<Outco
     return outcome;
   };
 
-  const bar = await measure(standings.original, "validation");
+  const bar = await measure(results.original, "validation");
   if (!bar.ok) return bar;
   if (f1(bar.value.figures) === 100) {
     const message =
       "It already gets every validation prompt right. To go further, draft more with --prompts or give harder ones with --train.";
     return succeed({ code: "nothing-to-gain", message });
   }
-  const written = await writeRounds(setup, standings, measure);
+  const written = await writeRounds(setup, results, measure);
   if (!written.ok) return written;
-  for (const candidate of undecided(standings)) {
+  for (const candidate of undecided(results)) {
     const outcome = await measure(candidate, "validation");
     if (!outcome.ok) return outcome;
     if (f1(candidate.validation) <= f1(bar.value.figures))
       dismiss(candidate, "outscored", { code: "no-better", message: "It is no better on the validation prompts." });
   }
-  return choose(setup, undecided(standings));
+  return choose(setup, undecided(results));
 }
 
 type Measure = (entry: Entry, set: "training" | "validation") => Promise<Outcome<Score>>;
 
-function undecided({ candidates }: Standings): Candidate[] {
+function undecided({ candidates }: Results): Candidate[] {
   return candidates.filter(({ status }) => status === "open");
 }
 
@@ -89,9 +89,9 @@ function dismiss(candidate: Candidate, status: "outscored" | "rejected", reason:
 }
 
 /** Each round builds on the best so far by training F1 alone: nothing of the validation prompts steers the writer. */
-async function writeRounds(setup: Search, standings: Standings, measure: Measure): Promise<Outcome<null>> {
+async function writeRounds(setup: Search, results: Results, measure: Measure): Promise<Outcome<null>> {
   const { original, writer, rounds, candidates, emit } = setup;
-  const start = await measure(standings.original, "training");
+  const start = await measure(results.original, "training");
   if (!start.ok) return start;
   let best: Lesson & Score = { description: original.skill.description, ...start.value };
   const seen = new Set([best.description.replace(/\s+/g, " ")]);
@@ -114,7 +114,7 @@ async function writeRounds(setup: Search, standings: Standings, measure: Measure
         status: "open",
         reason: OPEN,
       };
-      standings.candidates.push(candidate);
+      results.candidates.push(candidate);
       const flaw = seen.has(description)
         ? { code: "repeat", message: "It repeats an earlier description." }
         : flawIn(withDescription(original, description), original);

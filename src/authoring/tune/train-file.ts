@@ -2,13 +2,13 @@ import { realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { AgentSkill, Suite, TriggerPrompt } from "../../core/skill.ts";
-import { requireDocument } from "../../library/document.ts";
-import { type Field, openDocument } from "../../library/field.ts";
-import { globMatcher, isGlob } from "../../library/glob.ts";
+import { globMatcher, isGlob } from "../../library/discover/glob.ts";
+import { childPath, Tree } from "../../library/discover/tree.ts";
 import { type Library, layoutOf } from "../../library/library.ts";
+import { requireDocument } from "../../library/parse/document.ts";
+import { type Field, openDocument } from "../../library/parse/field.ts";
 import { Inputs } from "../../library/suites/inputs.ts";
 import { shapeOf } from "../../library/suites/shapes.ts";
-import { childPath, Tree } from "../../library/tree.ts";
 
 const CODE = "train-unreadable";
 const FORMAT = 'Write it as {"should_trigger": ["…"], "should_not_trigger": ["…"]}.';

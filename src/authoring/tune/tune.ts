@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import type { PlannedUse } from "../../bench/consent.ts";
-import { assembleCrew, type Crew } from "../../bench/crew.ts";
-import { openSession, type SessionOptions } from "../../bench/session.ts";
-import { chooseModel, type ModelChoice, prefixOf } from "../../bench/sources.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { fail } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
+import type { PlannedUse } from "../../engine/consent.ts";
+import { openSession, type SessionOptions } from "../../engine/session.ts";
+import { chooseModel, type ModelChoice, prefixOf } from "../../engine/sources.ts";
+import { assembleCrew, type Crew } from "../../experiments/bench/crew.ts";
 import { type Library, loadLibrary, onlySkill } from "../../library/library.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { openToolset } from "../../tools/toolset.ts";

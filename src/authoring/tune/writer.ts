@@ -4,7 +4,7 @@ import type { Message, Model, ModelReply, ModelRequest } from "../../core/model.
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
-import { passagesOf } from "../../library/review/text.ts";
+import { passagesOf } from "../../library/lint/review/text.ts";
 import { promptFired } from "../../score/votes.ts";
 import { bullets } from "../draft/requests.ts";
 

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SkillgaugeError } from "../../core/errors.ts";
-import { AGENTS, type AgentName, agentNamed, skillsFolder } from "../../publish/install/agents.ts";
+import { AGENTS, type AgentName, agentNamed, skillsFolder } from "../../install/agents.ts";
 import type { Tier } from "../../score/tiers.ts";
 import { EXIT, type ExitCode, type Finish, interruptSignal } from "../exit.ts";
 import { confirm, note, print, printJson, style, warn } from "../terminal.ts";
@@ -46,7 +46,7 @@ function addAgent(text: string, earlier: AgentName[] = []): AgentName[] {
 async function run(source: string, names: string[], flags: Flags): Promise<ExitCode> {
   if (flags.all && names.length > 0)
     throw new SkillgaugeError("bad-option", "--all takes no names.", "Give either names or --all.");
-  const { add } = await import("../../publish/install/add.ts");
+  const { add } = await import("../../install/add.ts");
   const place = { cwd: process.cwd(), home: homedir(), env: process.env };
   const agents = flags.agent ?? ["claude-code"];
   const folders =

@@ -39,7 +39,7 @@ export function registerAgentic(program: Command, finish: Finish): void {
     .option("--runs <n>", "runs of each task", wholeNumber(1, 100), 1)
     .option("--dry-run", "print the most calls that the run would make; call nothing");
   addGrantOptions(addSessionOptions(command)).action(async (path: string, flags: Flags) => {
-    const { agentic } = await import("../../bench/agentic/agentic.ts");
+    const { agentic } = await import("../../experiments/agentic/agentic.ts");
     const { printAgentic } = await import("../views/agentic.ts");
     const { out, model: models = [], baseUrl, mode, tasks, limit, runs, dryRun } = flags;
     const options = {

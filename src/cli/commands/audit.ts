@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { AuditOptions } from "../../bench/audit/audit.ts";
+import type { AuditOptions } from "../../experiments/audit/audit.ts";
 import type { Finish } from "../exit.ts";
 import {
   addModelOptions,
@@ -31,7 +31,7 @@ export function registerAudit(program: Command, finish: Finish): void {
     )
     .option("--max-pairs <n>", "cut the run down to the first n pairs", wholeNumber(1));
   addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
-    const { audit } = await import("../../bench/audit/audit.ts");
+    const { audit } = await import("../../experiments/audit/audit.ts");
     const report = await withTerminal(flags, (session) => audit({ ...flags, ...session }));
     if (flags.json) printJson(report);
     else print((await import("../views/audit.ts")).auditView(report));

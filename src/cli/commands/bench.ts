@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { BenchOptions } from "../../bench/options.ts";
-import { type BenchReport, UNUSABLE } from "../../bench/report.ts";
 import { writeFileAtomic } from "../../core/files.ts";
+import type { BenchOptions } from "../../experiments/bench/options.ts";
+import { type BenchReport, UNUSABLE } from "../../experiments/bench/report.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
@@ -64,7 +64,7 @@ export function registerBench(program: Command, finish: Finish): void {
 async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const bench = flags.draft
     ? (await import("../../authoring/draft/before-bench.ts")).draftAndBench
-    : (await import("../../bench/bench.ts")).bench;
+    : (await import("../../experiments/bench/bench.ts")).bench;
   const page = flags.open || flags.html ? (await import("../evidence-page.ts")).evidencePage(paths, flags) : undefined;
   const report = await withTerminal(flags, (session) =>
     bench(paths, { ...flags, ...session, grants: grantsFrom(flags), onEvidence: page?.collect }),

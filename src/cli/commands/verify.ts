@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import type { Command } from "commander";
 import { plural } from "../../core/text.ts";
-import type { VerifyReport } from "../../publish/install/verify.ts";
+import type { VerifyReport } from "../../install/verify.ts";
 import { EXIT, type Finish } from "../exit.ts";
 import { print, printJson, style } from "../terminal.ts";
 
@@ -13,7 +13,7 @@ export function registerVerify(program: Command, finish: Finish): void {
     .description("check the installed skills against skillgauge.lock; exits 1 on drift")
     .option("--json", "print one JSON document")
     .action(async (flags: { json?: boolean }) => {
-      const { verify } = await import("../../publish/install/verify.ts");
+      const { verify } = await import("../../install/verify.ts");
       const report = verify({ cwd: process.cwd(), home: homedir() });
       if (flags.json) printJson(report);
       else print(verifyView(report));

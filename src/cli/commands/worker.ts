@@ -35,7 +35,7 @@ export function registerWorker(program: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   const { queue, concurrency, allowServer = [], allowShell = false, allowAgents = false, command } = flags;
-  const { runWorker } = await import("../../bench/queue/worker.ts");
+  const { runWorker } = await import("../../engine/queue/worker.ts");
   const progress = new Progress();
   const trials = await runWorker({
     queue,

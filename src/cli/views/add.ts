@@ -1,6 +1,6 @@
 import { DASH, figure } from "../../core/text.ts";
-import { TIERS, withInterval } from "../../core/words.ts";
-import type { AddedSkill, AddReport } from "../../publish/install/add.ts";
+import type { AddedSkill, AddReport } from "../../install/add.ts";
+import { TIERS, withInterval } from "../../score/words.ts";
 import { style } from "../terminal.ts";
 
 const ACTIONS = { installed: "Installed", updated: "Updated", replaced: "Replaced", unchanged: "Already installed:" };

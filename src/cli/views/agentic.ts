@@ -1,6 +1,6 @@
-import type { AgenticReport, ModelOutcome } from "../../bench/agentic/agentic.ts";
 import type { AgenticMode, AgenticResult } from "../../core/agentic.ts";
 import { compareText, figure, plural } from "../../core/text.ts";
+import type { AgenticReport, ModelOutcome } from "../../experiments/agentic/agentic.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { table } from "../table.ts";
 import { note, print, printJson, style } from "../terminal.ts";

@@ -1,7 +1,7 @@
-import type { AuditReport } from "../../bench/audit/audit.ts";
-import type { FigureName } from "../../bench/audit/figures.ts";
 import { DASH, figure, plural } from "../../core/text.ts";
-import { spendLine } from "../../core/words.ts";
+import type { AuditReport } from "../../experiments/audit/audit.ts";
+import type { FigureName } from "../../experiments/audit/figures.ts";
+import { spendLine } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
 

@@ -1,3 +1,5 @@
+import { describeProfile } from "../../core/profile.ts";
+import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import type {
   BenchReport,
   GateReport,
@@ -5,10 +7,8 @@ import type {
   SkillReport,
   TriggerReport,
   UpliftReport,
-} from "../../bench/report.ts";
-import { describeProfile } from "../../core/profile.ts";
-import { DASH, excerpt, figure, plural } from "../../core/text.ts";
-import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "../../core/words.ts";
+} from "../../experiments/bench/report.ts";
+import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "../../score/words.ts";
 import { style } from "../terminal.ts";
 
 const VERDICT_COLOURS = { helps: "green", hurts: "red", inconclusive: "yellow" } as const;

@@ -1,7 +1,7 @@
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
-import { TIERS, withInterval } from "../../core/words.ts";
+import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { style } from "../terminal.ts";
 import { modelTable, rankingTitle } from "./models.ts";

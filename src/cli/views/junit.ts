@@ -1,7 +1,7 @@
-import { isIncomplete } from "../../bench/gate.ts";
-import type { BenchReport, SkillReport } from "../../bench/report.ts";
 import { REPORT_MARK } from "../../core/files.ts";
-import { verdictSentence, withInterval } from "../../core/words.ts";
+import { isIncomplete } from "../../experiments/bench/gate.ts";
+import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { verdictSentence, withInterval } from "../../score/words.ts";
 import { plain } from "../terminal.ts";
 
 /** Besides markup, XML 1.0 has no way to write a lone surrogate or U+FFFE and U+FFFF. */

@@ -1,9 +1,9 @@
-import type { BenchReport, SkillReport } from "../../bench/report.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure } from "../../core/text.ts";
-import { baselineName, spendLine, verdictSentence, withInterval } from "../../core/words.ts";
+import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { baselineName, spendLine, verdictSentence, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
 import { leaderboard, profileLine } from "./catalog.ts";

@@ -1,6 +1,6 @@
 import type { AgenticFigures, AgenticMode } from "../../core/agentic.ts";
 import { figure, plural } from "../../core/text.ts";
-import { withInterval } from "../../core/words.ts";
+import { withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 
 export function rankingTitle(taskSet: string, tasks: number, mode: AgenticMode): string {

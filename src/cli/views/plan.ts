@@ -1,7 +1,7 @@
-import type { BenchReport, Range, SkillPlan } from "../../bench/report.ts";
 import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
 import { DASH, figure, plural } from "../../core/text.ts";
-import { dollars } from "../../core/words.ts";
+import type { BenchReport, Range, SkillPlan } from "../../experiments/bench/report.ts";
+import { dollars } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
 

@@ -3,7 +3,7 @@ import type { TuneReport } from "../../authoring/tune/report.ts";
 import type { Comparison } from "../../authoring/tune/scoring.ts";
 import type { Entry } from "../../authoring/tune/search.ts";
 import { excerpt, figure, plural } from "../../core/text.ts";
-import { spendLine, withInterval } from "../../core/words.ts";
+import { spendLine, withInterval } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
 
@@ -21,7 +21,7 @@ export function tuneView(report: TuneReport): string {
   const sections =
     status === "planned"
       ? [heading, [`Calls: up to about ${plan.most_calls}. This was a dry run: nothing was called or written.`]]
-      : [heading, standings(report), result(report), [...writeLine(report), spendLine(report)]];
+      : [heading, candidateLines(report), result(report), [...writeLine(report), spendLine(report)]];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 }
 
@@ -37,7 +37,7 @@ function promptLines({ prompts: { file, training, validation, test, dropped } }:
   ];
 }
 
-function standings({ original, candidates }: TuneReport): string[] {
+function candidateLines({ original, candidates }: TuneReport): string[] {
   if (!original.validation) return [];
   const row = (name: string, { description, training, validation }: Entry, status: string): string[] => [
     name,

@@ -6,7 +6,7 @@ import { tryParseJson } from "../../core/json.ts";
 import type { Check } from "../../core/skill.ts";
 import { codePoints, plural } from "../../core/text.ts";
 import type { Answer } from "../../core/trial.ts";
-import { globMatcher } from "../glob.ts";
+import { globMatcher } from "../discover/glob.ts";
 import { re2 } from "../lazy.ts";
 import { LIMITS } from "../limits.ts";
 

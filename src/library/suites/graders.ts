@@ -1,8 +1,8 @@
 import { isObject } from "../../core/json.ts";
 import type { Check } from "../../core/skill.ts";
 import { excerpt, plural } from "../../core/text.ts";
-import { type Field, looseKey } from "../field.ts";
 import { LIMITS } from "../limits.ts";
+import { type Field, looseKey } from "../parse/field.ts";
 import { compilePattern } from "./checks.ts";
 
 /** How a task's answers are assessed. */

@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import type { FileData } from "../../core/files.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { compareText, plural, toLf } from "../../core/text.ts";
-import { readBytes, toFileData } from "../decode.ts";
-import type { Field } from "../field.ts";
-import type { Ignored } from "../ignored.ts";
+import type { Ignored } from "../discover/ignored.ts";
+import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "../discover/tree.ts";
 import { LIMITS, megabytes } from "../limits.ts";
-import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "../tree.ts";
+import { readBytes, toFileData } from "../parse/decode.ts";
+import type { Field } from "../parse/field.ts";
 
 const ESCAPES = /^(\/|\.\.(\/|$)|[A-Za-z]:|~\/)/;
 

@@ -1,8 +1,8 @@
 import type { AgentSkill } from "../../core/skill.ts";
-import type { Candidate } from "../discover.ts";
-import type { Field } from "../field.ts";
-import { skillFinder } from "../targets.ts";
-import { isWithin, lineage, nameOf, parentPath } from "../tree.ts";
+import type { Candidate } from "../discover/discover.ts";
+import { skillFinder } from "../discover/targets.ts";
+import { isWithin, lineage, nameOf, parentPath } from "../discover/tree.ts";
+import type { Field } from "../parse/field.ts";
 
 type OwnerOf = (file: Candidate, top: Field, hints: string[]) => AgentSkill | undefined;
 

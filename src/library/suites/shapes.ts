@@ -4,8 +4,8 @@ import { isObject } from "../../core/json.ts";
 import type { Source, Suite } from "../../core/skill.ts";
 import { toLf } from "../../core/text.ts";
 import { isKnownVersion } from "../config.ts";
-import type { Field } from "../field.ts";
-import { childPath, parentPath } from "../tree.ts";
+import { childPath, parentPath } from "../discover/tree.ts";
+import type { Field } from "../parse/field.ts";
 import { addCriteria, addExpected, addGraders, type GraderContext, type Grading, unsupported } from "./graders.ts";
 import { distinctFiles, type Inputs } from "./inputs.ts";
 

@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
+import { canonicalAddress, isLoopback } from "../../catalog/address.ts";
+import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../../catalog/discovery.ts";
 import { INSTALLS_PATH } from "../../catalog/installs.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { messageOf } from "../../core/errors.ts";
-import { canonicalAddress, isLoopback } from "../address.ts";
 import { withInstalls } from "../counts.ts";
-import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../discovery.ts";
 import type { InstallCounter } from "./counter.ts";
 import { fileResponder } from "./files.ts";
 

@@ -1,11 +1,11 @@
-import type { Standing } from "../../catalog/schema.ts";
+import type { CatalogRow } from "../../catalog/schema.ts";
 import { escapeMarkup } from "./page.ts";
 
 const LABEL = "Skill Score";
 const COLOURS = { helps: "#15733f", hurts: "#b3261e", inconclusive: "#8a5a00", none: "#6b6b76" };
 
 /** A README badge. The score never travels without its verdict, and the colour is the verdict's. */
-export function badge({ name, metrics, measurement }: Standing): string {
+export function badge({ name, metrics, measurement }: CatalogRow): string {
   const score = metrics.skill_score;
   const verdict = score === null ? null : measurement?.verdict;
   const missing = measurement?.stale.length ? "stale" : measurement ? "not scored" : "not measured";

@@ -1,6 +1,7 @@
 // What the build hands to the page. The page imports this file, so it needs nothing of Node's.
-import type { BenchReport } from "../../bench/report.ts";
+
 import type { Measurement, Reason } from "../../core/measurement.ts";
+import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { ErrorRate } from "../../stats/error-rates.ts";
 
 /** Written into the HTML: enough to know which page this is and to start it. */

@@ -13,7 +13,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { codeOf, SkillgaugeError } from "../../core/errors.ts";
 import { isInside, writeError } from "../../core/files.ts";
-import { SITE_MARKER } from "../../library/tree.ts";
+import { SITE_MARKER } from "../../library/discover/tree.ts";
 
 const ANOTHER = "Name a new or empty folder with --dest DIR.";
 

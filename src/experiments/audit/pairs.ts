@@ -1,0 +1,100 @@
+import { digestOf } from "../../core/digest.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import { isObject } from "../../core/json.ts";
+import { fail, type Outcome, succeed } from "../../core/outcome.ts";
+import { toLf } from "../../core/text.ts";
+import type { Judgement } from "../../core/trial.ts";
+import { requireDocument } from "../../library/parse/document.ts";
+import { type Field, openDocument } from "../../library/parse/field.ts";
+
+/** Two answers to one task, and which of them is better. */
+export interface Pair {
+  task: string;
+  criteria: string[];
+  answers: [string, string];
+  better: 0 | 1;
+}
+
+export type Verdict = Outcome<Pick<Judgement, "winner">>;
+
+export interface JudgedPair extends Pair {
+  /** With the answers as listed, then swapped. A winner is a place, not an answer. */
+  verdicts: [Verdict, Verdict];
+}
+
+const CODE = "pairs-unreadable";
+const FORMAT = 'Write a list of {"input": "…", "output_1": "…", "output_2": "…", "label": 1 or 2}.';
+
+/** A file in LLMBar's format. */
+export function readPairs(path: string, warn: (message: string) => void): Pair[] {
+  return readItems(path, warn).map(({ pair }) => pair);
+}
+
+/** One of LLMBar's verdict files: its pairs, each with a judge's recorded choice in both orders. */
+export function readVerdicts(path: string, warn: (message: string) => void): JudgedPair[] {
+  return readItems(path, warn).map(({ pair, item }) => {
+    // A judge that was asked in several steps has a result for each, and the last is its verdict.
+    const result = item.get("results").list().at(-1);
+    if (!result) throw refusal(item, "has no recorded results", "For pairs without verdicts, use --pairs.");
+    return { ...pair, verdicts: [recorded(result, false), recorded(result, true)] };
+  });
+}
+
+function refusal(field: Field, fault: string, hint: string): SkillgaugeError {
+  return new SkillgaugeError(CODE, `${field.origin.file}:${field.line}: ${field.label} ${fault}.`, hint);
+}
+
+function readItems(path: string, warn: (message: string) => void): { pair: Pair; item: Field }[] {
+  const top = openDocument(requireDocument(path, CODE), {
+    file: path,
+    misread: "suite-syntax",
+    unreadable: "suite-unreadable",
+    report(code, line, message, fix) {
+      if (code === "suite-unreadable") throw new SkillgaugeError(CODE, `${path}:${line}: ${message}`, fix);
+    },
+  });
+  const seen = new Set<string>();
+  const list = top.get("pairs").present ? top.get("pairs") : top;
+  const items = list.list().flatMap((item) => {
+    const pair = pairOf(item);
+    const key = digestOf([pair.task, pair.criteria, pair.answers.toSorted()]);
+    // A repeat would get the stored verdicts again and narrow the intervals on no new evidence.
+    const fault = pair.answers[0] === pair.answers[1] ? "has the same answer twice" : seen.has(key) && "is a repeat";
+    seen.add(key);
+    if (fault) warn(`${path}:${item.line}: ${item.label} ${fault}, and is left out.`);
+    return fault ? [] : [{ pair, item }];
+  });
+  if (items.length === 0) throw new SkillgaugeError(CODE, `${path} holds no usable pair.`, FORMAT);
+  return items;
+}
+
+function pairOf(item: Field): Pair {
+  if (!isObject(item.value)) throw refusal(item, "is not a pair", FORMAT);
+  const text = (key: string): string => {
+    const value = item.get(key).text();
+    if (value === undefined) throw refusal(item, `has no "${key}"`, FORMAT);
+    return toLf(value).trim();
+  };
+  const [task, first, second, label] = [text("input"), text("output_1"), text("output_2"), text("label")];
+  if (task === "") throw refusal(item.get("input"), "is empty", "Give the task that both answers respond to.");
+  const better = answerNamed(label);
+  if (better === undefined) {
+    const hint = "Number the answers from 1, and leave out a pair in which neither is better.";
+    throw refusal(item.get("label"), "must be 1 or 2, the number of the better answer", hint);
+  }
+  const criteria = item.get("criteria").list();
+  return { task, criteria: criteria.flatMap((field) => field.text() ?? []), answers: [first, second], better };
+}
+
+function answerNamed(text: string | undefined): 0 | 1 | undefined {
+  return Number(text) === 1 ? 0 : Number(text) === 2 ? 1 : undefined;
+}
+
+/** The file's `winner` numbers the answer, wherever it stood. */
+function recorded(result: Field, swapped: boolean): Verdict {
+  const field = result.get(`swap = ${swapped ? "True" : "False"}`).get("winner");
+  if (field.text()?.toLowerCase() === "tie") return succeed({ winner: "tie" });
+  const answer = answerNamed(field.text());
+  if (answer !== undefined) return succeed({ winner: (answer === 0) === swapped ? "B" : "A" });
+  return fail("no-verdict", `${field.origin.file}:${field.line}: ${field.label} is not 1, 2 or "tie".`);
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import type { AgentSkill } from "../../core/skill.ts";
+import type { ArmSkill, ListedSkill } from "../../core/trial.ts";
+import { readContent } from "../../library/content.ts";
+import { resolveCommit } from "../../library/git.ts";
+import { type Library, loadLibrary } from "../../library/library.ts";
+import { listed } from "../../library/listing.ts";
+import { armSkill } from "../../score/staleness.ts";
+import { forkPoint, readEarlier } from "./earlier.ts";
+import { type BenchOptions, badOption } from "./options.ts";
+import { placeboFor } from "./placebo.ts";
+
+/** What a skill is compared with, in place of no skill. */
+export interface Baseline {
+  /** What the other arm holds. */
+  arm(skill: ArmSkill): ArmSkill | null;
+  /** The other version's name and description, where there is one to compare triggers with. */
+  listed?: ListedSkill;
+  warning?: string;
+}
+
+export const NO_COMPARISON = "none";
+
+const SELF: Baseline = { arm: (skill) => skill };
+
+const PLACEBO: Baseline = {
+  arm({ name, body }) {
+    const filler = placeboFor(body);
+    return {
+      name,
+      body: filler,
+      text: `---\nname: ${name}\ndescription: Background notes.\n---\n\n${filler}\n`,
+      files: [],
+    };
+  },
+};
+
+/** Each skill's baseline under `--against`, by id. */
+export async function readBaselines(
+  against: string,
+  skills: AgentSkill[],
+  library: Library,
+  { cwd = ".", changed }: BenchOptions,
+): Promise<Map<string, Baseline>> {
+  if (against === "self" || against === "placebo")
+    return new Map(skills.map(({ id }) => [id, against === "self" ? SELF : PLACEBO]));
+  const versions = (other: Library, candidates: AgentSkill[], soleMatch: boolean): Map<string, Baseline> => {
+    const found = new Map(
+      skills.map((skill) => [skill.id, counterpart(skill, candidates) ?? (soleMatch ? candidates[0] : undefined)]),
+    );
+    return new Map(
+      [...found].map(([id, version]) => [id, version ? versionBaseline(other, version) : absent(against)]),
+    );
+  };
+  if (against.startsWith("git:")) {
+    const ref = against.slice("git:".length);
+    // A pull request answers for its own changes, not for what its base has gained since.
+    const commit = await (ref === changed ? forkPoint : resolveCommit)(library.root, ref);
+    return readEarlier(library, commit, (earlier) => versions(earlier, earlier.skills, false));
+  }
+  if (!existsSync(resolve(cwd, against))) {
+    throw badOption(
+      `--against ${against} is not a path that exists.`,
+      "Give none, self, placebo, git:REF, or the folder of another version.",
+    );
+  }
+  const other = await loadLibrary(resolve(cwd, against));
+  const candidates = other.skills.filter(({ id }) => other.selected.has(id));
+  if (candidates.length === 0)
+    throw new SkillgaugeError(
+      "no-skills",
+      `${against} holds no skill that loads.`,
+      "Name the folder of another version.",
+    );
+  return versions(other, candidates, skills.length === 1 && candidates.length === 1);
+}
+
+/** The same id, or else the only one of that name, as after a move. */
+function counterpart({ id, name }: AgentSkill, candidates: AgentSkill[]): AgentSkill | undefined {
+  const namesakes = candidates.filter((other) => other.name === name);
+  return candidates.find((other) => other.id === id) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+}
+
+function versionBaseline(library: Library, version: AgentSkill): Baseline {
+  const content = readContent(library, version);
+  const unread = content.diagnostics.find(({ severity }) => severity === "error");
+  if (unread)
+    throw new SkillgaugeError(
+      unread.code,
+      "The version to compare with cannot be read whole.",
+      describeDiagnostic(unread),
+    );
+  const held = armSkill(version, content);
+  return { arm: () => held, listed: listed(version) };
+}
+
+function absent(against: string): Baseline {
+  return { arm: () => null, warning: `${against} has no version of this skill, so it is compared with no skill.` };
+}

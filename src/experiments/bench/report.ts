@@ -1,0 +1,175 @@
+import type {
+  ArmFigures,
+  Column,
+  Interval,
+  Profile,
+  Reason,
+  TriggerColumn,
+  TriggerFigures,
+  UpliftColumn,
+  UpliftFigures,
+} from "../../core/measurement.ts";
+import type { Spending } from "../../core/model.ts";
+import { plural } from "../../core/text.ts";
+import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
+
+/** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
+export const UNUSABLE = new Set([
+  "unloadable",
+  "suite-unreadable",
+  "skill-unreadable",
+  "skill-too-large",
+  "tool-unavailable",
+  "unknown-tool",
+  "unsafe-input",
+  "unsafe-hook",
+  "needs-shell",
+]);
+
+interface ColumnFacts {
+  runs: number;
+  /** Cut down to fewer runs, tasks or prompts: it counts towards no tier. */
+  partial: boolean;
+  /** Read from a current measurement instead of being run. */
+  reused: boolean;
+  measured_at: string;
+  warnings: string[];
+}
+
+export interface TriggerReport extends TriggerFigures, ColumnFacts {
+  misses: TriggerMiss[];
+}
+
+export interface UpliftReport extends UpliftFigures, ColumnFacts {
+  decided_by: UpliftColumn["decided_by"];
+  lost: { prompt: string; reason: string }[];
+  /** The tasks that told the arms apart in no run. */
+  undiscriminating: string[];
+}
+
+/** `cost_usd` is that of a mean answer at today's list price, with no cache discount; `null` with no known price. */
+export type PricedArm = ArmFigures & { cost_usd: number | null };
+
+export interface BenchError {
+  column: Column;
+  stage: "control" | "trigger" | "answer" | "judge";
+  code: string;
+  message: string;
+  /** How many trials ended this way. */
+  count: number;
+}
+
+export interface SkillReport {
+  id: string;
+  /** `null` for a skill that does not load. */
+  name: string | null;
+  skill_score: number | null;
+  skill_score_interval: Interval | null;
+  context_tokens: number | null;
+  efficiency: number | null;
+  trigger: TriggerReport | null;
+  uplift: (UpliftReport & { with_skill: PricedArm; baseline: PricedArm }) | null;
+  /** Against an earlier version: its trigger F1 among the same rivals, and what the edit added to it. */
+  trigger_before: TriggerFigures | null;
+  trigger_change: number | null;
+  /** Whether either column is. */
+  partial: boolean;
+  unmeasured: Record<string, Reason>;
+  errors: BenchError[];
+  warnings: string[];
+}
+
+/** From "every run agrees" to "none does". Tool use and retries come on top. */
+export interface Range {
+  least: number;
+  most: number;
+}
+
+export interface Plan {
+  calls: Range;
+  /** Estimates, which take the length of replies not yet written from `assumed_answer_tokens`. */
+  input_tokens: Range;
+  output_tokens: Range;
+  assumed_answer_tokens: number;
+  cost_usd: Range | null;
+  unmeasured: { cost_usd?: Reason };
+  skills: SkillPlan[];
+}
+
+export interface SkillPlan {
+  id: string;
+  calls: Range;
+  /** What the suite can show; `null` for a skill whose uplift is not part of the run. */
+  power: {
+    tasks: number;
+    tie_rate: number;
+    tie_rate_measured: boolean;
+    /** The smallest true uplift that gets the verdict `helps` four times in five; `null` if none would. */
+    detectable_uplift: number | null;
+    effect: number;
+    tasks_needed: number | null;
+  } | null;
+}
+
+export interface GateReport {
+  status: "passed" | "failed" | "incomplete";
+  skills: { id: string; status: GateReport["status"]; findings: string[]; detectable_regression: number | null }[];
+}
+
+export interface BenchReport extends Spending {
+  schema_version: 1;
+  /** `incomplete`: an error left a column without a figure. `planned`: a dry run. */
+  status: "complete" | "incomplete" | "interrupted" | "planned";
+  profile: Profile;
+  /** What the skill was compared with. Anything but `none` is a comparison, which writes no measurement. */
+  against: string;
+  skills: SkillReport[];
+  plan: Plan;
+  gate: GateReport | null;
+}
+
+function factsOf(
+  { runs, partial, measured_at, warnings = [] }: TriggerColumn | UpliftColumn,
+  reused: boolean,
+): ColumnFacts {
+  return { runs, partial, reused, measured_at, warnings };
+}
+
+export function triggerReport(column: TriggerColumn, reused: boolean): TriggerReport {
+  return { ...column.figures, ...factsOf(column, reused), misses: triggerMisses(column) };
+}
+
+export function upliftReport(column: UpliftColumn, reused: boolean): UpliftReport {
+  const { tasks, decided_by } = column;
+  const lost = tasks
+    .filter((task) => task.outcome === "loss")
+    .map(({ prompt, runs, checks }) => {
+      const run = runs.find((candidate) => runOutcomes(candidate, decided_by).join() === "loss");
+      const missed = checks.filter((_, index) => run?.baseline.checks[index] && !run.with_skill.checks[index]);
+      // The first order is quoted, in which the skill's answer is A.
+      return {
+        prompt,
+        reason:
+          decided_by === "judge"
+            ? (run?.verdicts[0]?.reasoning ?? "")
+            : `Only the other arm passed: ${missed.join("; ")}`,
+      };
+    });
+  const undiscriminating = tasks
+    .filter(({ runs }) => runs.every((run) => runOutcomes(run, decided_by).join() === "tie"))
+    .map(({ prompt }) => prompt);
+  return { ...column.figures, ...factsOf(column, reused), decided_by, lost, undiscriminating };
+}
+
+/** The longer answer "nearly always" wins from this share of at least this many decided runs. */
+const LENGTH_BIAS = { share: 0.9, runs: 6 };
+
+export function lengthWarning(uplift: UpliftReport | undefined): string[] {
+  if (uplift?.decided_by !== "judge") return [];
+  const { longer_won: won, decided_runs: runs } = uplift;
+  return runs >= LENGTH_BIAS.runs && won >= LENGTH_BIAS.share * runs
+    ? [
+        `The longer answer won ${won} of ${plural(runs, "decided run")}. The judge may be rewarding length: \`skillgauge audit\` measures that.`,
+      ]
+    : [];
+}

@@ -1,0 +1,102 @@
+import { describeDiagnostic } from "../../core/diagnostic.ts";
+import type { ArmFigures, Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../../core/measurement.ts";
+import type { Library } from "../../library/library.ts";
+import { costOf, type Price } from "../../models/prices.ts";
+import { exactF1 } from "../../score/figures.ts";
+import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
+import { round1 } from "../../stats/round.ts";
+import type { ColumnResult } from "./columns.ts";
+import type { ColumnState, Job } from "./jobs.ts";
+import {
+  lengthWarning,
+  type PricedArm,
+  type SkillReport,
+  triggerReport,
+  type UpliftReport,
+  upliftReport,
+} from "./report.ts";
+
+export interface Results {
+  trigger?: ColumnResult<TriggerColumn> & { before?: TriggerFigures };
+  uplift?: ColumnResult<UpliftColumn>;
+}
+
+function settle<C, R>(
+  state: ColumnState<unknown, R>,
+  result: ColumnResult<C> | undefined,
+  report: (column: C, reused: boolean) => R,
+): Figures<R> {
+  if ("report" in state) return { figures: state.report };
+  if ("reason" in state) return state;
+  if (!result) return { reason: { code: "dry-run", message: "This was a dry run." } };
+  return result.reason ? { reason: result.reason } : { figures: report(result.column, false) };
+}
+
+export function skillReport(
+  job: Job,
+  results: Results,
+  { comparison, price }: { comparison: boolean; price: Price | null },
+): SkillReport {
+  const { id, name, contextTokens } = job.skill;
+  const trigger = settle(job.trigger, results.trigger, triggerReport);
+  const uplift = settle(job.uplift, results.uplift, upliftReport);
+  const score = skillScore(contextTokens, trigger, uplift);
+  const unscored: Reason = { code: "comparison", message: "A comparison gives no score." };
+  const before = results.trigger?.before;
+  const notes = [results.trigger, results.uplift].filter((result) => result !== undefined);
+  return {
+    id,
+    name,
+    skill_score: comparison ? null : score.skill_score,
+    skill_score_interval: comparison ? null : score.skill_score_interval,
+    context_tokens: contextTokens,
+    efficiency: round1(efficiency(contextTokens)),
+    trigger: trigger.figures ?? null,
+    uplift: uplift.figures ? priced(uplift.figures, price) : null,
+    trigger_before: before ?? null,
+    trigger_change: before && trigger.figures ? round1(exactF1(trigger.figures) - exactF1(before)) : null,
+    partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
+    unmeasured: { ...score.unmeasured, ...(comparison && { skill_score: unscored }) },
+    errors: notes.flatMap(({ errors }) => errors),
+    warnings: [
+      ...new Set([
+        ...job.warnings,
+        ...[...notes, trigger.figures, uplift.figures].flatMap((column) => column?.warnings ?? []),
+        ...lengthWarning(uplift.figures),
+      ]),
+    ],
+  };
+}
+
+function priced(uplift: UpliftReport, price: Price | null): SkillReport["uplift"] {
+  const arm = (figures: ArmFigures): PricedArm => {
+    const cost = costOf(price, { input: figures.input_tokens, output: figures.output_tokens, cached: 0 });
+    return { ...figures, cost_usd: cost === null ? null : Number(cost.toPrecision(3)) };
+  };
+  return { ...uplift, with_skill: arm(uplift.with_skill), baseline: arm(uplift.baseline) };
+}
+
+export function unloadableReport({ id, diagnostics }: Library["unloadable"][number]): SkillReport {
+  const cause = diagnostics.find(({ severity }) => severity === "error");
+  const reason: Reason = {
+    code: "unloadable",
+    message: cause ? describeDiagnostic(cause) : "The skill file does not load.",
+  };
+  const metrics = ["skill_score", "quality_uplift", "trigger_accuracy", "efficiency", "context_tokens"];
+  return {
+    id,
+    name: null,
+    skill_score: null,
+    skill_score_interval: null,
+    context_tokens: null,
+    efficiency: null,
+    trigger: null,
+    uplift: null,
+    trigger_before: null,
+    trigger_change: null,
+    partial: false,
+    unmeasured: Object.fromEntries(metrics.map((metric) => [metric, reason])),
+    errors: [],
+    warnings: [],
+  };
+}

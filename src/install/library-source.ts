@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readBundle } from "../catalog/bundle.ts";
+import { openCatalog } from "../catalog/catalog.ts";
+import { folderName } from "../catalog/discovery.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import { messagesTo } from "../core/events.ts";
+import { isInside } from "../core/files.ts";
+import { resolveCommit, runGit } from "../library/git.ts";
+import type { Offer, Source } from "./source.ts";
+
+interface Options {
+  cwd: string;
+  signal?: AbortSignal;
+  warn: (message: string) => void;
+}
+
+interface GitAddress {
+  url: string;
+  ref?: string;
+  /** A folder of the repository. */
+  path?: string;
+}
+
+const PROTOCOLS = "https:http:ssh:git:file";
+const FORGES = /^https?:\/\/(?:[^/@]*@)?(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)\//i;
+// What a browser shows for a folder on GitHub or GitLab.
+const TREE_PAGE = /^(.*?\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/;
+
+/** The repository that a text names, or `null` if it does not look like one. */
+export function gitAddress(text: string): GitAddress | null {
+  const [address = "", ref] = text.split(/#(.*)/s);
+  if (FORGES.test(address)) {
+    const [, url, branch, path] = TREE_PAGE.exec(address.replace(/\?.*/, "")) ?? [];
+    if (url)
+      return { url, ref: ref || branch, path: path && decodeURIComponent(path.replace(/%(?![\da-f]{2})/gi, "%25")) };
+  } else if (!/^(git\+\w+|git|ssh|file):\/\/|^[\w.-]+@[\w.-]+:|\.git\/?$/i.test(address)) return null;
+  return { url: address.replace(/^git\+/i, ""), ref: ref || undefined };
+}
+
+/** The figures come from the library's own measurements, never from a catalog.json that may be out of date. */
+export async function folderOffers(path: string, { warn }: Pick<Options, "warn">): Promise<Offer[]> {
+  const { catalog, library } = await openCatalog(path, {
+    onEvent: messagesTo(warn),
+  });
+  const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
+  return catalog.skills.flatMap((listed) => {
+    const skill = skills.get(listed.id);
+    if (!skill) return [];
+    const { id, name, directory } = skill;
+    return { id, name, directory, folder: folderName(skill), listed, fetch: async () => readBundle(library, skill) };
+  });
+}
+
+export async function openRepository({ url, ref, path }: GitAddress, options: Options): Promise<Source> {
+  const repository = withoutCredentials(url);
+  const temporary = realpathSync(mkdtempSync(join(tmpdir(), "skillgauge-add-")));
+  const close = (): void => rmSync(temporary, { recursive: true, force: true });
+  // A skill at the root of a repository is checked against, and may take its name from, the folder that git would make.
+  const name = /([\p{L}\p{N}][\p{L}\p{N}._-]*?)(?:\/?\.git)?\/*$/u.exec(repository)?.[1] ?? "skill";
+  const clone = join(temporary, name);
+  const git = async (cwd: string, args: string[]): Promise<void> => {
+    const { ok, stderr } = await runGit(cwd, args, { protocols: PROTOCOLS, signal: options.signal });
+    options.signal?.throwIfAborted();
+    if (ok) return;
+    const said = stderr.replace(/\S+:\/\/\S+/g, withoutCredentials).replace(/^warning: .*\n/gm, "");
+    const hint = "Check the address, and that `git clone` can read it without asking for a password.";
+    throw new SkillgaugeError("clone-failed", `Cannot clone ${repository}: ${said}`, hint);
+  };
+  try {
+    mkdirSync(clone);
+    // The whole history is needed to date a skill, and Core depends on the date; old files' contents are not.
+    const flags = ["--quiet", "--no-checkout", "--filter=blob:none", "--origin=origin", "--config=core.autocrlf=false"];
+    await git(options.cwd, ["clone", ...flags, "--", url, clone]);
+    const commit = await resolveCommit(clone, ref ?? "HEAD")
+      .catch(() => resolveCommit(clone, `origin/${ref}`))
+      .catch(() => {
+        const message = ref ? `${repository} has no branch, tag or commit "${ref}".` : `${repository} has no commit.`;
+        throw new SkillgaugeError("unknown-ref", message, "Name one that it has after #, as in URL#main.");
+      });
+    await git(clone, ["checkout", "--quiet", "--detach", commit]);
+    const folder = join(clone, path ?? ".");
+    if (!existsSync(folder) || !isInside(clone, realpathSync(folder))) {
+      const hint = "For a branch with a slash in its name, write REPOSITORY#BRANCH and the skill's id.";
+      throw new SkillgaugeError("path-not-found", `${repository} has no folder ${path}.`, hint);
+    }
+    const label = ref ? `${repository}#${ref}` : repository;
+    return { label, commit, offers: await folderOffers(folder, options), close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+/** Over HTTP a user name alone may be a token. Over SSH it is part of the address. */
+function withoutCredentials(url: string): string {
+  return url
+    .replace(/^(\W*ssh:\/\/[^/:@]*):[^/]*@/i, "$1@")
+    .replace(/^(\W*(?!ssh:)[a-z+]+:\/\/)[^/]*@/i, "$1")
+    .replace(/\?.*/s, "");
+}

@@ -1,0 +1,121 @@
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import { LIMITS } from "../limits.ts";
+import { type Report, reporter } from "../lint/rules.ts";
+import { ignoreMatcher } from "./glob.ts";
+import { childPath, type Folder, isSite, isWithin, parentPath, type Target, type Tree } from "./tree.ts";
+
+/** A file that may be a suite: its content decides. */
+export interface Candidate {
+  folder: Folder;
+  name: string;
+  /** The skill whose folder it is in. */
+  home: string | null;
+  /** The outermost folder for suites that it is in, such as a skill's `evals`. */
+  area: string | null;
+  /** Its name says that it is a suite, so it is reported if it cannot be read. */
+  declared: boolean;
+}
+
+interface Discovery {
+  skills: Folder[];
+  candidates: Candidate[];
+  /** Linked folders, and the real ones that they lead to. */
+  aliases: Map<string, string>;
+  diagnostics: Diagnostic[];
+}
+
+interface Place {
+  home: string | null;
+  area: string | null;
+  /** A skill file here is a suite's input. */
+  fixture: boolean;
+  depth: number;
+}
+
+const SUITE_AREA = /^(evals?|evaluations|benchmarks|tests?)$/;
+const INPUT_FOLDER = /^(fixtures?|__fixtures__|files|inputs|testdata)$/;
+const SUITE_NAME = /^(evals?|.+\.eval|eval[-_]queries|trigger[-_](tests|evals?|queries))\.(jsonc?|ya?ml)$/i;
+const DATA_NAME = /\.(json[cl]?|ya?ml)$/i;
+const CASE_NAMES = ["case.yaml", "prompt.md"];
+
+/** Finds every skill file and every file that may be a suite. It enters each real folder once and follows no link. */
+export function discover(tree: Tree, exclude: string[]): Discovery {
+  const found: Discovery = { skills: [], candidates: [], aliases: new Map(), diagnostics: [] };
+  const isExcluded = exclude.length > 0 ? ignoreMatcher(exclude) : () => false;
+  const visit = (folder: Folder, outer: Place): void => {
+    if (isSite(folder) && folder.path !== ".") return;
+    if (folder.failure || outer.depth > LIMITS.folderDepth) {
+      const cause = folder.failure ?? `it is over the limit of ${LIMITS.folderDepth} folders deep`;
+      const report = reporter(found.diagnostics, null, folder.path);
+      report("folder-unreadable", 1, `The folder was not searched: ${cause}.`, "Fix that, or add it to exclude.");
+      return;
+    }
+    const isSkill = folder.skillFile !== undefined && !outer.fixture;
+    if (isSkill && isExcluded(childPath(folder.path, folder.skillFile ?? ""))) return;
+    if (folder.skillFile !== undefined && outer.fixture) return;
+    if (isSkill) found.skills.push(folder);
+    const place = isSkill ? { ...outer, home: folder.path, area: null } : outer;
+    const candidates = candidatesIn(folder, place).filter(({ name }) => !isExcluded(childPath(folder.path, name)));
+    for (const candidate of candidates) found.candidates.push(candidate);
+    for (const name of folder.links) {
+      const path = childPath(folder.path, name);
+      if (!isExcluded(path) && name !== folder.skillFile) noteLink(tree, path, place.home === null, found);
+    }
+    const fixture = place.fixture || (place.area !== null && candidates.some(({ declared }) => declared));
+    if (candidates.some(({ name }) => CASE_NAMES.includes(name))) return;
+    for (const name of folder.folders) {
+      const path = childPath(folder.path, name);
+      if (path === "measurements" || isExcluded(path) || (place.area !== null && INPUT_FOLDER.test(name))) continue;
+      const opens = place.area === null && SUITE_AREA.test(name) && (place.home === null || isSkill);
+      const child = tree.folder(path);
+      const isOwnEvals = opens && isSkill && name === "evals";
+      const area = opens ? path : place.area;
+      visit(child, { home: place.home, area, fixture: fixture || isOwnEvals, depth: place.depth + 1 });
+    }
+  };
+  visit(tree.folder("."), { home: null, area: null, fixture: false, depth: 0 });
+  return found;
+}
+
+function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
+  // A skill's assets and references may hold example suites, which are not its own.
+  if (home !== null && area === null && home !== folder.path) return [];
+  const names = folder.links.length > 0 ? [...folder.files, ...folder.links].sort() : folder.files;
+  const caseName = area !== null && /evals?$/.test(area) ? CASE_NAMES.find((name) => names.includes(name)) : undefined;
+  if (caseName && area !== folder.path) return [{ folder, name: caseName, home, area, declared: true }];
+  const byContent = area !== null && (home === null ? /eval\w*$/.test(area) : area === folder.path);
+  const candidates: Candidate[] = [];
+  for (const name of names) {
+    if (!DATA_NAME.test(name)) continue;
+    const declared =
+      SUITE_NAME.test(name) ||
+      (name === "prompts.json" && /(^|\/)benchmarks$/.test(folder.path)) ||
+      (byContent && /trigger/i.test(name) && !/result|report/i.test(name));
+    if (declared || byContent) candidates.push({ folder, name, home, area, declared });
+  }
+  return candidates;
+}
+
+/** Links inside a skill are reported with its content, where it is known which of them count. */
+function noteLink(tree: Tree, path: string, reported: boolean, found: Discovery): void {
+  const target = tree.resolve(path);
+  const report = reporter(reported ? found.diagnostics : [], null, path);
+  if (target.kind === "file") return;
+  if (target.kind !== "folder") reportLink(target.kind, report);
+  else if (isWithin(target.path, parentPath(path))) reportLink("loop", report);
+  else {
+    found.aliases.set(path, target.path);
+    const message = `This link leads to ${target.path}, whose skills are listed once, under that path.`;
+    report("symlink-duplicate", 1, message, "Use that path in ids.");
+  }
+}
+
+export function reportLink(kind: Exclude<Target["kind"], "file" | "folder">, report: Report): void {
+  if (kind === "missing") report("symlink-broken", 1, "This link leads nowhere.", "Repair it, or remove it.");
+  else if (kind === "loop")
+    report("symlink-loop", 1, "This link leads back to itself, and was not followed.", "Remove it.");
+  else {
+    const message = "This link leaves the library's own files, and was not followed.";
+    report("symlink-outside", 1, message, "Copy the files in, or run the command on the link's target.");
+  }
+}

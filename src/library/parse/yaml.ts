@@ -1,0 +1,117 @@
+import type { CST, Document } from "yaml";
+import { messageOf } from "../../core/errors.ts";
+import { plural } from "../../core/text.ts";
+import { yaml } from "../lazy.ts";
+import { LIMITS } from "../limits.ts";
+import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
+import { repairYaml } from "./yaml-repair.ts";
+
+/** YAML as written or, failing that, with the slips repaired that have one meaning. The text has LF line ends. */
+export function parseYaml(text: string): Parsed {
+  const strict = parseStrictly(text);
+  // With no space after its colon, a lone key and its value are valid YAML: one string.
+  if (strict.ok && typeof strict.value !== "string" && !/^ *[\w-]+:\u00A0/m.test(text)) return strict;
+  const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
+  const usesAnchor = (value: string): boolean =>
+    value.match(/(?<=\*)[\w-]+/g)?.some((name) => anchors.has(name)) ?? false;
+  const { repaired, repairs } = repairYaml(text, (value) => usesAnchor(value) || parseStrictly(`key: ${value}`).ok);
+  if (repairs.length === 0) return strict;
+  const lenient = parseStrictly(repaired);
+  return lenient.ok ? { ...lenient, repairs: [...repairs, ...lenient.repairs] } : lenient;
+}
+
+/** The documents of a text, or a refusal as soon as it passes a limit. */
+function compose(text: string): Document[] | Parsed {
+  const { Composer, Lexer, Parser } = yaml();
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (tokens.at(-1)?.type === "error") break;
+    if (parser.stack.length > LIMITS.nesting + 2) return tooDeep();
+    if (++count > LIMITS.yamlTokens) {
+      return refuse(
+        1,
+        `It is over the limit of ${plural(LIMITS.yamlTokens, "YAML token")}.`,
+        "Split it, or write it as JSON.",
+      );
+    }
+  }
+  tokens.push(...parser.end());
+  // The package's own search for repeated keys is quadratic.
+  return [...new Composer({ uniqueKeys: false, merge: true, logLevel: "error" }).compose(tokens, true, text.length)];
+}
+
+function parseStrictly(text: string): Parsed {
+  const lineOf = lineFinder(text);
+  try {
+    const documents = compose(text);
+    if (!Array.isArray(documents)) return documents;
+    const [document = new (yaml().Document)(), ...others] = documents;
+    const [error] = document.errors;
+    if (error)
+      return refuse(
+        lineOf(error.pos[0]),
+        `It is not valid YAML: ${error.message}.`,
+        "Correct the YAML near this line.",
+      );
+    // People close a file with a second ---, as they would frontmatter.
+    const second = others.find(({ contents }) => contents !== null && String(contents) !== "null");
+    if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
+    return toParsed(document, lineOf);
+  } catch (error) {
+    if (error instanceof RangeError) return tooDeep();
+    if (/excessive alias/i.test(messageOf(error))) return tooManyAliases();
+    return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
+  }
+}
+
+function tooManyAliases(): Parsed {
+  const limit = plural(LIMITS.yamlAliases, "alias", "aliases");
+  return refuse(1, `It expands to more than ${limit}, which is the limit.`, "Write the values out.");
+}
+
+function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
+  const { isScalar, visit } = yaml();
+  const repeats: { key: string; line: number; same: boolean }[] = [];
+  let aliases = 0;
+  visit(document, {
+    Alias: () => void aliases++,
+    Map(_, map) {
+      const seen = new Map<unknown, unknown>();
+      for (const { key, value } of map.items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) {
+          const same = String(seen.get(key.value)) === String(value);
+          repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
+        }
+        seen.set(key.value, value);
+      }
+    },
+  });
+  if (aliases > LIMITS.yamlAliases) return tooManyAliases();
+  const conflict = repeats.find(({ same }) => !same);
+  if (conflict) return repeatedKey(conflict.key, conflict.line);
+  const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+  if (countKeys(value) === Infinity) return tooDeep();
+  return {
+    ok: true,
+    value,
+    lineOf: (path) => lineOf(offsetOf(document, path)),
+    repairs: repeats.map(({ key, line }) => ({ line, message: `The key "${key}" is given twice.`, fix: "Keep one." })),
+  };
+}
+
+function offsetOf(document: Document, path: KeyPath): number {
+  const { isMap, isNode, isScalar, isSeq } = yaml();
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const pair = isMap(node) ? entryOf(node.items, ({ key }) => isScalar(key) && key.value, step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}

@@ -1,0 +1,39 @@
+// What the terminal and the page both say. The page imports this file, so it needs nothing of Node's.
+
+import type { Interval, UpliftFigures } from "../core/measurement.ts";
+import type { Spending } from "../core/model.ts";
+import { DASH, figure, plural } from "../core/text.ts";
+
+export const TIERS = { core: "⭐ Core", verified: "✅ Verified", community: "🧪 Community" };
+
+export function withInterval(value: number | null | undefined, interval: Interval | null | undefined): string {
+  return interval && typeof value === "number" ? `${figure(value)} (${interval.map(figure).join("–")})` : figure(value);
+}
+
+export function baselineName(against: string): string {
+  return (
+    { none: "no skill", self: "a second draw of itself", placebo: "filler of the same length" }[against] ?? against
+  );
+}
+
+/** The verdict as a sentence, with what it does and does not allow one to say. */
+export function verdictSentence({ verdict, wins, ties, losses, p_value: p }: UpliftFigures, against: string): string {
+  const record = `Against ${baselineName(against)} it won ${wins}, tied ${ties} and lost ${losses} of ${plural(wins + ties + losses, "task")}`;
+  if (against === "self") return `${record}. Both arms were the same, so any distance from 50 is noise.`;
+  if (verdict !== "inconclusive") return `It ${verdict}. ${record}, which chance would rarely give (p = ${p}).`;
+  const why = wins + losses < 6 ? "a verdict takes at least 6 untied tasks" : `chance could give that (p = ${p})`;
+  return `Inconclusive. ${record}; ${why}.`;
+}
+
+export function spendLine({ calls, tokens, cost_usd: cost }: Spending): string {
+  const counted =
+    tokens.input === null || tokens.output === null
+      ? DASH
+      : `${plural(tokens.input, "in", "in")}, ${plural(tokens.output, "out", "out")}`;
+  const price = cost === null || cost === 0 ? "" : ` Cost: ${dollars(cost)}.`;
+  return `Calls: ${calls.made} made, ${calls.reused} reused, ${calls.failed} failed. Tokens: ${counted}.${price}`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount >= 0.1 || amount === 0 ? amount.toFixed(2) : amount.toPrecision(2)}`;
+}

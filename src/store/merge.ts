@@ -1,0 +1,38 @@
+import type { Column, Measurement, Provenance, Reason } from "../core/measurement.ts";
+
+/** What a run found out about one skill. A column that it did not run is absent. */
+export type Findings = { [C in Column]?: { column?: NonNullable<Measurement[C]>; reason?: Reason } };
+
+/**
+ * Folds a run into the skill's measurement. A failure replaces no figure, and a cut-down column no full one.
+ * `kept` lists the columns that were measured and not taken for that reason.
+ */
+export function mergeFindings(stored: Measurement, findings: Findings): { measurement: Measurement; kept: Column[] } {
+  const unmeasured = { ...stored.unmeasured };
+  const earlier = { ...stored.earlier_attempts };
+  const kept: Column[] = [];
+  const merge = <C extends Provenance>(
+    name: Column,
+    old: C | null,
+    found: { column?: C; reason?: Reason } = {},
+  ): C | null => {
+    const { column, reason } = found;
+    if (!column) {
+      if (!old && reason) unmeasured[name] = reason;
+      return old;
+    }
+    if (column.partial && old && !old.partial) {
+      kept.push(name);
+      return old;
+    }
+    delete unmeasured[name];
+    if (old) earlier[old.content_digest] = old.attempts;
+    const attempts = (earlier[column.content_digest] ?? 0) + 1;
+    delete earlier[column.content_digest];
+    return { ...column, attempts };
+  };
+  const trigger = merge("trigger", stored.trigger, findings.trigger);
+  const uplift = merge("uplift", stored.uplift, findings.uplift);
+  const earlier_attempts = Object.keys(earlier).length > 0 ? earlier : undefined;
+  return { measurement: { ...stored, unmeasured, trigger, uplift, earlier_attempts }, kept };
+}
