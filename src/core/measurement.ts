@@ -98,6 +98,8 @@ const answerEvidenceSchema = z.object({
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
   /** Present when the text or a file was cut to keep the measurement small: their length before that. */
   uncut_characters: count.optional(),
+  /** In an import: the grades were recorded, and the answer was not. */
+  unrecorded: z.literal(true).optional(),
 });
 
 const runEvidenceSchema = z.object({

@@ -17,6 +17,7 @@ import {
   nameOf,
   parentPath,
 } from "./discover/tree.ts";
+import { isWorkspace } from "./discover/workspaces.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { reporter } from "./lint/rules.ts";
@@ -115,6 +116,7 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
       readBytes(tree.absolute(path), LIMITS.fileBytes).bytes?.includes('"score_version"') === true
     );
   };
+  const isRecorded = (path: string): boolean => path !== "." && isWorkspace(tree, tree.folder(path));
   let entries = 0;
   const visit = (folder: Folder, inner: string, open: string[]): void => {
     if (folder.failure)
@@ -134,7 +136,8 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
       if (kind === "file") listing.files.push({ path: childPath(inner, name), absolutePath: tree.absolute(real) });
       else {
         const child = tree.folder(real);
-        if (child.skillFile === undefined && !isSite(child)) visit(child, childPath(inner, name), [...open, real]);
+        if (child.skillFile === undefined && !isSite(child) && !isRecorded(real))
+          visit(child, childPath(inner, name), [...open, real]);
       }
     };
     for (const [kind, names] of [
@@ -161,9 +164,12 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
           if (!("path" in target)) reportLink(target.kind, at(path));
           else if (target.kind === "folder" && open.some((above) => isWithin(target.path, above)))
             reportLink("loop", at(path));
-          else if (lineage(target.path).some(isReserved) || ignored.hides(target.path, skill.file)) {
+          else if (
+            lineage(target.path).some((step) => isReserved(step) || isRecorded(step)) ||
+            ignored.hides(target.path, skill.file)
+          ) {
             const message =
-              "This link leads to a suite, to skillgauge's output or to a file that git ignores, and was not followed.";
+              "This link leads to a suite, to recorded results, to skillgauge's output or to a file that git ignores, and was not followed.";
             at(path)("file-left-out", 1, message, "Remove the link.");
           } else add(name, target.kind, target.path);
         }

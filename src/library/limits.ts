@@ -17,6 +17,9 @@ export const LIMITS = {
   skillFiles: 10_000,
   suiteInputBytes: 100 * MB,
   suiteInputFiles: 20_000,
+  importedFiles: 200,
+  importedRunBytes: 5 * MB,
+  importedBytes: 200 * MB,
   patternCharacters: 2000,
   patternInstructions: 10_000,
 } as const;

@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { type Report, reporter } from "../lint/rules.ts";
 import { ignoreMatcher } from "./glob.ts";
 import { childPath, type Folder, isSite, isWithin, parentPath, type Target, type Tree } from "./tree.ts";
+import { isWorkspace, SUITE_AREA } from "./workspaces.ts";
 
 /** A file that may be a suite: its content decides. */
 export interface Candidate {
@@ -32,7 +33,6 @@ interface Place {
   depth: number;
 }
 
-const SUITE_AREA = /^(evals?|evaluations|benchmarks|tests?)$/;
 const INPUT_FOLDER = /^(fixtures?|__fixtures__|files|inputs|testdata)$/;
 const SUITE_NAME = /^(evals?|.+\.eval|eval[-_]queries|trigger[-_](tests|evals?|queries))\.(jsonc?|ya?ml)$/i;
 const DATA_NAME = /\.(json[cl]?|ya?ml)$/i;
@@ -43,7 +43,7 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
   const found: Discovery = { skills: [], candidates: [], aliases: new Map(), diagnostics: [] };
   const isExcluded = exclude.length > 0 ? ignoreMatcher(exclude) : () => false;
   const visit = (folder: Folder, outer: Place): void => {
-    if (isSite(folder) && folder.path !== ".") return;
+    if (folder.path !== "." && (isSite(folder) || isWorkspace(tree, folder))) return;
     if (folder.failure || outer.depth > LIMITS.folderDepth) {
       const cause = folder.failure ?? `it is over the limit of ${LIMITS.folderDepth} folders deep`;
       const report = reporter(found.diagnostics, null, folder.path);
