@@ -1,4 +1,7 @@
 import type { AnswerEvidence, TaskEvidence } from "../core/measurement.ts";
+import { mean } from "../stats/moments.ts";
+
+export { mean };
 
 /** The two arms of a comparison, as evidence names them. */
 export const SIDES = ["with_skill", "baseline"] as const;
@@ -14,8 +17,4 @@ export function answersOf({ runs, unpaired }: TaskRuns, side: Side): AnswerEvide
 /** The share of an answer's graded criteria and checks that passed, from 0 to 1. */
 export function scoreOf({ checks, grades = [] }: AnswerEvidence): number {
   return mean([...checks, ...grades.map(({ pass }) => pass)].map(Number));
-}
-
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

@@ -11,6 +11,14 @@ const ANY: TaskOutcome[] = ["win", "tie", "loss"];
 /** The runs of each task that are never skipped, and from which the judge's consistency is read. */
 export const OBSERVED_RUNS = 2;
 
+/**
+ * How many of a task's first runs count towards `on_suite`. Whether a later run is made depends on the earlier ones,
+ * which would bias any test that counted it. Criteria skip no run.
+ */
+export function countedRuns(runs: number, decider: Decider): number {
+  return decider === "criteria" ? runs : Math.min(runs, Math.max(OBSERVED_RUNS, Math.ceil(runs / 2)));
+}
+
 /** Whether the prompt fired in more than half of `runs` runs; `undefined` while that is open. */
 export function promptFired(seen: PromptEvidence["runs"], runs: number): boolean | undefined {
   const fired = seen.filter((run) => run?.fired === true).length;

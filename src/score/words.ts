@@ -1,6 +1,6 @@
 // What the terminal and the page both say. The page imports this file, so it needs nothing of Node's.
 
-import type { Interval, UpliftFigures } from "../core/measurement.ts";
+import type { Interval } from "../core/measurement.ts";
 import type { Spending } from "../core/model.ts";
 import { DASH, figure, plural } from "../core/text.ts";
 
@@ -14,15 +14,6 @@ export function baselineName(against: string): string {
   return (
     { none: "no skill", self: "a second draw of itself", placebo: "filler of the same length" }[against] ?? against
   );
-}
-
-/** The verdict as a sentence, with what it does and does not allow one to say. */
-export function verdictSentence({ verdict, wins, ties, losses, p_value: p }: UpliftFigures, against: string): string {
-  const record = `Against ${baselineName(against)} it won ${wins}, tied ${ties} and lost ${losses} of ${plural(wins + ties + losses, "task")}`;
-  if (against === "self") return `${record}. Both arms were the same, so any distance from 50 is noise.`;
-  if (verdict !== "inconclusive") return `It ${verdict}. ${record}, which chance would rarely give (p = ${p}).`;
-  const why = wins + losses < 6 ? "a verdict takes at least 6 untied tasks" : `chance could give that (p = ${p})`;
-  return `Inconclusive. ${record}; ${why}.`;
 }
 
 export function spendLine({ calls, tokens, cost_usd: cost }: Spending): string {

@@ -3,7 +3,8 @@ import type { TriggerFigures, UpliftFigures } from "../../src/core/measurement.t
 import { figure, plural } from "../../src/core/text.ts";
 import type { SkillReport } from "../../src/experiments/bench/report.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
-import { baselineName, verdictSentence } from "../../src/score/words.ts";
+import { verdictLines } from "../../src/score/verdict-words.ts";
+import { baselineName } from "../../src/score/words.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
 
 /** A skill's current figures, from the catalog or from a run. */
@@ -26,7 +27,7 @@ export function VerdictCard({ result, against }: { result: Result; against: stri
     );
   }
   // The sentence opens with the verdict itself, which makes the heading.
-  const sentence = verdictSentence(uplift, against);
+  const [sentence] = verdictLines({ uplift, on_suite: null }, against);
   const [, heading = "The noise floor", rest = sentence] =
     against === "self" ? [] : (/^(.*?)\. (.*)$/s.exec(sentence) ?? []);
   return (

@@ -8,7 +8,8 @@ import type {
   TriggerReport,
   UpliftReport,
 } from "../../experiments/bench/report.ts";
-import { baselineName, dollars, spendLine, verdictSentence, withInterval } from "../../score/words.ts";
+import { verdictLines } from "../../score/verdict-words.ts";
+import { baselineName, dollars, spendLine, withInterval } from "../../score/words.ts";
 import { style } from "../terminal.ts";
 
 const VERDICT_COLOURS = { helps: "green", hurts: "red", inconclusive: "yellow" } as const;
@@ -43,7 +44,7 @@ function skillView(skill: SkillReport, against: string): string {
   const label = skill.partial ? style("yellow", "  partial: a cut-down run, which counts towards no tier") : "";
   const explained = new Set(Object.values(unmeasured).map(({ message }) => message));
   const sections = [
-    uplift ? [verdictSentence(uplift, against), ...upliftDetails(uplift, against)] : [],
+    uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, against)] : [],
     trigger ? missLines(trigger) : [],
     uplift ? lostLines(uplift) : [],
     [

@@ -1,7 +1,8 @@
 import { REPORT_MARK } from "../../core/files.ts";
 import { isIncomplete } from "../../experiments/bench/gate.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
-import { verdictSentence, withInterval } from "../../score/words.ts";
+import { verdictLines } from "../../score/verdict-words.ts";
+import { withInterval } from "../../score/words.ts";
 import { plain } from "../terminal.ts";
 
 /** Besides markup, XML 1.0 has no way to write a lone surrogate or U+FFFE and U+FFFF. */
@@ -30,10 +31,11 @@ export function benchJunit({ skills, gate, against }: BenchReport): string {
   const cases = skills.map((skill) => ({ skill, end: ending(skill, gates.get(skill.id)) }));
   const count = (tag: string): number => cases.filter(({ end }) => end?.tag === tag).length;
   const totals = `name="skillgauge" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
-  const lines = cases.flatMap(({ skill: { id, uplift, trigger }, end }) => {
+  const lines = cases.flatMap(({ skill, end }) => {
+    const { id, uplift, trigger } = skill;
     const output = [
       `Uplift ${withInterval(uplift?.win_rate, uplift?.interval)}, trigger F1 ${withInterval(trigger?.f1, trigger?.interval)}.`,
-      ...(uplift ? [verdictSentence(uplift, against)] : []),
+      ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
       ...(gates.get(id)?.findings ?? []),
     ];
     return [

@@ -3,7 +3,8 @@ import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure } from "../../core/text.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
-import { baselineName, spendLine, verdictSentence, withInterval } from "../../score/words.ts";
+import { verdictLines } from "../../score/verdict-words.ts";
+import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
 import { leaderboard, profileLine } from "./catalog.ts";
@@ -72,7 +73,8 @@ export function benchMarkdown(report: BenchReport): string {
   return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
 
-function findings({ uplift, trigger, unmeasured, warnings }: SkillReport, against: string, gate: string[]): string[] {
+function findings(skill: SkillReport, against: string, gate: string[]): string[] {
+  const { uplift, trigger, unmeasured, warnings } = skill;
   const reasons = [unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
     reason ? [`Not measured: ${reason.message}`] : [],
   );
@@ -87,7 +89,7 @@ function findings({ uplift, trigger, unmeasured, warnings }: SkillReport, agains
   return [
     ...new Set([
       ...gate,
-      ...(uplift ? [verdictSentence(uplift, against)] : []),
+      ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
       ...reasons,
       ...misses,
       ...lost,

@@ -19,6 +19,8 @@ export interface Baseline {
   arm(skill: ArmSkill): ArmSkill | null;
   /** The other version's name and description, where there is one to compare triggers with. */
   listed?: ListedSkill;
+  /** The other version's, where there is one. */
+  contextTokens?: number;
   warning?: string;
 }
 
@@ -94,7 +96,7 @@ function versionBaseline(library: Library, version: AgentSkill): Baseline {
       describeDiagnostic(unread),
     );
   const held = armSkill(version, content);
-  return { arm: () => held, listed: listed(version) };
+  return { arm: () => held, listed: listed(version), contextTokens: version.contextTokens };
 }
 
 function absent(against: string): Baseline {

@@ -16,7 +16,7 @@ import { missingGrants, type Toolset } from "../../tools/toolset.ts";
 import type { Baseline } from "./against.ts";
 import type { Crew } from "./crew.ts";
 import type { BenchOptions } from "./options.ts";
-import { type TriggerReport, triggerReport, type UpliftReport, upliftReport } from "./report.ts";
+import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { TriggerSetup, UpliftSetup } from "./runs.ts";
 
 /** A skill that a run takes up. */
@@ -48,9 +48,11 @@ export type ColumnState<W, R> = { work: W } | { report: R } | { reason: Reason }
 export interface Job extends Subject {
   skillDigest: string;
   trigger: ColumnState<TriggerWork, TriggerReport>;
-  uplift: ColumnState<UpliftWork, UpliftReport>;
+  uplift: ColumnState<UpliftWork, UpliftFindings>;
   /** The share of tied tasks when it was last measured, for planning. */
   tieRate: number | null;
+  /** The context tokens of the version that it is compared with. */
+  tokensBefore?: number;
   warnings: string[];
 }
 
@@ -83,6 +85,7 @@ export function makeJob(subject: Subject, context: JobContext): Job {
     trigger: triggerState(subject, content, context, warnings),
     uplift: upliftState(subject, content, context, warnings),
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
+    tokensBefore: context.baseline?.contextTokens,
     warnings,
   };
 }
@@ -146,7 +149,9 @@ function upliftState(
   if (unread) return { reason: { code: unread.code, message: describeDiagnostic(unread) } };
   if (!columns.includes("uplift")) {
     const current = currentFigures("uplift", skill, content, stored);
-    return stored?.uplift && current.figures ? { report: upliftReport(stored.uplift, true) } : notAsked(current.reason);
+    return stored?.uplift && current.figures
+      ? { report: upliftFindings(stored.uplift, true, options.margin) }
+      : notAsked(current.reason);
   }
   const all = distinct(skill).tasks;
   warnings.push(...repeatWarning(skill.suite?.tasks ?? [], all, "task"));
@@ -179,7 +184,7 @@ function upliftState(
   const column = stored?.uplift;
   const sameTools = column?.lock_digest === context.toolset.lockDigest && (column.shell || !crew.shell);
   return column && sameTools && covers(column, column.tasks.length, work, context)
-    ? { report: upliftReport(column, true) }
+    ? { report: upliftFindings(column, true, options.margin) }
     : { work };
 }
 

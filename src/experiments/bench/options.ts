@@ -25,6 +25,10 @@ export interface BenchOptions extends SessionOptions, ModelFlags {
   gate?: boolean;
   minF1?: number;
   minUplift?: number;
+  /** With `gate`: also fail a skill whose `on_suite.verdict` is this. */
+  failOn?: "worse";
+  /** The points within which `on_suite` calls two arms the same. */
+  margin?: number;
   /** The true uplift for which a dry run says how many tasks are needed. */
   effect?: number;
   grants?: Grants;

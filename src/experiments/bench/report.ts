@@ -11,6 +11,7 @@ import type {
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import { plural } from "../../core/text.ts";
+import { type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
 import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 
 /** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
@@ -59,7 +60,7 @@ export interface BenchError {
   count: number;
 }
 
-export interface SkillReport {
+export interface SkillReport extends SuiteFigures {
   id: string;
   /** `null` for a skill that does not load. */
   name: string | null;
@@ -72,6 +73,8 @@ export interface SkillReport {
   /** Against an earlier version: its trigger F1 among the same rivals, and what the edit added to it. */
   trigger_before: TriggerFigures | null;
   trigger_change: number | null;
+  /** Against an earlier version: its `context_tokens`. */
+  context_tokens_before: number | null;
   /** Whether either column is. */
   partial: boolean;
   unmeasured: Record<string, Reason>;
@@ -159,6 +162,13 @@ export function upliftReport(column: UpliftColumn, reused: boolean): UpliftRepor
     .filter(({ runs }) => runs.every((run) => runOutcomes(run, decided_by).join() === "tie"))
     .map(({ prompt }) => prompt);
   return { ...column.figures, ...factsOf(column, reused), decided_by, lost, undiscriminating };
+}
+
+/** All that a skill's report takes from its uplift column, so that the evidence need not be kept. */
+export type UpliftFindings = UpliftReport & { suite: SuiteFigures };
+
+export function upliftFindings(column: UpliftColumn, reused: boolean, margin?: number): UpliftFindings {
+  return { ...upliftReport(column, reused), suite: suiteFigures(column, margin) };
 }
 
 /** The longer answer "nearly always" wins from this share of at least this many decided runs. */

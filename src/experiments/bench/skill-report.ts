@@ -4,6 +4,7 @@ import type { Library } from "../../library/library.ts";
 import { costOf, type Price } from "../../models/prices.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
+import { NO_COUNTED_RUN, NO_SUITE_FIGURES } from "../../score/on-suite.ts";
 import { round1 } from "../../stats/round.ts";
 import type { ColumnResult } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
@@ -12,8 +13,8 @@ import {
   type PricedArm,
   type SkillReport,
   triggerReport,
-  type UpliftReport,
-  upliftReport,
+  type UpliftFindings,
+  upliftFindings,
 } from "./report.ts";
 
 export interface Results {
@@ -35,11 +36,13 @@ function settle<C, R>(
 export function skillReport(
   job: Job,
   results: Results,
-  { comparison, price }: { comparison: boolean; price: Price | null },
+  { comparison, price, options }: { comparison: boolean; price: Price | null; options?: { margin?: number } },
 ): SkillReport {
   const { id, name, contextTokens } = job.skill;
   const trigger = settle(job.trigger, results.trigger, triggerReport);
-  const uplift = settle(job.uplift, results.uplift, upliftReport);
+  const uplift = settle(job.uplift, results.uplift, (column, reused) =>
+    upliftFindings(column, reused, options?.margin),
+  );
   const score = skillScore(contextTokens, trigger, uplift);
   const unscored: Reason = { code: "comparison", message: "A comparison gives no score." };
   const before = results.trigger?.before;
@@ -53,10 +56,16 @@ export function skillReport(
     efficiency: round1(efficiency(contextTokens)),
     trigger: trigger.figures ?? null,
     uplift: uplift.figures ? priced(uplift.figures, price) : null,
+    ...(uplift.figures?.suite ?? NO_SUITE_FIGURES),
+    context_tokens_before: job.tokensBefore ?? null,
     trigger_before: before ?? null,
     trigger_change: before && trigger.figures ? round1(exactF1(trigger.figures) - exactF1(before)) : null,
     partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
-    unmeasured: { ...score.unmeasured, ...(comparison && { skill_score: unscored }) },
+    unmeasured: {
+      ...score.unmeasured,
+      ...(uplift.figures?.suite.on_suite === null && { on_suite: NO_COUNTED_RUN }),
+      ...(comparison && { skill_score: unscored }),
+    },
     errors: notes.flatMap(({ errors }) => errors),
     warnings: [
       ...new Set([
@@ -68,7 +77,7 @@ export function skillReport(
   };
 }
 
-function priced(uplift: UpliftReport, price: Price | null): SkillReport["uplift"] {
+function priced({ suite: _, ...uplift }: UpliftFindings, price: Price | null): SkillReport["uplift"] {
   const arm = (figures: ArmFigures): PricedArm => {
     const cost = costOf(price, { input: figures.input_tokens, output: figures.output_tokens, cached: 0 });
     return { ...figures, cost_usd: cost === null ? null : Number(cost.toPrecision(3)) };
@@ -92,6 +101,8 @@ export function unloadableReport({ id, diagnostics }: Library["unloadable"][numb
     efficiency: null,
     trigger: null,
     uplift: null,
+    ...NO_SUITE_FIGURES,
+    context_tokens_before: null,
     trigger_before: null,
     trigger_change: null,
     partial: false,
