@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { CatalogEntry, CatalogRow } from "../src/catalog/schema.ts";
+import { IMPORTED_RUNNER } from "../src/core/profile.ts";
 import { THRESHOLDS, type Tier } from "../src/score/tiers.ts";
 import { TIERS } from "../src/score/words.ts";
 import { Dash, Tip } from "./figures.tsx";
@@ -20,6 +21,11 @@ export const PARTIAL: Caveat = {
   meaning: "The run was cut down to fewer runs, tasks or prompts. It counts towards no tier.",
 };
 
+const IMPORTED: Caveat = {
+  label: "imported",
+  meaning: "Another tool ran these trials, and skillgauge cannot tell whether it ran them fairly. They count towards no tier.",
+};
+
 export function attemptCaveat(attempts: number): Caveat | false {
   return (
     attempts > 1 && {
@@ -38,6 +44,7 @@ export function caveatsOf({ measurement, unmeasured }: CatalogRow): Caveat[] {
       label: `stale ${column}`,
       meaning: unmeasured[column === "trigger" ? "trigger_accuracy" : "quality_uplift"]?.message ?? "",
     })),
+    measurement.runner === IMPORTED_RUNNER && IMPORTED,
     partial && PARTIAL,
     without_scripts && {
       label: "scripts not run",

@@ -4,7 +4,7 @@ import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Profile, Reason } from "../core/measurement.ts";
-import { BUILTIN_RUNNER, describeProfile } from "../core/profile.ts";
+import { BUILTIN_RUNNER, describeProfile, IMPORTED_RUNNER } from "../core/profile.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { readContent } from "../library/content.ts";
 import { type History, readHistory } from "../library/git.ts";
@@ -122,6 +122,7 @@ export async function compileCatalog(library: Library, out: string, options: Com
       invalid: row.invalid,
       size: suiteSize(skill),
       drafted: Boolean(skill.suite?.draftedBy),
+      imported: assessment.row.measurement?.runner === IMPORTED_RUNNER,
       measured: assessment.measured,
       updated: history?.bySkill.get(skill.id)?.updated ?? null,
       today,

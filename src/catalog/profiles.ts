@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
+import { IMPORTED_RUNNER } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import type { MeasurementSummary } from "../score/columns.ts";
 import { unsupportedFigures } from "../score/figures.ts";
@@ -81,10 +82,10 @@ export interface Coverage {
   columns: number;
 }
 
-/** Best first: the embedded model last, then by coverage. A profile with nothing current comes after all others. */
+/** Best first: imports after what was measured here, the embedded model last, then by coverage. A profile with nothing current comes after all others. */
 export function byCoverage(a: Coverage, b: Coverage): number {
   const rank = ({ profile, skills }: Coverage): number =>
-    (skills === 0 ? 2 : 0) + (profile.model.startsWith("local:") ? 1 : 0);
+    (skills === 0 ? 3 : 0) + (profile.runner === IMPORTED_RUNNER ? 1 : profile.model.startsWith("local:") ? 2 : 0);
   return (
     rank(a) - rank(b) ||
     b.skills - a.skills ||

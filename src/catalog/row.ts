@@ -64,7 +64,7 @@ export function assess(
               (column) => ({ trigger, uplift })[column].reason?.code === "stale",
             ),
             partial: columns.some(({ partial }) => partial),
-            without_scripts: content.hasScripts && stored.uplift?.shell === false,
+            without_scripts: content.hasScripts && stored.uplift?.shell === false && !stored.uplift.imported_from,
             file: stored.file,
           }
         : null,

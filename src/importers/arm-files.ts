@@ -1,5 +1,6 @@
 // One folder for each arm, with ARM/TASK-grading.json, TASK-output.md and TASK-config.json.
 
+import { groupBy } from "../core/lists.ts";
 import { childPath, type Folder, parentPath } from "../library/discover/tree.ts";
 import type { ArmName } from "../library/discover/workspaces.ts";
 import { readGrading } from "./grades.ts";
@@ -16,7 +17,7 @@ export function readTaskFiles(source: Source, folder: Folder, arm: ArmName): Rec
     const [, task, run = "", kind] = TASK_FILE.exec(name) ?? [];
     return task ? [{ path: childPath(folder.path, name), task, stem: task + run, grading: kind === "grading.json" }] : [];
   });
-  return [...Map.groupBy(named, ({ stem }) => stem)].flatMap(([stem, files]) => {
+  return [...groupBy(named, ({ stem }) => stem)].flatMap(([stem, files]) => {
     const [grading, answer] = [files.find((file) => file.grading), files.find((file) => !file.grading)];
     if (!grading) return skip(source, answer?.path ?? folder.path, "ungraded", "It has no grading file.") ?? [];
     const facts = factsIn(source, folder.path, [`${stem}-config.json`, `${stem}_config.json`]);

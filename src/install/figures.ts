@@ -1,4 +1,5 @@
 import type { Reason } from "../core/measurement.ts";
+import { IMPORTED_RUNNER } from "../core/profile.ts";
 import type { Tier } from "../score/tiers.ts";
 import type { Offer } from "./source.ts";
 
@@ -16,6 +17,8 @@ export interface SkillFigures {
   model: string | null;
   stale: string[];
   partial: boolean;
+  /** Another tool ran the trials. */
+  imported: boolean;
   /** `null` when the source does not say. */
   has_scripts: boolean | null;
   unmeasured: Record<string, Reason>;
@@ -50,6 +53,7 @@ export function figuresOf({ id, name, listed }: Offer): SkillFigures {
     model: measurement?.model ?? null,
     stale: measurement?.stale ?? [],
     partial: measurement?.partial ?? false,
+    imported: measurement?.runner === IMPORTED_RUNNER,
     has_scripts: listed?.has_scripts ?? null,
     unmeasured: { ...Object.fromEntries(reasons), ...(!listed?.tier && { tier: listed ? INVALID : NO_CATALOG }) },
   };

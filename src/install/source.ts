@@ -19,6 +19,7 @@ export const listedSchema = z.object({
   measurement: z
     .object({
       model: z.string(),
+      runner: z.string().optional(),
       uplift_interval: z.tuple([z.number(), z.number()]).nullish(),
       verdict: z.string().nullish(),
       stale: z.array(z.string()).optional(),

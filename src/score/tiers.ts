@@ -14,6 +14,8 @@ export interface TierFacts {
   invalid: boolean;
   size: SuiteSize;
   drafted: boolean;
+  /** Its figures under the profile in use are another tool's. */
+  imported?: boolean;
   /** `null` while the skill has never been measured in full. A stale or partial column has a reason, not figures. */
   measured: { trigger: Figures<TriggerFigures>; uplift: Figures<UpliftFigures> } | null;
   /** Both `YYYY-MM-DD`. */
@@ -59,7 +61,8 @@ export function assessTier(facts: TierFacts): TierResult {
       };
 }
 
-function verifiedShortfalls({ size, drafted, measured, requireHelps }: TierFacts): string[] {
+function verifiedShortfalls({ size, drafted, imported, measured, requireHelps }: TierFacts): string[] {
+  if (imported) return ["Its figures are imported, and an import earns no tier. Run `skillgauge bench`."];
   const unmet: string[] = [];
   const small = sizeShortfall(size);
   if (small) unmet.push(`The suite needs ${small}.`);

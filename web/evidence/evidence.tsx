@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Column, Measurement, Provenance } from "../../src/core/measurement.ts";
-import { NO_JUDGE } from "../../src/core/profile.ts";
+import { IMPORTED_RUNNER, NO_JUDGE, RECORDED_JUDGE } from "../../src/core/profile.ts";
 import { Dash, Section, Table } from "../figures.tsx";
 import { CaveatTag, PARTIAL } from "../labels.tsx";
 import { TriggerEvidence } from "./triggers.tsx";
@@ -56,14 +56,14 @@ function ProvenanceTable({ measurement: { profile, uplift, trigger } }: { measur
           <Digest value={provenance.skill_digest} />
         </td>
         <td>
-          <Digest value={provenance.lock_digest} />
+          {profile.runner === IMPORTED_RUNNER ? <Dash reason={{ message: "Another tool ran the trials." }} /> : <Digest value={provenance.lock_digest} />}
         </td>
         <td class="number">{provenance.protocol_version}</td>
         <td class="number">{provenance.attempts}</td>
       </tr>
     );
   const judge =
-    profile.judge === NO_JUDGE ? "no judge" : `judged by ${profile.judge === profile.model ? "itself" : profile.judge}`;
+    { [NO_JUDGE]: "no judge", [RECORDED_JUDGE]: "with its recorded grades" }[profile.judge] ?? `judged by ${profile.judge === profile.model ? "itself" : profile.judge}`;
   return (
     <Section id="provenance" title="What was measured">
       <Table

@@ -1,16 +1,29 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { AnswerEvidence, RunEvidence, TaskEvidence, TaskOutcome } from "../../src/core/measurement.ts";
-import { excerpt, plural } from "../../src/core/text.ts";
+import { excerpt } from "../../src/core/text.ts";
+import { answersOf, mean, SIDES, type Side, scoreOf } from "../../src/score/scores.ts";
 import { type Decider, isSplit, runOutcomes } from "../../src/score/votes.ts";
 import { hrefWith } from "../route.ts";
+import { Answer, Text } from "./answer.tsx";
 
 const OUTCOMES: Record<TaskOutcome, string> = { win: "won", tie: "tied", loss: "lost" };
 
 /** The two arms' names. */
 export type Arms = [withSkill: string, baseline: string];
 
+function percent(answers: AnswerEvidence[]): string {
+  return `${Math.round(100 * mean(answers.map(scoreOf)))}%`;
+}
+
+function taskLabel({ task, decider, undiscriminating }: TaskProps): string {
+  if (decider === "criteria") return SIDES.map((side) => percent(answersOf(task, side))).join(" against ");
+  return undiscriminating ? "no winner in any run" : task.runs.map((run) => runLabel(run, decider)).join(" · ");
+}
+
 function runLabel(run: RunEvidence | null, decider: Decider): string {
+  // Criteria decide by the arms' means, so no single run is won or lost.
+  if (run && decider === "criteria") return SIDES.map((side) => percent([run[side]])).join(" against ");
   const [outcome, ...others] = runOutcomes(run, decider);
   if (!outcome || others.length > 0) return "unsettled";
   return decider === "judge" && isSplit(run) ? "split" : OUTCOMES[outcome];
@@ -23,9 +36,11 @@ interface TaskProps {
   arms: Arms;
   /** It told the arms apart in no run. */
   undiscriminating: boolean;
+  imported: boolean;
 }
 
-export function Task({ task, number, decider, arms, undiscriminating }: TaskProps): VNode {
+export function Task(props: TaskProps): VNode {
+  const { task, number } = props;
   const [open, setOpen] = useState(number === 1);
   return (
     <details
@@ -40,15 +55,15 @@ export function Task({ task, number, decider, arms, undiscriminating }: TaskProp
           {excerpt(task.prompt, 220)}
         </span>
         <small>
-          {undiscriminating ? "no winner in any run" : task.runs.map((run) => runLabel(run, decider)).join(" · ")}
+          {taskLabel(props)}
         </small>
       </summary>
-      {open && <TaskBody task={task} number={number} decider={decider} arms={arms} />}
+      {open && <TaskBody {...props} />}
     </details>
   );
 }
 
-function TaskBody({ task, number, decider, arms }: Omit<TaskProps, "undiscriminating">): VNode {
+function TaskBody({ task, number, decider, arms, imported }: TaskProps): VNode {
   // The first run shown is one that went the way the task did.
   const [shown, show] = useState(
     Math.max(
@@ -56,7 +71,9 @@ function TaskBody({ task, number, decider, arms }: Omit<TaskProps, "undiscrimina
       task.runs.findIndex((run) => runOutcomes(run, decider).join() === task.outcome),
     ),
   );
-  const run = task.runs[shown];
+  const run = task.runs[shown] ?? null;
+  const unpaired = SIDES.flatMap((side) => (task.unpaired?.[side] ?? []).map((answer) => ({ [side]: answer })));
+  const answers: Partial<Record<Side, AnswerEvidence>> | undefined = run ?? unpaired[shown - task.runs.length];
   return (
     <div class="task-body">
       <div class="pair">
@@ -66,9 +83,9 @@ function TaskBody({ task, number, decider, arms }: Omit<TaskProps, "undiscrimina
           </h3>
           <Text text={task.prompt} />
         </div>
-        {task.criteria.length > 0 && (
+        {task.criteria.length > 0 && decider !== "criteria" && (
           <div>
-            <h3>Criteria, which neither arm saw</h3>
+            <h3>{imported ? "Criteria" : "Criteria, which neither arm saw"}</h3>
             <ul>
               {task.criteria.map((criterion) => (
                 <li key={criterion} dir="auto">
@@ -80,84 +97,28 @@ function TaskBody({ task, number, decider, arms }: Omit<TaskProps, "undiscrimina
         )}
       </div>
       <fieldset class="segments" aria-label={`Runs of task ${number}`}>
-        {task.runs.map((item, index) => (
+        {[...task.runs.map((item) => runLabel(item, decider)), ...unpaired.map(() => "one arm")].map((label, index) => (
           <button key={index} type="button" aria-pressed={index === shown} onClick={() => show(index)}>
-            Run {index + 1}: {runLabel(item, decider)}
+            Run {index + 1}: {label}
           </button>
         ))}
       </fieldset>
-      {run ? (
-        <>
-          <div class="pair">
+      {answers ? (
+        <div class="pair">
+          {SIDES.map((side, index) => (
             <Answer
-              title={arms[0]}
-              answer={run.with_skill}
+              key={side}
+              title={arms[index] ?? side}
+              answer={answers[side]}
               checks={task.checks}
-              won={runLabel(run, decider) === "won"}
+              better={decider !== "criteria" && runLabel(run, decider) === (index === 0 ? "won" : "lost")}
             />
-            <Answer
-              title={arms[1]}
-              answer={run.baseline}
-              checks={task.checks}
-              won={runLabel(run, decider) === "lost"}
-            />
-          </div>
-          {decider === "judge" && <Judgements run={run} arms={arms} />}
-        </>
+          ))}
+        </div>
       ) : (
         <p>An arm gave no answer in this run. The other runs settled the task.</p>
       )}
-    </div>
-  );
-}
-
-/** Text as it was written, since that is what the judge read. */
-function Text({ text }: { text: string }): VNode {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1)
-    <div class="text" dir="auto" tabIndex={0}>
-      {text.trim() === "" ? <i>No text.</i> : text}
-    </div>
-  );
-}
-
-function Answer({
-  title,
-  answer,
-  checks,
-  won,
-}: {
-  title: string;
-  answer: AnswerEvidence;
-  checks: string[];
-  won: boolean;
-}): VNode {
-  const { output } = answer.tokens;
-  return (
-    <div class={`answer ${won ? "won" : ""}`}>
-      <h3>
-        {title} {won && <span class="tag better">better</span>}{" "}
-        {output !== null && <small>{plural(output, "token")}</small>}
-      </h3>
-      <Text text={answer.text} />
-      {answer.files.map(({ path, size_bytes: size, text }) => (
-        <details key={path} class="file" open={answer.files.length === 1}>
-          <summary>
-            Wrote <code>{path}</code> <small>{plural(size, "byte")}</small>
-          </summary>
-          <Text text={text ?? "A binary file, not shown."} />
-        </details>
-      ))}
-      {checks.length > 0 && (
-        <ul class="checks">
-          {checks.map((check, index) => (
-            <li key={index}>
-              <b class={answer.checks[index] ? "win" : "loss"}>{answer.checks[index] ? "passed" : "failed"}</b>{" "}
-              <span>{check}</span>
-            </li>
-          ))}
-        </ul>
-      )}
+      {run && decider === "judge" && <Judgements run={run} arms={arms} />}
     </div>
   );
 }

@@ -9,6 +9,12 @@ import { type Arms, Task } from "./tasks.tsx";
 
 const UNCOUNTED = "The model's server did not count the tokens of every answer.";
 
+const LEADS: Record<UpliftColumn["decided_by"], string> = {
+  judge: "The judge read each pair blind. A run is won or lost only when it picks the same answer in both orders.",
+  checks: "The suite's mechanical checks decided alone: no judge read the answers.",
+  criteria: "An answer's score is the share of its criteria that it passed. The arm with the higher mean wins the task.",
+};
+
 const MEANS: { key: keyof ArmFigures; name: string; missing: string }[] = [
   { key: "characters", name: "Characters", missing: "No run has two answers." },
   { key: "input_tokens", name: "Tokens in", missing: UNCOUNTED },
@@ -28,6 +34,7 @@ export function UpliftEvidence({
   const report = upliftReport(column, false);
   const arms: Arms = ["With the skill", against === "none" ? "Without it" : `With ${baselineName(against)}`];
   const judged = column.decided_by === "judge";
+  const imported = column.imported_from !== undefined;
   const fact = (value: string, words: string): VNode => (
     <li>
       <b>{value}</b> {words}
@@ -37,11 +44,7 @@ export function UpliftEvidence({
     <Section
       id="tasks"
       title="The answers, side by side"
-      lead={
-        judged
-          ? "The judge read each pair blind. A run is won or lost only when it picks the same answer in both orders."
-          : "The suite's mechanical checks decided alone: no judge read the answers."
-      }
+      lead={[imported && `Imported from ${column.imported_from}.`, LEADS[column.decided_by]].filter(Boolean).join(" ")}
     >
       <ColumnNotices what="answers" stale={stale} warnings={column.warnings} />
       {lengthWarning(report).map((warning) => (
@@ -57,7 +60,7 @@ export function UpliftEvidence({
               {[report.with_skill[key], report.baseline[key]].map((value, arm) => (
                 <td key={arm} class="number">
                   {value === null ? (
-                    <Dash reason={{ message: missing }} />
+                    <Dash reason={{ message: imported ? "It was not recorded for every answer." : missing }} />
                   ) : key === "checks_passed" ? (
                     `${figure(value)}%`
                   ) : (
@@ -76,7 +79,7 @@ export function UpliftEvidence({
             `${report.undiscriminating.length} of ${column.tasks.length}`,
             "tasks that told the arms apart in no run",
           )}
-          {fact(`up to ${plural(column.runs, "run")}`, "of each task, which takes the outcome of more than half")}
+          {fact(`up to ${plural(column.runs, "run")}`, column.decided_by === "criteria" ? "of each task in each arm" : "of each task, which takes the outcome of more than half")}
         </ul>
       </div>
       <div class="card">
@@ -87,6 +90,7 @@ export function UpliftEvidence({
             number={index + 1}
             decider={column.decided_by}
             arms={arms}
+            imported={imported}
             undiscriminating={report.undiscriminating.includes(task.prompt)}
           />
         ))}

@@ -1,5 +1,5 @@
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
-import { describeProfile } from "../../core/profile.ts";
+import { describeProfile, IMPORTED_RUNNER } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
@@ -67,6 +67,7 @@ function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {
 /** What a reader must know before trusting a row's figures. */
 function caveats({ measurement, tier }: CatalogEntry): string[] {
   return [
+    ...(measurement?.runner === IMPORTED_RUNNER ? ["imported"] : []),
     ...(measurement?.partial ? ["partial"] : []),
     ...(measurement?.stale ?? []).map((column) => `stale ${column}`),
     ...(measurement?.without_scripts ? ["scripts not run"] : []),
@@ -79,7 +80,7 @@ export function profileLine({ profile, rankings }: Catalog): string {
   if (!profile) return "Nothing is measured yet: run `skillgauge bench`.";
   const why =
     profile.chosen_by === "coverage"
-      ? " No profile is named, so this is the one that covers most skills, the embedded model last."
+      ? " No profile is named, so this is the one that covers most skills, imports and the embedded model last."
       : "";
   const others = rankings.length > 0 ? ` Ranked apart: ${rankings.map(describeProfile).join("; ")}.` : "";
   return `Profile: ${describeProfile(profile)}.${why}${others}`;

@@ -1,0 +1,99 @@
+import type { VNode } from "preact";
+import type { AnswerEvidence, FileEvidence, TranscriptEntry } from "../../src/core/measurement.ts";
+import { plural } from "../../src/core/text.ts";
+
+/** Text as it was written, since that is what the judge read. */
+export function Text({ text }: { text: string }): VNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1)
+    <div class="text" dir="auto" tabIndex={0}>
+      {text.trim() === "" ? <i>No text.</i> : text}
+    </div>
+  );
+}
+
+interface AnswerProps {
+  title: string;
+  /** Absent in an imported run that only the other arm has. */
+  answer: AnswerEvidence | undefined;
+  checks: string[];
+  better: boolean;
+}
+
+export function Answer({ title, answer, checks, better }: AnswerProps): VNode {
+  const output = answer?.tokens.output ?? null;
+  return (
+    <div class={`answer ${better ? "won" : ""}`}>
+      <h3>
+        {title} {better && <span class="tag better">better</span>}{" "}
+        {output !== null && <small>{plural(output, "token")}</small>}
+      </h3>
+      {answer ? (
+        <AnswerBody answer={answer} checks={checks} />
+      ) : (
+        <p class="remark">This arm has no such run. It is missing, not failed: each arm is scored on the runs that it has.</p>
+      )}
+    </div>
+  );
+}
+
+function AnswerBody({ answer, checks }: { answer: AnswerEvidence; checks: string[] }): VNode {
+  const { files, deleted = [], transcript = [], grades = [], uncut_characters: uncut } = answer;
+  const results: typeof grades = [
+    ...grades,
+    ...checks.map((criterion, index) => ({ criterion, pass: answer.checks[index] === true })),
+  ];
+  return (
+    <>
+      {answer.unrecorded ? <p class="remark">The answer was not recorded, only its grades.</p> : <Text text={answer.text} />}
+      {uncut !== undefined && (
+        <p class="remark">Cut to keep the measurement small. The whole answer had {plural(uncut, "character")}.</p>
+      )}
+      {files.map((file) => (
+        <WrittenFile key={file.path} file={file} open={files.length === 1} />
+      ))}
+      {deleted.map((path) => (
+        <p key={path} class="remark">
+          Deleted <code>{path}</code>
+        </p>
+      ))}
+      {transcript.length > 0 && (
+        <details class="file transcript">
+          <summary>
+            Transcript <small>{plural(transcript.length, "message")}</small>
+          </summary>
+          <Text text={transcript.map((entry) => `[${speaker(entry)}]\n${entry.text}`).join("\n\n")} />
+        </details>
+      )}
+      {results.length > 0 && (
+        <ul class="checks">
+          {results.map(({ criterion, pass, reasoning }, index) => (
+            <li key={index}>
+              <b class={pass ? "win" : "loss"}>{pass ? "passed" : "failed"}</b>{" "}
+              <span dir="auto">
+                {criterion} {reasoning && <small class="line">{reasoning}</small>}
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function speaker({ role, tool }: TranscriptEntry): string {
+  return tool === undefined ? role : role === "tool" ? `result of ${tool}` : `call to ${tool}`;
+}
+
+function WrittenFile({ file, open }: { file: FileEvidence; open: boolean }): VNode {
+  const { path, size_bytes: size, text, type, extracted } = file;
+  return (
+    <details class="file" open={open}>
+      <summary>
+        Wrote <code>{path}</code> <small>{[type, plural(size, "byte")].filter(Boolean).join(", ")}</small>
+      </summary>
+      {text === null && <p class="remark">{extracted ? "A binary file. This is its text:" : "A binary file, not shown."}</p>}
+      {(text !== null || extracted) && <Text text={text ?? extracted ?? ""} />}
+    </details>
+  );
+}
