@@ -23,7 +23,8 @@ export const PARTIAL: Caveat = {
 
 const IMPORTED: Caveat = {
   label: "imported",
-  meaning: "Another tool ran these trials, and skillgauge cannot tell whether it ran them fairly. They count towards no tier.",
+  meaning:
+    "Another tool ran these trials, and skillgauge cannot tell whether it ran them fairly. They count towards no tier.",
 };
 
 export function attemptCaveat(attempts: number): Caveat | false {

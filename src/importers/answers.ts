@@ -20,7 +20,9 @@ export function outputsOf(source: Source, run: Folder): RecordedRun["outputs"] {
     skipLinks(source, folder);
     const shown = (name: string): boolean => !name.startsWith(".") && !(inner === "." && BOOKKEEPING.test(name));
     return [
-      ...folder.files.filter(shown).map((name) => ({ path: childPath(folder.path, name), name: childPath(inner, name) })),
+      ...folder.files
+        .filter(shown)
+        .map((name) => ({ path: childPath(folder.path, name), name: childPath(inner, name) })),
       ...folder.folders
         .filter((name) => shown(name) && depth < LIMITS.folderDepth)
         .flatMap((name) => below(source.tree.folder(childPath(folder.path, name)), childPath(inner, name), depth + 1)),
@@ -28,7 +30,9 @@ export function outputsOf(source: Source, run: Folder): RecordedRun["outputs"] {
   };
   skipLinks(source, run);
   const hasOutputs = run.folders.includes("outputs");
-  const beside = run.files.filter((name) => REPLY.test(name) || TRANSCRIPT.test(name) || (!hasOutputs && /^[^.].*\.md$/.test(name)));
+  const beside = run.files.filter(
+    (name) => REPLY.test(name) || TRANSCRIPT.test(name) || (!hasOutputs && /^[^.].*\.md$/.test(name)),
+  );
   return [
     ...beside.map((name) => ({ path: childPath(run.path, name), name })),
     ...(hasOutputs ? below(source.tree.folder(childPath(run.path, "outputs")), ".", 0) : []),
@@ -51,12 +55,18 @@ export function answerReader(source: Source): (run: RecordedRun) => RecordedAnsw
     });
     if (unread.length > 0) {
       const limit = `${LIMITS.importedFiles} files and ${megabytes(LIMITS.importedRunBytes)} a run, and ${megabytes(LIMITS.importedBytes)} in all`;
-      skip(source, unread[0]?.path ?? file, "too-large", `${plural(unread.length, "output")} left out: the limit is ${limit}.`);
+      skip(
+        source,
+        unread[0]?.path ?? file,
+        "too-large",
+        `${plural(unread.length, "output")} left out: the limit is ${limit}.`,
+      );
     }
     const texts = read.filter(({ encoding }) => encoding === "utf8");
     const transcript = texts.find(({ path }) => TRANSCRIPT.test(path));
     const written = read.filter(({ path }) => !TRANSCRIPT.test(path));
-    const alone = written.length === 1 ? texts.find((each) => each === written[0] && /\.(md|txt)$/i.test(each.path)) : undefined;
+    const alone =
+      written.length === 1 ? texts.find((each) => each === written[0] && /\.(md|txt)$/i.test(each.path)) : undefined;
     const reply = texts.find(({ path }) => REPLY.test(path)) ?? alone;
     if (written.length === 0 && text === undefined) return undefined;
     const files = written.filter(({ path, content }) => path !== reply?.path || content !== reply.content);

@@ -15,7 +15,9 @@ export function holdsTaskFiles({ files }: Folder): boolean {
 export function readTaskFiles(source: Source, folder: Folder, arm: ArmName): RecordedRun[] {
   const named = folder.files.flatMap((name) => {
     const [, task, run = "", kind] = TASK_FILE.exec(name) ?? [];
-    return task ? [{ path: childPath(folder.path, name), task, stem: task + run, grading: kind === "grading.json" }] : [];
+    return task
+      ? [{ path: childPath(folder.path, name), task, stem: task + run, grading: kind === "grading.json" }]
+      : [];
   });
   return [...groupBy(named, ({ stem }) => stem)].flatMap(([stem, files]) => {
     const [grading, answer] = [files.find((file) => file.grading), files.find((file) => !file.grading)];

@@ -13,7 +13,7 @@ export function withBenchmark(source: Source, file: string, runs: RecordedRun[])
   if (!document) return runs;
   const { skill, model, date } = { ...factsOf(document), ...factsOf(document.get("metadata")) };
   const graded = gradesIn(runs.length > 0 ? { ...source, skipped: [] } : source, file, document);
-  const own = graded.flatMap(({ arm, label = "", skill: named, ...found }) => {
+  const own = graded.flatMap(({ arm, label = "", skill: named, ...found }): RecordedRun[] => {
     const task = found.name ?? found.id;
     const place = { file, folder: parentPath(file), outputs: [], skill: named === skill ? undefined : named };
     return arm && task ? [{ ...found, ...place, arm, label, task }] : [];
@@ -21,7 +21,12 @@ export function withBenchmark(source: Source, file: string, runs: RecordedRun[])
   const taskCount = (all: RecordedRun[]): number => new Set(all.map((run) => `${run.folder}/${run.task}`)).size;
   const extra = taskCount(own) - taskCount(runs);
   if (runs.length > 0 && extra > 0)
-    skip(source, file, "no-folder", `It lists ${plural(extra, "more task")} than the folders beside it, which are used instead.`);
+    skip(
+      source,
+      file,
+      "no-folder",
+      `It lists ${plural(extra, "more task")} than the folders beside it, which are used instead.`,
+    );
   if (runs.length === 0 && own.length < graded.length)
     skip(source, file, "no-arm", `It has ${plural(graded.length - own.length, "run")} with no task or no known arm.`);
   else if (runs.length + own.length === 0 && /with[-_]skill/.test(JSON.stringify(document.value)))

@@ -48,7 +48,10 @@ export function evalFinder(source: Source): (run: RecordedRun, start: string) =>
   const known = new Map<string, Eval[]>();
   const evalsAt = (path: string): Eval[] => {
     const folder = source.tree.folder(path);
-    const folders = [folder, ...(folder.folders.includes("evals") ? [source.tree.folder(childPath(path, "evals"))] : [])];
+    const folders = [
+      folder,
+      ...(folder.folders.includes("evals") ? [source.tree.folder(childPath(path, "evals"))] : []),
+    ];
     const evals = known.get(path) ?? folders.flatMap((each) => readEvals(source, each));
     known.set(path, evals);
     return evals;

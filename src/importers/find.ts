@@ -29,7 +29,9 @@ export function findRuns(source: Source, path: string): RecordedRun[] {
       if (tasks.length > 0 || holdsTaskFiles(child)) skipLinks(source, child);
       if (holdsTaskFiles(child)) return readTaskFiles(source, child, arm);
       if (tasks.length === 0) return readRuns(source, child, { ...arm, task: folder.path, shared });
-      return tasks.flatMap((task) => readRuns(source, task, { ...arm, task: childPath(folder.path, nameOf(task.path)) }));
+      return tasks.flatMap((task) =>
+        readRuns(source, task, { ...arm, task: childPath(folder.path, nameOf(task.path)) }),
+      );
     });
     return addBenchmarks(source, folder, runs);
   };

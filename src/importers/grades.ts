@@ -42,7 +42,11 @@ function gradeList(field: Field): Field[] | undefined {
 export function gradesIn(source: Source, file: string, field: Field, outer: Omit<Graded, "grades"> = {}): Graded[] {
   const named = ARM.map((key) => armOf(textAt(field, key) ?? "")).find(Boolean);
   // A `run_id` such as `eval-1-with_skill` holds the task's name, which is no model's.
-  const known = { ...outer, ...(named && { arm: named.arm, label: field.get("run_id").present ? "" : named.label }), ...factsOf(field) };
+  const known = {
+    ...outer,
+    ...(named && { arm: named.arm, label: field.get("run_id").present ? "" : named.label }),
+    ...factsOf(field),
+  };
   const items = gradeList(field);
   if (items && items.length > LIMITS.criteria)
     return skip(source, file, "too-large", `A run has over ${LIMITS.criteria} criteria, which is the limit.`) ?? [];

@@ -31,8 +31,13 @@ export function readRuns(source: Source, folder: Folder, { task, shared, ...arm 
   const graded = numbered.some((run) => gradingFile(source, run));
   if (graded && own) skip(source, own, "copy", "The run folders beside it have grades of their own.");
   const common = { ...factsIn(source, task, ["eval_metadata.json"]), folder: parentPath(task), task: nameOf(task) };
-  const record = (file: string, { arm: _arm, label: _label, ...found }: Graded, run: Folder | undefined): RecordedRun => {
-    const facts = run && factsIn(source, run.path, ["timing.json", "run_info.json", "config.json", "eval_metadata.json"]);
+  const record = (
+    file: string,
+    { arm: _arm, label: _label, ...found }: Graded,
+    run: Folder | undefined,
+  ): RecordedRun => {
+    const facts =
+      run && factsIn(source, run.path, ["timing.json", "run_info.json", "config.json", "eval_metadata.json"]);
     const outputs = run ? outputsOf(source, run) : [];
     const above = outputs.length === 0 && run !== folder && numbered.length === 1;
     return { ...found, ...common, ...facts, ...arm, file, outputs: above ? outputsOf(source, folder) : outputs };

@@ -31,7 +31,9 @@ export function Answer({ title, answer, checks, better }: AnswerProps): VNode {
       {answer ? (
         <AnswerBody answer={answer} checks={checks} />
       ) : (
-        <p class="remark">This arm has no such run. It is missing, not failed: each arm is scored on the runs that it has.</p>
+        <p class="remark">
+          This arm has no such run. It is missing, not failed: each arm is scored on the runs that it has.
+        </p>
       )}
     </div>
   );
@@ -45,7 +47,11 @@ function AnswerBody({ answer, checks }: { answer: AnswerEvidence; checks: string
   ];
   return (
     <>
-      {answer.unrecorded ? <p class="remark">The answer was not recorded, only its grades.</p> : <Text text={answer.text} />}
+      {answer.unrecorded ? (
+        <p class="remark">The answer was not recorded, only its grades.</p>
+      ) : (
+        <Text text={answer.text} />
+      )}
       {uncut !== undefined && (
         <p class="remark">Cut to keep the measurement small. The whole answer had {plural(uncut, "character")}.</p>
       )}
@@ -92,7 +98,9 @@ function WrittenFile({ file, open }: { file: FileEvidence; open: boolean }): VNo
       <summary>
         Wrote <code>{path}</code> <small>{[type, plural(size, "byte")].filter(Boolean).join(", ")}</small>
       </summary>
-      {text === null && <p class="remark">{extracted ? "A binary file. This is its text:" : "A binary file, not shown."}</p>}
+      {text === null && (
+        <p class="remark">{extracted ? "A binary file. This is its text:" : "A binary file, not shown."}</p>
+      )}
       {(text !== null || extracted) && <Text text={text ?? extracted ?? ""} />}
     </details>
   );

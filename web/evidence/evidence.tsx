@@ -56,14 +56,19 @@ function ProvenanceTable({ measurement: { profile, uplift, trigger } }: { measur
           <Digest value={provenance.skill_digest} />
         </td>
         <td>
-          {profile.runner === IMPORTED_RUNNER ? <Dash reason={{ message: "Another tool ran the trials." }} /> : <Digest value={provenance.lock_digest} />}
+          {profile.runner === IMPORTED_RUNNER ? (
+            <Dash reason={{ message: "Another tool ran the trials." }} />
+          ) : (
+            <Digest value={provenance.lock_digest} />
+          )}
         </td>
         <td class="number">{provenance.protocol_version}</td>
         <td class="number">{provenance.attempts}</td>
       </tr>
     );
   const judge =
-    { [NO_JUDGE]: "no judge", [RECORDED_JUDGE]: "with its recorded grades" }[profile.judge] ?? `judged by ${profile.judge === profile.model ? "itself" : profile.judge}`;
+    { [NO_JUDGE]: "no judge", [RECORDED_JUDGE]: "with its recorded grades" }[profile.judge] ??
+    `judged by ${profile.judge === profile.model ? "itself" : profile.judge}`;
   return (
     <Section id="provenance" title="What was measured">
       <Table

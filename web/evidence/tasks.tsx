@@ -54,9 +54,7 @@ export function Task(props: TaskProps): VNode {
         <span class="prompt" dir="auto">
           {excerpt(task.prompt, 220)}
         </span>
-        <small>
-          {taskLabel(props)}
-        </small>
+        <small>{taskLabel(props)}</small>
       </summary>
       {open && <TaskBody {...props} />}
     </details>

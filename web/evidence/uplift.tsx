@@ -12,7 +12,8 @@ const UNCOUNTED = "The model's server did not count the tokens of every answer."
 const LEADS: Record<UpliftColumn["decided_by"], string> = {
   judge: "The judge read each pair blind. A run is won or lost only when it picks the same answer in both orders.",
   checks: "The suite's mechanical checks decided alone: no judge read the answers.",
-  criteria: "An answer's score is the share of its criteria that it passed. The arm with the higher mean wins the task.",
+  criteria:
+    "An answer's score is the share of its criteria that it passed. The arm with the higher mean wins the task.",
 };
 
 const MEANS: { key: keyof ArmFigures; name: string; missing: string }[] = [
@@ -79,7 +80,12 @@ export function UpliftEvidence({
             `${report.undiscriminating.length} of ${column.tasks.length}`,
             "tasks that told the arms apart in no run",
           )}
-          {fact(`up to ${plural(column.runs, "run")}`, column.decided_by === "criteria" ? "of each task in each arm" : "of each task, which takes the outcome of more than half")}
+          {fact(
+            `up to ${plural(column.runs, "run")}`,
+            column.decided_by === "criteria"
+              ? "of each task in each arm"
+              : "of each task, which takes the outcome of more than half",
+          )}
         </ul>
       </div>
       <div class="card">

@@ -11,7 +11,9 @@ export function addView({ skills }: AddReport): string {
 
 function skillView(skill: AddedSkill): string {
   const { id, name, model, verdict, stale } = skill;
-  const uplift = [withInterval(skill.quality_uplift, skill.uplift_interval), verdict, skill.imported && "imported"].filter(Boolean).join(", ");
+  const uplift = [withInterval(skill.quality_uplift, skill.uplift_interval), verdict, skill.imported && "imported"]
+    .filter(Boolean)
+    .join(", ");
   const facts = {
     Tier: tierText(skill),
     Score: `${figure(skill.skill_score)} ${skill.unmeasured.skill_score?.message ?? ""}`,

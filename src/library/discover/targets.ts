@@ -15,7 +15,7 @@ interface NamedTarget {
   path: string | null;
 }
 
-const ROOT_MARKERS = ["skillgauge.yaml", "tiers.yaml", ".git"];
+export const ROOT_MARKERS = ["skillgauge.yaml", "tiers.yaml", ".git"];
 
 function folderOf(path: string): string {
   return statSync(path).isDirectory() ? path : dirname(path);

@@ -33,7 +33,9 @@ function children(tree: Tree, folder: Folder, wanted: (name: string) => boolean 
 }
 
 function holdsRun({ files, folders }: Folder): boolean {
-  return files.some((name) => RESULT_FILE.test(name)) || folders.some((name) => name === "outputs" || RUN_NAME.test(name));
+  return (
+    files.some((name) => RESULT_FILE.test(name)) || folders.some((name) => name === "outputs" || RUN_NAME.test(name))
+  );
 }
 
 /** One arm's runs. `baseline` is too common a name to count without another arm beside it. */
