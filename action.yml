@@ -32,6 +32,12 @@ inputs:
   against:
     description: For gate, what a changed skill is compared with. By default its version at the base; none means no skill.
     default: ""
+  fail-on:
+    description: For gate, worse also fails a change that is worse on its own suite, however few its tasks.
+    default: ""
+  margin:
+    description: For gate and bench, the largest difference on the suite that counts as the same. By default 15 points.
+    default: ""
   fail-on-incomplete:
     description: For gate and bench, whether an outage or a reached cap (exit code 3) fails the step.
     default: "true"
@@ -110,6 +116,8 @@ runs:
         INPUT_MAX_CALLS: ${{ inputs.max-calls }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_MARGIN: ${{ inputs.margin }}
         INPUT_FAIL_ON_INCOMPLETE: ${{ inputs.fail-on-incomplete }}
         INPUT_SITE_URL: ${{ inputs.site-url }}
         INPUT_INSTALLS: ${{ inputs.installs }}

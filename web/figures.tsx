@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Interval, Reason, Verdict } from "../src/core/measurement.ts";
+import type { OnSuite } from "../src/core/on-suite.ts";
 import { DASH, figure } from "../src/core/text.ts";
+import { isDecisive, suiteLabel } from "../src/score/verdict-words.ts";
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
@@ -73,6 +75,11 @@ export function VerdictTag({ verdict }: { verdict: Verdict }): VNode {
   return <span class={`tag ${verdict}`}>{verdict}</span>;
 }
 
+/** The verdict on the suite, where it says something. */
+export function SuiteTag({ suite }: { suite: OnSuite | null | undefined }): VNode | null {
+  return isDecisive(suite) ? <span class={`tag on-suite ${suite.verdict}`}>{suiteLabel(suite)}</span> : null;
+}
+
 /** A few words for the uplift column, where there is room to say why it is empty without being asked. */
 const BRIEFLY: Record<string, string> = {
   "not-measured": "not measured yet",
@@ -83,9 +90,9 @@ const BRIEFLY: Record<string, string> = {
 
 /** Uplift in a table: written, drawn and judged. */
 export function UpliftCell(
-  props: Omit<EstimateProps, "reason"> & { verdict?: Verdict | null; reason?: Reason },
+  props: Omit<EstimateProps, "reason"> & { verdict?: Verdict | null; suite?: OnSuite | null; reason?: Reason },
 ): VNode {
-  const { value, interval, verdict, reason } = props;
+  const { value, interval, verdict, suite, reason } = props;
   if (typeof value !== "number" || !interval || !verdict) {
     return (
       <>
@@ -98,6 +105,7 @@ export function UpliftCell(
       <Estimate value={value} interval={interval} />
       <VerdictTag verdict={verdict} />
       <IntervalBar value={value} interval={interval} verdict={verdict} />
+      <SuiteTag suite={suite} />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { DEFAULT_RUNS, TRIGGER_TURNS } from "../src/core/protocol.ts";
 import { FEWEST_PROMPTS, FEWEST_TASKS } from "../src/core/skill.ts";
 import { figure } from "../src/core/text.ts";
 import { FREE_TOKENS, SCORE_VERSION, WEIGHTS } from "../src/score/metrics.ts";
+import { DEFAULT_MARGIN } from "../src/score/on-suite.ts";
 import { TIERS } from "../src/score/words.ts";
 import type { ErrorRate } from "../src/stats/error-rates.ts";
 import { round1, roundBounds } from "../src/stats/round.ts";
@@ -133,6 +134,19 @@ function Verdicts({ errorRates }: { errorRates: ErrorRate[] }): VNode {
           Uplift has Tango's score interval, with a continuity correction. That of F1 derives from an exact binomial
           interval, and the score's combines the two. They cover the luck of which tasks and prompts were written, and
           cannot cover a slanted suite or a mistaken judge.
+        </p>
+      </Section>
+      <Section id="on-suite" title="The verdict on the suite">
+        <p>
+          The verdict above asks whether a skill helps on tasks like these, which takes at least six. A second asks only
+          whether the difference on these very tasks is real, and counts runs. It is <b>better</b> or <b>worse</b> when
+          p ≤ 0.05, and otherwise <b>the same</b> when its 95% interval lies within {DEFAULT_MARGIN} points of no
+          difference. Scores are put to a permutation test within each task, and a judge's picks to a sign test.
+        </p>
+        <p>
+          <b>“Better on these 4 tasks” does not mean “helps”.</b> A skill that helps half of all tasks and hurts the
+          rest is often better or worse on a small suite, depending on which tasks were written. So this verdict bears
+          on no tier and no score.
         </p>
       </Section>
       <Section id="error-rates" title="How often a verdict is wrong">

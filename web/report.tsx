@@ -4,6 +4,7 @@ import { figure, plural } from "../src/core/text.ts";
 import { type BenchReport, lengthWarning, type SkillReport } from "../src/experiments/bench/report.ts";
 import type { ReportBoot } from "../src/publish/site/data.ts";
 import { baselineName, spendLine } from "../src/score/words.ts";
+import { CriteriaTable } from "./evidence/criteria.tsx";
 import { Evidence } from "./evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "./evidence/summary.tsx";
 import { Estimate, Message, Notice, Table, UpliftCell } from "./figures.tsx";
@@ -94,6 +95,7 @@ function Overview({ report, route }: { report: BenchReport; route: Route }): VNo
                     value={uplift?.win_rate}
                     interval={uplift?.interval}
                     verdict={uplift?.verdict}
+                    suite={report.against === "self" ? null : skill.on_suite}
                     reason={unmeasured.quality_uplift}
                   />
                 </td>
@@ -164,6 +166,7 @@ function Skill({
         <VerdictCard result={skill} against={report.against} />
         <ScoreCard result={skill} />
       </div>
+      <CriteriaTable criteria={skill.criteria} against={report.against} />
       {measurement && <Evidence measurement={measurement} against={report.against} stale={[]} />}
     </>
   );

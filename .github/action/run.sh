@@ -44,6 +44,7 @@ bench() {
   flag --base-url "$INPUT_BASE_URL"
   flag --max-cost "$INPUT_MAX_COST"
   flag --max-calls "$INPUT_MAX_CALLS"
+  flag --margin "$INPUT_MARGIN"
   quoting bench --markdown="$markdown" --junit="$junit" ${flags[@]+"${flags[@]}"} ${extra[@]+"${extra[@]}"}
 }
 
@@ -54,6 +55,7 @@ gate() {
   base=$(git -C "$INPUT_PATH" merge-base -- "$INPUT_BASE" HEAD 2>/dev/null) ||
     refuse "The base is not in this clone's history. Give actions/checkout fetch-depth: 0."
   flags+=(--gate "--changed=$base" "--against=${INPUT_AGAINST:-git:$base}")
+  flag --fail-on "$INPUT_FAIL_ON"
   bench
 }
 

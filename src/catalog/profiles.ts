@@ -3,11 +3,13 @@ import type { Measurement, Profile } from "../core/measurement.ts";
 import { compareText } from "../core/text.ts";
 import type { MeasurementSummary } from "../score/columns.ts";
 import { unsupportedFigures } from "../score/figures.ts";
+import { NO_SUITE_FIGURES, type SuiteFigures, suiteFigures } from "../score/on-suite.ts";
 import { triggerMisses } from "../score/votes.ts";
 import { profileKey, readMeasurements } from "../store/measurements.ts";
 
 export interface StoredMeasurement extends MeasurementSummary {
   file: string;
+  suite: SuiteFigures;
   /** The prompts that the skill missed, by the rival that fired on them. */
   taken: Map<string, string[]>;
 }
@@ -68,6 +70,7 @@ function summarise({ profile, unmeasured, trigger, uplift }: Measurement, file: 
     unmeasured,
     file,
     taken,
+    suite: uplift ? suiteFigures(uplift) : NO_SUITE_FIGURES,
     trigger: trigger && (({ prompts: _, ...rest }) => rest)(trigger),
     uplift: uplift && (({ tasks: _, ...rest }) => rest)(uplift),
   };

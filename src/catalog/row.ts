@@ -4,6 +4,7 @@ import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
 import { currentFigures } from "../score/columns.ts";
 import { efficiency, type Figures, skillScore } from "../score/metrics.ts";
+import { NO_SUITE_FIGURES } from "../score/on-suite.ts";
 import type { TierFacts } from "../score/tiers.ts";
 import { round1 } from "../stats/round.ts";
 import type { StoredMeasurement } from "./profiles.ts";
@@ -60,6 +61,7 @@ export function assess(
             trigger_interval: trigger.figures?.interval ?? null,
             skill_score_interval: score.skill_score_interval,
             verdict: uplift.figures?.verdict ?? null,
+            ...(uplift.figures ? stored.suite : NO_SUITE_FIGURES),
             stale: (["trigger", "uplift"] as const).filter(
               (column) => ({ trigger, uplift })[column].reason?.code === "stale",
             ),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { intervalSchema, profileSchema, reasonSchema, verdictSchema } from "../core/measurement.ts";
+import { criterionRowSchema, onSuiteSchema } from "../core/on-suite.ts";
 import { modelLeaderboardSchema } from "./models.ts";
 
 const figure = z.number().nullable();
@@ -18,6 +19,9 @@ const summarySchema = profileSchema.extend({
   trigger_interval: intervalSchema.nullable(),
   skill_score_interval: intervalSchema.nullable(),
   verdict: verdictSchema.nullable(),
+  /** `null` when `verdict` is, and `criteria` under the pairwise judge too. Older catalogs have neither. */
+  on_suite: onSuiteSchema.nullish(),
+  criteria: z.array(criterionRowSchema).nullish(),
   stale: z.array(z.enum(["trigger", "uplift"])),
   /** Cut down to fewer runs, tasks or prompts: it counts towards no tier. */
   partial: z.boolean(),

@@ -12,6 +12,7 @@ export interface SkillFigures {
   quality_uplift: number | null;
   uplift_interval: [number, number] | null;
   verdict: string | null;
+  on_suite: { verdict: string; tasks: number } | null;
   trigger_accuracy: number | null;
   model: string | null;
   stale: string[];
@@ -46,6 +47,7 @@ export function figuresOf({ id, name, listed }: Offer): SkillFigures {
     quality_uplift: listed?.metrics.quality_uplift ?? null,
     uplift_interval: measurement?.uplift_interval ?? null,
     verdict: measurement?.verdict ?? null,
+    on_suite: measurement?.on_suite ?? null,
     trigger_accuracy: listed?.metrics.trigger_accuracy ?? null,
     model: measurement?.model ?? null,
     stale: measurement?.stale ?? [],

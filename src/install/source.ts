@@ -21,6 +21,7 @@ export const listedSchema = z.object({
       model: z.string(),
       uplift_interval: z.tuple([z.number(), z.number()]).nullish(),
       verdict: z.string().nullish(),
+      on_suite: z.object({ verdict: z.string(), tasks: z.number() }).nullish(),
       stale: z.array(z.string()).optional(),
       partial: z.boolean().optional(),
     })

@@ -23,7 +23,7 @@ function capitalised(text: string): string {
 }
 
 function theseTasks(tasks: number): string {
-  return tasks === 1 ? "this 1 task" : `these ${plural(tasks, "task")}`;
+  return tasks === 1 ? "this one task" : `these ${plural(tasks, "task")}`;
 }
 
 /** The second verdict in a few words. They always name the suite, because it says nothing of other tasks. */
@@ -36,8 +36,16 @@ export function isDecisive<Suite extends { verdict: string }>(suite: Suite | nul
   return Boolean(suite && suite.verdict !== "inconclusive");
 }
 
+/** Both verdicts for a table's cell. The second is left out where it adds nothing. */
+export function verdictLabel(verdict: string, suite: { verdict: string; tasks: number } | null | undefined): string {
+  if (!isDecisive(suite)) return verdict;
+  return verdict === "inconclusive"
+    ? `${suiteLabel(suite)}, inconclusive in general`
+    : `${verdict}, ${suiteLabel(suite)}`;
+}
+
 /** As in "+56 points (27 to 85), p = 0.002". */
-export function suiteEstimate({ points, interval, p_value: p }: OnSuite): string {
+function suiteEstimate({ points, interval, p_value: p }: OnSuite): string {
   const whole = (value: number): number =>
     Math.abs(value) < 1 ? value : Math.sign(value) * Math.round(Math.abs(value));
   const rounded = Number(p.toPrecision(2));
@@ -46,10 +54,14 @@ export function suiteEstimate({ points, interval, p_value: p }: OnSuite): string
   return `${size} (${interval ? interval.map(whole).join(" to ") : "no interval from single runs"}), p ${chance}`;
 }
 
+/** The second verdict with its figures, without a full stop. */
+export function suiteResult(suite: OnSuite): string {
+  return `${capitalised(suiteLabel(suite))}: ${suiteEstimate(suite)}`;
+}
+
 function suiteSentence(suite: OnSuite, result: Verdicts, against: string): string {
   const { verdict, tasks, margin, runs_needed: runs } = suite;
   const estimate = suiteEstimate(suite);
-  const label = capitalised(suiteLabel(suite));
   if (against === "self") {
     const alarm = verdict === "better" || verdict === "worse";
     return `Noise on ${theseTasks(tasks)}: ${estimate}.${alarm ? ` The verdict "${verdict}" is a false alarm, as up to 1 in 20 are.` : ""}`;
@@ -57,16 +69,16 @@ function suiteSentence(suite: OnSuite, result: Verdicts, against: string): strin
   if (verdict === "inconclusive") {
     const flag = result.uplift.decided_by === "criteria" ? "" : ` (--runs ${runs})`;
     return runs === null
-      ? `${label}: ${estimate}. More runs are unlikely to settle it; add tasks.`
-      : `${label}: ${estimate}. At this rate, ${runs} runs of each task would settle it${flag}.`;
+      ? `${suiteResult(suite)}. More runs are unlikely to settle it; add tasks.`
+      : `${suiteResult(suite)}. At this rate, ${runs} runs of each task would settle it${flag}.`;
   }
-  if (verdict !== "same") return `${label}: ${estimate}.`;
+  if (verdict !== "same") return `${suiteResult(suite)}.`;
   const { context_tokens: now, context_tokens_before: before } = result;
-  const within = `${estimate}, within the margin of ${margin}.`;
-  if (typeof now !== "number" || typeof before !== "number") return `${label}: ${within}`;
+  const within = `within the margin of ${margin}.`;
+  if (typeof now !== "number" || typeof before !== "number") return `${suiteResult(suite)}, ${within}`;
   const length =
     now === before ? "no longer" : `${plural(Math.abs(before - now), "token")} ${now < before ? "shorter" : "longer"}`;
-  return `On ${theseTasks(tasks)} it is no worse, and ${length}: ${within}`;
+  return `On ${theseTasks(tasks)} it is no worse, and ${length}: ${estimate}, ${within}`;
 }
 
 /** The further tasks that would give a verdict four times in five, if they went like these; `null` if none would. */

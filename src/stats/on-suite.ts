@@ -47,23 +47,32 @@ export function pairedDifference(runs: Tally): Difference {
 /** From scores: the mean over tasks of the difference between the arms' means. */
 export function scoredDifference(samples: Sample[]): Difference {
   const points = 100 * mean(samples.map(([first, second]) => mean(first) - mean(second)));
-  const variance = armVariance(samples.map(([first]) => first)) + armVariance(samples.map(([, second]) => second));
-  const reach = 100 * Z_95 * Math.sqrt(variance);
-  return difference(points, Number.isNaN(reach) ? null : [points - reach, points + reach], permutationTest(samples));
+  const arms = [samples.map(([first]) => first), samples.map(([, second]) => second)];
+  const reach = 100 * Z_95 * Math.sqrt(sum(arms.map(armVariance)));
+  // A few all-or-nothing runs often all agree, far from the truth. So their interval also reaches around the estimate
+  // that one more pass and one more failure in each arm would give (Agresti and Caffo, 2000).
+  const runs = Math.min(...arms.map(effectiveRuns));
+  const shrunk = samples.flat(2).every(Number.isInteger) ? (points * runs) / (runs + 2) : points;
+  const bounds: Bounds = [Math.min(points, shrunk) - reach, Math.max(points, shrunk) + reach];
+  return difference(points, Number.isNaN(reach) ? null : bounds, permutationTest(samples));
+}
+
+/** Tasks weigh the same however often they ran, so unequal runs are worth fewer than their number. */
+function effectiveRuns(tasks: number[][]): number {
+  return tasks.length / mean(tasks.map(({ length }) => 1 / length));
 }
 
 /** Added to an arm's variance, because a few runs that happen to agree do not show that every run would. */
 function varianceFloor(runs: number): number {
-  return 1.125 / (runs + 2) ** 2;
+  // Below five runs it takes more to cover an all-or-nothing task that passes half the time.
+  return 1.125 / Math.min(runs + 2, 1.4 * runs) ** 2;
 }
 
 /** Of an arm's mean over tasks. A task with one run takes the others' pooled variance; `NaN` if all have one. */
 function armVariance(tasks: number[][]): number {
   const pooled = sum(tasks.map(sumOfSquares)) / sum(tasks.map(({ length }) => length - 1));
   const within = tasks.map((runs) => (runs.length > 1 ? sumOfSquares(runs) / (runs.length - 1) : pooled) / runs.length);
-  // Tasks weigh the same however often they ran, so unequal runs are worth fewer than their number.
-  const effectiveRuns = tasks.length / mean(tasks.map(({ length }) => 1 / length));
-  return mean(within) / tasks.length + varianceFloor(effectiveRuns);
+  return mean(within) / tasks.length + varianceFloor(effectiveRuns(tasks));
 }
 
 /** By the normal approximation to the sign test, with a continuity correction. */

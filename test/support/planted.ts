@@ -42,6 +42,13 @@ export function plantedLibrary(files: Files = {}) {
   });
 }
 
+/** Under `--judge none`, each task has a check that the skill gains, two that both arms pass and one that both fail. */
+export function checkedLibrary(tasks: number) {
+  const suite = plantedSuite(Array(tasks).fill("win"));
+  const checks = ["METHOD", "answer", "menu", "pudding"].map((value) => ({ type: "contains", value }));
+  return plantedLibrary({ [SUITE_FILE]: { ...suite, tasks: suite.tasks.map((task) => ({ ...task, checks })) } });
+}
+
 export function promptOf(call: SeenCall) {
   return call.messages[0]?.text ?? "";
 }

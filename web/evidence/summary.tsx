@@ -1,21 +1,24 @@
 import type { VNode } from "preact";
-import type { TriggerFigures, UpliftFigures } from "../../src/core/measurement.ts";
+import type { TriggerFigures } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import type { SkillReport } from "../../src/experiments/bench/report.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
-import { verdictLines } from "../../src/score/verdict-words.ts";
+import { isDecisive, type Verdicts, verdictLines } from "../../src/score/verdict-words.ts";
 import { baselineName } from "../../src/score/words.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
 
 /** A skill's current figures, from the catalog or from a run. */
 export interface Result
-  extends Pick<SkillReport, "skill_score" | "skill_score_interval" | "context_tokens" | "efficiency" | "unmeasured"> {
+  extends Pick<
+    SkillReport,
+    "skill_score" | "skill_score_interval" | "context_tokens" | "efficiency" | "unmeasured" | "on_suite"
+  > {
   trigger: TriggerFigures | null;
-  uplift: UpliftFigures | null;
+  uplift: Verdicts["uplift"] | null;
 }
 
 export function VerdictCard({ result, against }: { result: Result; against: string }): VNode {
-  const { uplift, unmeasured } = result;
+  const { uplift, on_suite: suite, unmeasured } = result;
   if (!uplift) {
     return (
       <div class="card verdict">
@@ -27,13 +30,17 @@ export function VerdictCard({ result, against }: { result: Result; against: stri
     );
   }
   // The sentence opens with the verdict itself, which makes the heading.
-  const [sentence] = verdictLines({ uplift, on_suite: null }, against);
+  const [sentence, ...others] = verdictLines({ ...result, uplift }, against);
+  const tone =
+    uplift.verdict === "inconclusive" && against !== "self" && isDecisive(suite) ? suite.verdict : uplift.verdict;
   const [, heading = "The noise floor", rest = sentence] =
-    against === "self" ? [] : (/^(.*?)\. (.*)$/s.exec(sentence) ?? []);
+    against === "self" ? [] : (/^(.*?)[.:] (.*)$/s.exec(sentence) ?? []);
   return (
-    <div class={`card verdict ${uplift.verdict}`}>
+    <div class={`card verdict ${tone}`}>
       <h2>{heading}</h2>
-      <p>{rest}</p>
+      {[rest, ...others].map((line) => (
+        <p key={line}>{line}</p>
+      ))}
       <div class="gauge">
         <p>
           Uplift <b>{figure(uplift.win_rate)}</b> <small>95% interval {range(uplift.interval)}</small>

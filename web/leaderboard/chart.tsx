@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../src/core/text.ts";
 import { withInterval } from "../../src/score/words.ts";
-import { Section, VerdictTag, whole } from "../figures.tsx";
+import { Section, SuiteTag, VerdictTag, whole } from "../figures.tsx";
 import { caveatsOf } from "../labels.tsx";
 import type { Row } from "../rankings.ts";
 import { skillHref } from "../route.ts";
@@ -130,6 +130,7 @@ function Callout({ point, frame, profile }: { point: Point; frame: Frame; profil
         <span>Uplift {withInterval(uplift, interval)}</span>
         <span>{[plural(tokens, "token"), ...caveatsOf(row).map(({ label }) => label)].join(" · ")}</span>
         <VerdictTag verdict={verdict} />
+        <SuiteTag suite={row.measurement?.on_suite} />
       </span>
     </a>
   );

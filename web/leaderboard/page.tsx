@@ -122,9 +122,15 @@ function sharedNames(rows: Row[]): Set<string> {
 function summarise(rows: Row[]): string {
   const count = (wanted: string | null): number =>
     rows.filter((row) => (row.measurement?.verdict ?? null) === wanted).length;
+  const onSuite = (wanted: string): number =>
+    rows.filter(
+      ({ measurement }) => measurement?.verdict === "inconclusive" && measurement.on_suite?.verdict === wanted,
+    ).length;
   const parts = [
     [count("helps"), "shown to help"],
-    [count("inconclusive"), "inconclusive"],
+    [onSuite("better"), "better on the suite only"],
+    [count("inconclusive") - onSuite("better") - onSuite("worse"), "inconclusive"],
+    [onSuite("worse"), "worse on the suite only"],
     [count("hurts"), "shown to hurt"],
     [count(null), "with no verdict"],
   ] as const;

@@ -85,6 +85,7 @@ function SkillRow({ row, profile, showId }: { row: Row; profile: string; showId:
           value={metrics.quality_uplift}
           interval={measurement?.uplift_interval}
           verdict={measurement?.verdict}
+          suite={measurement?.on_suite}
           reason={unmeasured.quality_uplift}
         />,
       )}

@@ -3,6 +3,7 @@ import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
 import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
 import { TIERS } from "../../src/score/words.ts";
+import { CriteriaTable } from "../evidence/criteria.tsx";
 import { Evidence } from "../evidence/evidence.tsx";
 import { type Result, ScoreCard, VerdictCard } from "../evidence/summary.tsx";
 import { Message, Notice, Section, whole } from "../figures.tsx";
@@ -49,11 +50,18 @@ function Skill({
     context_tokens: entry.context_tokens,
     efficiency: metrics.efficiency,
     unmeasured: row.unmeasured,
-    uplift: metrics.quality_uplift === null ? null : (measurement?.uplift?.figures ?? null),
+    uplift:
+      metrics.quality_uplift === null
+        ? null
+        : measurement?.uplift
+          ? { ...measurement.uplift.figures, decided_by: measurement.uplift.decided_by }
+          : null,
+    on_suite: summary?.on_suite ?? null,
     trigger: metrics.trigger_accuracy === null ? null : (measurement?.trigger?.figures ?? null),
   };
   const scored = ranking.rows.filter(({ rank }) => rank !== null).length;
   const sections = [
+    summary?.criteria && ["criteria", "Criteria"],
     measurement?.uplift && ["tasks", "Answers"],
     measurement?.trigger && ["triggers", "Triggers"],
     measurement && ["provenance", "Provenance"],
@@ -116,6 +124,7 @@ function Skill({
             <Aside entry={entry} detail={detail} boot={boot} />
           </div>
           <Profiles rows={rows} shown={row} />
+          <CriteriaTable criteria={summary?.criteria} against="none" />
           {measurement && (
             <Evidence key={ranking.key} measurement={measurement} against="none" stale={summary?.stale ?? []} />
           )}

@@ -49,6 +49,7 @@ export function Profiles({ rows, shown }: { rows: { ranking: Ranking; row: Row }
                     value={metrics.quality_uplift}
                     interval={measurement.uplift_interval}
                     verdict={measurement.verdict}
+                    suite={measurement.on_suite}
                     reason={unmeasured.quality_uplift}
                   />
                 </td>

@@ -44,6 +44,12 @@ export function registerBench(program: Command, finish: Finish): void {
     .option("--gate", "exit 1 if a skill hurts or misses a threshold")
     .option("--min-f1 <score>", "the gate's least trigger F1 (default: 80)", decimal(0, 100))
     .option("--min-uplift <score>", "the gate's least uplift (default: 60; none in a comparison)", decimal(0, 100))
+    .addOption(new Option("--fail-on <verdict>", "also fail the gate on this verdict on the suite").choices(["worse"]))
+    .option(
+      "--margin <points>",
+      "the largest difference on the suite that counts as the same (default: 15)",
+      decimal(0.1, 100),
+    )
     .option("--queue <url>", "hand the trials to the workers on this Redis server")
     .option("--shard <i/n>", "only the ith of n parts of the skills, for machines that share nothing")
     .option("--markdown <file>", "also write a Markdown report")

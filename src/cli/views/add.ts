@@ -1,5 +1,6 @@
 import { DASH, figure } from "../../core/text.ts";
 import type { AddedSkill, AddReport } from "../../install/add.ts";
+import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { style } from "../terminal.ts";
 
@@ -11,7 +12,12 @@ export function addView({ skills }: AddReport): string {
 
 function skillView(skill: AddedSkill): string {
   const { id, name, model, verdict, stale } = skill;
-  const uplift = [withInterval(skill.quality_uplift, skill.uplift_interval), verdict].filter(Boolean).join(", ");
+  const uplift = [
+    withInterval(skill.quality_uplift, skill.uplift_interval),
+    verdict && verdictLabel(verdict, skill.on_suite),
+  ]
+    .filter(Boolean)
+    .join(", ");
   const facts = {
     Tier: tierText(skill),
     Score: `${figure(skill.skill_score)} ${skill.unmeasured.skill_score?.message ?? ""}`,

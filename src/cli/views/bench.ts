@@ -8,11 +8,19 @@ import type {
   TriggerReport,
   UpliftReport,
 } from "../../experiments/bench/report.ts";
-import { verdictLines } from "../../score/verdict-words.ts";
+import { criteriaLines } from "../../score/criteria-words.ts";
+import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, dollars, spendLine, withInterval } from "../../score/words.ts";
 import { style } from "../terminal.ts";
 
-const VERDICT_COLOURS = { helps: "green", hurts: "red", inconclusive: "yellow" } as const;
+const VERDICT_COLOURS = {
+  helps: "green",
+  hurts: "red",
+  better: "green",
+  worse: "red",
+  same: "yellow",
+  inconclusive: "yellow",
+} as const;
 
 export function benchView(report: BenchReport): string {
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
@@ -45,6 +53,7 @@ function skillView(skill: SkillReport, against: string): string {
   const explained = new Set(Object.values(unmeasured).map(({ message }) => message));
   const sections = [
     uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, against)] : [],
+    criteriaLines(skill.criteria).map((line, index) => (index === 0 ? style("bold", line) : `  ${line}`)),
     trigger ? missLines(trigger) : [],
     uplift ? lostLines(uplift) : [],
     [
@@ -60,9 +69,7 @@ function skillView(skill: SkillReport, against: string): string {
     row(
       "Uplift",
       withInterval(uplift?.win_rate, uplift?.interval),
-      uplift
-        ? style(VERDICT_COLOURS[uplift.verdict], uplift.verdict) + onFile(uplift)
-        : unmeasured.quality_uplift?.message,
+      uplift ? verdictsCell(uplift, skill, against) + onFile(uplift) : unmeasured.quality_uplift?.message,
     ),
     row(
       "Trigger F1",
@@ -72,6 +79,12 @@ function skillView(skill: SkillReport, against: string): string {
     row("Efficiency", figure(skill.efficiency), `${plural(skill.context_tokens ?? 0, "token")} of context`),
     ...sections.filter((lines) => lines.length > 0).flatMap((lines) => ["", ...lines.map((line) => `  ${line}`)]),
   ].join("\n");
+}
+
+function verdictsCell({ verdict }: UpliftReport, { on_suite: suite }: SkillReport, against: string): string {
+  const shown = against === "self" ? null : suite;
+  const colour = verdict === "inconclusive" && isDecisive(shown) ? shown.verdict : verdict;
+  return style(VERDICT_COLOURS[colour], verdictLabel(verdict, shown));
 }
 
 function onFile({ reused, measured_at }: TriggerReport | UpliftReport): string {

@@ -1,6 +1,7 @@
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { style } from "../terminal.ts";
@@ -24,7 +25,10 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
       figure(metrics.efficiency),
       String(metrics.installs_30d ?? DASH),
       entry.updated ?? DASH,
-      [...(measurement?.verdict ? [measurement.verdict] : []), ...caveats(entry)].join(", "),
+      [
+        ...(measurement?.verdict ? [verdictLabel(measurement.verdict, measurement.on_suite)] : []),
+        ...caveats(entry),
+      ].join(", "),
     ];
   };
   const figures = ["Score", "Uplift (95%)", "Trigger", "Tokens", "Efficiency", "Installs"].map(right);

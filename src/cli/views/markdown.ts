@@ -3,7 +3,8 @@ import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure } from "../../core/text.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
-import { verdictLines } from "../../score/verdict-words.ts";
+import { criteriaLines } from "../../score/criteria-words.ts";
+import { verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
@@ -48,11 +49,11 @@ export function benchMarkdown(report: BenchReport): string {
     { title: "Gate" },
   ];
   const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
-  const rows = skills.map(({ id, partial, skill_score, uplift, trigger, trigger_change: change }) => [
+  const rows = skills.map(({ id, partial, skill_score, uplift, on_suite, trigger, trigger_change: change }) => [
     partial ? `${id} (partial)` : id,
     figure(skill_score),
     withInterval(uplift?.win_rate, uplift?.interval),
-    uplift?.verdict ?? DASH,
+    uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
     withInterval(trigger?.f1, trigger?.interval) +
       (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
     ...(gate ? [gates.get(id)?.status ?? DASH] : []),
@@ -90,6 +91,7 @@ function findings(skill: SkillReport, against: string, gate: string[]): string[]
     ...new Set([
       ...gate,
       ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
+      ...criteriaLines(skill.criteria),
       ...reasons,
       ...misses,
       ...lost,

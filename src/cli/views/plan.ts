@@ -1,6 +1,7 @@
 import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
-import { DASH, figure, plural } from "../../core/text.ts";
+import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import type { BenchReport, Range, SkillPlan } from "../../experiments/bench/report.ts";
+import type { Reach } from "../../score/on-suite.ts";
 import { dollars } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
@@ -23,6 +24,32 @@ function planRow({ id, calls, power }: SkillPlan): string[] {
   ];
 }
 
+function reachSentence({ verdicts, runs_for_better: better, runs_for_same: same }: Reach, tasks: number): string {
+  const runs = (count: number | null): string => (count === null ? "more tasks" : `--runs ${count}`);
+  const kinds = [
+    ["helps", '"helps" or "hurts"', plural(6 - tasks, "more task")],
+    ["better", '"better" or "worse" on the suite', runs(better)],
+    ["same", '"same" on the suite', runs(same)],
+  ] as const;
+  const within = kinds.filter(([verdict]) => verdicts.includes(verdict)).map(([, name]) => name);
+  const beyond = kinds
+    .filter(([verdict]) => !verdicts.includes(verdict))
+    .map(([, name, takes]) => `${name} takes ${takes}`);
+  return `Can reach ${within.join(", and ") || "no verdict"}.${beyond.length > 0 ? ` At best, ${beyond.join("; ")}.` : ""}`;
+}
+
+/** One line for all the skills that can reach the same verdicts. */
+function reachLines(skills: SkillPlan[]): string[] {
+  const groups = new Map<string, string[]>();
+  for (const { id, reach, power } of skills) {
+    if (!reach || !power) continue;
+    const sentence = reachSentence(reach, power.tasks);
+    groups.set(sentence, groups.get(sentence) ?? []);
+    groups.get(sentence)?.push(id);
+  }
+  return [...groups].map(([sentence, ids]) => `${excerpt(ids.join(", "), 200)}: ${sentence}`);
+}
+
 export function planView({ plan, profile, skills }: BenchReport): string {
   const effect = plan.skills.find(({ power }) => power)?.power?.effect;
   const titles = ["Calls", "Tasks", "Ties", "Detects", effect === undefined ? "Tasks needed" : `Tasks for ${effect}`];
@@ -39,6 +66,7 @@ export function planView({ plan, profile, skills }: BenchReport): string {
       plan.skills.map(planRow),
     ),
     "",
+    ...reachLines(plan.skills),
     ...new Set(notes),
     `Profile: ${describeProfile(profile)}.`,
     `Calls still needed: ${range(plan.calls)}, controls included. The low end is when runs agree; tool use and retries add more.`,

@@ -96,7 +96,7 @@ async function pass(setting: Setting, options: BenchOptions): Promise<BenchRepor
     return makeJob(subject, { ...run, baseline: baselines?.get(id) ?? null, stored: storedMeasurement(run, id) });
   });
   if (options.changed === undefined && options.shard === undefined) requireJobs(jobs);
-  const { plan, uses } = await planRun(jobs, crew, session, options.effect);
+  const { plan, uses } = await planRun(jobs, crew, session, options);
   if (options.dryRun)
     return conclude(
       setting,

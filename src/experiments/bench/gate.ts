@@ -2,6 +2,7 @@ import type { Column } from "../../core/measurement.ts";
 import { plural } from "../../core/text.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { below, THRESHOLDS } from "../../score/tiers.ts";
+import { suiteResult } from "../../score/verdict-words.ts";
 import { detectableUplift } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
 import { winRate } from "../../stats/uplift.ts";
@@ -38,6 +39,8 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
   const { report, columns } = entry;
   const trigger = columns.includes("trigger") ? report.trigger : null;
   const uplift = columns.includes("uplift") ? report.uplift : null;
+  const suite = uplift && report.on_suite;
+  const worse = suite?.verdict === "worse" ? [`${suiteResult(suite)}.`] : [];
   const reasons = columns.flatMap((column) => report.unmeasured[METRIC[column]] ?? []);
   const stated = { trigger: options.minF1, uplift: options.minUplift };
   const unmet = columns.filter((column) => stated[column] !== undefined && !report[column] && !isIncomplete(report));
@@ -54,6 +57,7 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
     ...(trigger ? triggerFailures(trigger, entry, options.minF1 ?? THRESHOLDS.f1) : []),
     // Against another version, 50 means "as good as before", so only a verdict or a stated threshold can fail it.
     ...(uplift ? upliftFailures(uplift, options.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),
+    ...(options.failOn ? worse : []),
   ];
   const sight = uplift && regressionInSight(uplift);
   const status = failures.length > 0 ? "failed" : isIncomplete(report) ? "incomplete" : "passed";
@@ -61,6 +65,10 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
     ...(report.partial ? ["This was a cut-down run (partial), so a pass says less than a full one would."] : []),
     ...(trigger ? [`Trigger F1 is ${trigger.f1} (${trigger.interval.join("–")}).`] : []),
     ...(sight ? [sight.statement] : []),
+    ...worse.map((finding) => `${finding} --fail-on worse would fail on that.`),
+    ...(options.failOn && suite?.verdict === "inconclusive"
+      ? [`${suiteResult(suite)}. This pass does not show that it is no worse.`]
+      : []),
     ...reasons.map(({ message }) => `Not measured: ${message}`),
   ];
   return {

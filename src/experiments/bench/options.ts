@@ -72,6 +72,15 @@ export function validateOptions(options: BenchOptions): void {
   if (options.command !== undefined && !commanded) {
     throw badOption("--command is given, and nothing would run it.", "Add --runner command.");
   }
+  if (options.margin !== undefined && !(options.margin > 0 && options.margin <= 100)) {
+    throw badOption(`margin is ${options.margin}.`, "Give a number of points above 0, up to 100.");
+  }
+  if (options.failOn !== undefined && options.failOn !== "worse") {
+    throw badOption(`failOn is ${options.failOn}.`, "Give worse.");
+  }
+  if (!options.gate && options.failOn) {
+    throw badOption("--fail-on is a rule of the gate, and there is no gate.", "Add --gate.");
+  }
   if (options.shard !== undefined) parseShard(options.shard);
   if (!options.gate && (options.minF1 !== undefined || options.minUplift !== undefined)) {
     throw badOption("--min-f1 and --min-uplift are the gate's thresholds, and there is no gate.", "Add --gate.");

@@ -11,6 +11,7 @@ import { NOT_STORED } from "../../store/cache.ts";
 import { controlJudge, controlTrigger } from "../controls.ts";
 import type { Crew } from "./crew.ts";
 import type { Job } from "./jobs.ts";
+import { jobReach } from "./reach.ts";
 import type { Plan, Range, SkillPlan } from "./report.ts";
 import { firstRuns, runPrompt, runTask } from "./runs.ts";
 
@@ -117,7 +118,7 @@ export async function planRun(
   jobs: Job[],
   crew: Crew,
   session: Session,
-  effect = DEFAULT_EFFECT,
+  { effect = DEFAULT_EFFECT, margin }: { effect?: number; margin?: number },
 ): Promise<{ plan: Plan; uses: PlannedUse[] }> {
   const totals = { all: emptyTotals(), model: emptyTotals(), judge: emptyTotals() };
   const count = (calls: Call[]): Range => {
@@ -131,7 +132,12 @@ export async function planRun(
   const skills: SkillPlan[] = [];
   const powers = new Map<string, SkillPlan["power"]>();
   for (const job of jobs)
-    skills.push({ id: job.skill.id, calls: count(await callsFor(job, crew)), power: powerOf(job, effect, powers) });
+    skills.push({
+      id: job.skill.id,
+      calls: count(await callsFor(job, crew)),
+      power: powerOf(job, effect, powers),
+      reach: jobReach(job, margin),
+    });
 
   const roles = [
     { source: crew.model, ...totals.model },

@@ -11,7 +11,7 @@ import type {
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import { plural } from "../../core/text.ts";
-import { type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
+import { type Reach, type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
 import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 
 /** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
@@ -112,6 +112,8 @@ export interface SkillPlan {
     effect: number;
     tasks_needed: number | null;
   } | null;
+  /** The verdicts that the best possible result would get; `null` when `power` is. */
+  reach: Reach | null;
 }
 
 export interface GateReport {
