@@ -2,6 +2,7 @@ import type { Inspect } from "../catalog/profiles.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
 import type { Column, Provenance } from "../core/measurement.ts";
+import { IMPORTED_RUNNER } from "../core/profile.ts";
 import { DEFAULT_RUNS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
@@ -17,6 +18,8 @@ interface Claim extends Pick<Provenance, "content_digest" | "protocol_version" |
   /** Prompts or tasks in the evidence. */
   items: number;
   rivalsDigest: string | undefined;
+  /** Its tasks and runs are another tool's, and need not be the suite's. */
+  imported: boolean;
 }
 
 interface MeasurementAudit {
@@ -46,6 +49,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
       }
       if (!library.selected.has(skill)) return;
       if (unsupported.length > 0) mismatch(skill, file, unsupported.slice(0, 3).join(" "));
+      const imported = measurement.profile.runner === IMPORTED_RUNNER;
       const columns = [
         ["trigger", trigger, trigger?.prompts],
         ["uplift", uplift, uplift?.tasks],
@@ -55,21 +59,21 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         const { content_digest, protocol_version, partial, runs } = provenance;
         const claim = { file, column, items: evidence.length, content_digest, protocol_version, partial, runs };
         const rivalsDigest = "rivals_digest" in provenance ? provenance.rivals_digest : undefined;
-        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, rivalsDigest }]);
+        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, rivalsDigest, imported }]);
       }
     },
     compare(skill, content) {
       for (const claim of claims.get(skill.id) ?? []) {
-        const { file, column, items, partial, runs } = claim;
+        const { file, column, items, partial, runs, imported } = claim;
         const [inSuite, noun] =
           column === "trigger" ? [distinct(skill).prompts, "prompt"] : [distinct(skill).tasks, "task"];
-        if (!partial && runs < DEFAULT_RUNS) {
+        if (!imported && !partial && runs < DEFAULT_RUNS) {
           mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
         } else if (!isCurrent(claim, columnDigest(column, skill, content))) {
           const message = `What the ${column} column measured has changed, so its figures are null in the catalog.`;
-          const fix = `Run \`skillgauge bench ${skill.id}\`.`;
+          const fix = imported ? "Import new results, or delete the file." : `Run \`skillgauge bench ${skill.id}\`.`;
           found.push(catalogDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));
-        } else if (items > inSuite.length || (items < inSuite.length && !partial)) {
+        } else if (!imported && (items > inSuite.length || (items < inSuite.length && !partial))) {
           mismatch(
             skill.id,
             file,

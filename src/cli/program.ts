@@ -8,6 +8,7 @@ import { registerBench } from "./commands/bench.ts";
 import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDraft } from "./commands/draft.ts";
+import { registerImport } from "./commands/import.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
@@ -20,6 +21,7 @@ import { note, printJson, style } from "./terminal.ts";
 /** Each declares its flags at once, and imports what does the work only when it runs. */
 const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerBench,
+  registerImport,
   registerCatalog,
   registerCheck,
   registerSite,

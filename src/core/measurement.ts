@@ -158,6 +158,8 @@ const upliftColumnSchema = provenanceSchema.extend({
   graders: z.record(z.string(), count).optional(),
   /** For an import: the folder that it was read from, from the library root. */
   imported_from: z.string().optional(),
+  /** For an import: a digest of the answers and grades that were read. */
+  imported_digest: z.string().optional(),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),
   figures: upliftFiguresSchema,

@@ -5,7 +5,7 @@ import { skipLinks } from "./answers.ts";
 import { holdsTaskFiles, readTaskFiles } from "./arm-files.ts";
 import { BENCHMARK_FILES, withBenchmark } from "./benchmark-file.ts";
 import { type RecordedRun, type Source, skip } from "./source.ts";
-import { byNumber, readRuns, sharedGrading } from "./task-folders.ts";
+import { byNumber, readRuns, readTaskFile, sharedGrading } from "./task-folders.ts";
 
 /** Every graded run at or below a folder, in any known layout. */
 export function findRuns(source: Source, path: string): RecordedRun[] {
@@ -19,13 +19,12 @@ export function findRuns(source: Source, path: string): RecordedRun[] {
     const children = folder.folders.toSorted(byNumber).map((name) => tree.folder(childPath(folder.path, name)));
     const hasArms = children.some((child) => isArm(tree, child));
     if (inside) skipLinks(source, folder);
-    if (inside && !hasArms && folder.files.includes("grading.json"))
-      skip(source, folder.path, "no-arm", "It is in no arm, such as with_skill, without_skill or old_skill.");
+    if (inside && !hasArms && folder.files.includes("grading.json")) return readTaskFile(source, folder);
     const shared = hasArms ? sharedGrading(source, folder) : undefined;
     const runs = children.flatMap((child) => {
       const arm = hasArms && child.skillFile === undefined && armOf(nameOf(child.path));
       if (!arm) return visit(child, inside, depth + 1);
-      const tasks = taskFolders(source, child);
+      const tasks = shared ? [] : taskFolders(source, child);
       if (tasks.length > 0 || holdsTaskFiles(child)) skipLinks(source, child);
       if (holdsTaskFiles(child)) return readTaskFiles(source, child, arm);
       if (tasks.length === 0) return readRuns(source, child, { ...arm, task: folder.path, shared });

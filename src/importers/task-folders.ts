@@ -14,6 +14,13 @@ function gradingFile({ tree }: Source, run: Folder): string | undefined {
   return holder && childPath(holder.path, "grading.json");
 }
 
+export function runFolders({ tree }: Source, folder: Folder): Folder[] {
+  return folder.folders
+    .filter((name) => RUN_NAME.test(name))
+    .sort(byNumber)
+    .map((name) => tree.folder(childPath(folder.path, name)));
+}
+
 interface Place extends ArmName {
   /** The task's path, which need not be a folder where the arm comes first. */
   task: string;
@@ -23,10 +30,7 @@ interface Place extends ArmName {
 
 /** The runs of one arm on one task. */
 export function readRuns(source: Source, folder: Folder, { task, shared, ...arm }: Place): RecordedRun[] {
-  const numbered = folder.folders
-    .filter((name) => RUN_NAME.test(name))
-    .sort(byNumber)
-    .map((name) => source.tree.folder(childPath(folder.path, name)));
+  const numbered = runFolders(source, folder);
   const own = gradingFile(source, folder);
   const graded = numbered.some((run) => gradingFile(source, run));
   if (graded && own) skip(source, own, "copy", "The run folders beside it have grades of their own.");
@@ -59,4 +63,16 @@ export function readRuns(source: Source, folder: Folder, { task, shared, ...arm 
 export function sharedGrading(source: Source, task: Folder): Place["shared"] {
   const file = childPath(task.path, "grading.json");
   return task.files.includes("grading.json") ? { file, graded: readGrading(source, file) } : undefined;
+}
+
+/** A task with that file and no folder for any arm. */
+export function readTaskFile(source: Source, task: Folder): RecordedRun[] {
+  const file = childPath(task.path, "grading.json");
+  const place = { file, folder: parentPath(task.path), task: nameOf(task.path), outputs: [] };
+  const facts = factsIn(source, task.path, ["eval_metadata.json"]);
+  return readGrading(source, file).flatMap(({ arm, label = "", ...found }) =>
+    arm
+      ? { ...found, ...facts, ...place, arm, label }
+      : (skip(source, file, "no-arm", "It is in no arm, such as with_skill, without_skill or old_skill.") ?? []),
+  );
 }

@@ -126,7 +126,7 @@ export function tasksOf(source: Source, runs: AnsweredRun[]): RecordedTask[] {
         source,
         run.file,
         "no-answer",
-        `A ${run.arm} run of ${run.task} has no answer, so it is missing, not failed.`,
+        `A run of ${run.task} (${run.arm}) has no answer, so it is missing, not failed.`,
       ),
   );
   const tasks = [...groupBy(answered, ({ folder, task }) => childPath(folder, task))]

@@ -1,4 +1,5 @@
 import type { Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
+import { IMPORTED_RUNNER } from "../core/profile.ts";
 import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { type Figures, unmeasurable } from "./metrics.ts";
@@ -34,10 +35,9 @@ export function currentFigures<C extends Column>(
     measured.protocol_version === PROTOCOL_VERSION
       ? STALE[column]
       : "This was measured under another protocol version.";
-  return {
-    reason: {
-      code: "stale",
-      message: `${cause} ${unmeasurable(column, skill)?.message ?? "Run `skillgauge bench` again."}`,
-    },
-  };
+  const fix =
+    measurement.profile.runner === IMPORTED_RUNNER
+      ? "Import new results."
+      : (unmeasurable(column, skill)?.message ?? "Run `skillgauge bench` again.");
+  return { reason: { code: "stale", message: `${cause} ${fix}` } };
 }

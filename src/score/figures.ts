@@ -103,6 +103,7 @@ export function lengthOf({ text, files, uncut_characters: uncut }: AnswerEvidenc
 
 function longerWon(run: RunEvidence, decider: Decider): boolean | undefined {
   const [outcome, ...others] = runOutcomes(run, decider);
+  if (run.with_skill.unrecorded || run.baseline.unrecorded) return undefined;
   const lead = lengthOf(run.with_skill) - lengthOf(run.baseline);
   return outcome === "tie" || others.length > 0 || lead === 0 ? undefined : (outcome === "win") === lead > 0;
 }
@@ -114,7 +115,7 @@ function knownMean(values: (number | null)[]): number | null {
 
 function armFigures(answers: AnswerEvidence[]): ArmFigures {
   return {
-    characters: knownMean(answers.map(lengthOf)),
+    characters: knownMean(answers.map((answer) => (answer.unrecorded ? null : lengthOf(answer)))),
     input_tokens: knownMean(answers.map(({ tokens }) => tokens.input)),
     output_tokens: knownMean(answers.map(({ tokens }) => tokens.output)),
     checks_passed: knownMean(answers.flatMap(({ checks }) => checks.map((passed) => (passed ? 100 : 0)))),

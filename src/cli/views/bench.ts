@@ -43,7 +43,7 @@ export function benchView(report: BenchReport): string {
   ].join("\n\n");
 }
 
-function skillView(skill: SkillReport, against: string): string {
+export function skillView(skill: SkillReport, against: string, source?: string): string {
   const { trigger, uplift, unmeasured } = skill;
   if (skill.name === null)
     return `${style("bold", skill.id)}\n  ${style("red", "Does not load:")} ${unmeasured.skill_score?.message}`;
@@ -52,7 +52,7 @@ function skillView(skill: SkillReport, against: string): string {
   const label = skill.partial ? style("yellow", "  partial: a cut-down run, which counts towards no tier") : "";
   const explained = new Set(Object.values(unmeasured).map(({ message }) => message));
   const sections = [
-    uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, against)] : [],
+    uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, skill, against)] : [],
     criteriaLines(skill.criteria).map((line, index) => (index === 0 ? style("bold", line) : `  ${line}`)),
     trigger ? missLines(trigger) : [],
     uplift ? lostLines(uplift) : [],
@@ -64,7 +64,7 @@ function skillView(skill: SkillReport, against: string): string {
     ],
   ];
   return [
-    style("bold", skill.id) + label,
+    style("bold", skill.id) + label + (source ? `  ${source}` : ""),
     row("Skill Score", withInterval(skill.skill_score, skill.skill_score_interval), unmeasured.skill_score?.message),
     row(
       "Uplift",
@@ -109,14 +109,20 @@ function armLine(
   return `Mean answer with ${name}: ${whole(characters)} characters, ${whole(input)} tokens in, ${whole(output)} out${cost ? `, ${dollars(cost)}` : ""}${passed}`;
 }
 
-function upliftDetails(uplift: NonNullable<SkillReport["uplift"]>, against: string): string[] {
+function upliftDetails(
+  uplift: NonNullable<SkillReport["uplift"]>,
+  { on_suite: suite }: SkillReport,
+  against: string,
+): string[] {
   const same = uplift.undiscriminating.length;
   return [
     armLine("the skill", uplift.with_skill),
     armLine(baselineName(against), uplift.baseline),
-    uplift.decided_by === "checks"
-      ? "The suite's checks decided alone; no judge read the answers."
-      : `The judge's two orders disagreed in ${uplift.splits} of ${plural(uplift.compared_runs, "run")}.`,
+    {
+      checks: "The suite's checks decided alone; no judge read the answers.",
+      criteria: `Criteria passed: ${figure(suite?.with_skill)}% with the skill, ${figure(suite?.baseline)}% with ${baselineName(against)}.`,
+      judge: `The judge's two orders disagreed in ${uplift.splits} of ${plural(uplift.compared_runs, "run")}.`,
+    }[uplift.decided_by],
     ...(same > 0 ? [`${plural(same, "task")} told the arms apart in no run:`] : []),
     ...uplift.undiscriminating.map((prompt) => `  ${quote(prompt)}`),
   ].map((line) => style("dim", line));

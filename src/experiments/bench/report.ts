@@ -11,6 +11,7 @@ import type {
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import { plural } from "../../core/text.ts";
+import { criterionRows } from "../../score/criteria.ts";
 import { type Reach, type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
 import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 
@@ -148,7 +149,14 @@ export function upliftReport(column: UpliftColumn, reused: boolean): UpliftRepor
   const { tasks, decided_by } = column;
   const lost = tasks
     .filter((task) => task.outcome === "loss")
-    .map(({ prompt, runs, checks }) => {
+    .map((task) => {
+      const { prompt, runs, checks } = task;
+      if (decided_by === "criteria") {
+        const rows = criterionRows([task]).filter(
+          ({ with_skill: a, baseline: b }) => a.passed * b.runs < b.passed * a.runs,
+        );
+        return { prompt, reason: `The other arm more often passed: ${rows.map(({ text }) => text).join("; ")}` };
+      }
       const run = runs.find((candidate) => runOutcomes(candidate, decided_by).join() === "loss");
       const missed = checks.filter((_, index) => run?.baseline.checks[index] && !run.with_skill.checks[index]);
       // The first order is quoted, in which the skill's answer is A.
@@ -161,7 +169,9 @@ export function upliftReport(column: UpliftColumn, reused: boolean): UpliftRepor
       };
     });
   const undiscriminating = tasks
-    .filter(({ runs }) => runs.every((run) => runOutcomes(run, decided_by).join() === "tie"))
+    .filter(
+      ({ runs, outcome }) => outcome === "tie" && runs.every((run) => runOutcomes(run, decided_by).join() === "tie"),
+    )
     .map(({ prompt }) => prompt);
   return { ...column.figures, ...factsOf(column, reused), decided_by, lost, undiscriminating };
 }

@@ -34,7 +34,9 @@ function matcher({ library, source }: Opened): (run: RecordedRun) => Match & { p
     const entry = findEval(run, run.folder);
     const prompt = run.prompt ?? entry?.prompt;
     const declared = run.skill ?? entry?.skill;
-    if (declared !== undefined && find(declared).length === 0) return { ids: [], absent: declared, prompt };
+    // A path that fits no skill may be a snapshot's, or the skill's before it moved.
+    if (declared !== undefined && !/[/\\]/.test(declared) && find(declared).length === 0)
+      return { ids: [], absent: declared, prompt };
     const folders = lineage(run.folder);
     const workspace = folders.find((path) => WORKSPACE_NAME.test(nameOf(path)));
     const stem = workspace?.replace(/[-_.]?workspace$/i, "") ?? "";

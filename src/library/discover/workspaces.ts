@@ -54,7 +54,8 @@ function holdsArms(tree: Tree, folder: Folder): boolean {
 /** Results further down, in a skill, a suite's folder or another workspace, do not make this folder one. */
 function leadsToResults(tree: Tree, folder: Folder, depth: number): boolean {
   if (folder.skillFile !== undefined) return false;
-  if (ITERATION_NAME.test(nameOf(folder.path)) && folder.files.includes("benchmark.json")) return true;
+  const graded = ({ files }: Folder): boolean => files.includes("benchmark.json") || files.includes("grading.json");
+  if (ITERATION_NAME.test(nameOf(folder.path)) && [folder, ...children(tree, folder)].some(graded)) return true;
   if (holdsArms(tree, folder)) return true;
   const inner = (name: string): boolean => depth > 0 && !WORKSPACE_NAME.test(name) && !SUITE_AREA.test(name);
   return children(tree, folder, inner).some((child) => leadsToResults(tree, child, depth - 1));
@@ -70,7 +71,7 @@ export function isWorkspace(tree: Tree, folder: Folder): boolean {
   if (folder.skillFile !== undefined || SUITE_AREA.test(name) || name === "skills" || folder.folders.includes("skills"))
     return false;
   // The snapshot is taken before the first run.
-  if (WORKSPACE_NAME.test(name) && folder.folders.some((child) => /^skill[-_]snapshot/.test(child))) return true;
+  if (WORKSPACE_NAME.test(name) && folder.folders.join() === "skill-snapshot") return true;
   const likely = WORKSPACE_NAME.test(name) || ITERATION_NAME.test(name) || folder.files.includes("benchmark.json");
   return isArm(tree, folder) || leadsToResults(tree, folder, likely ? DEPTH : 0);
 }

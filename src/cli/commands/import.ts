@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import type { ImportOptions } from "../../experiments/import/import.ts";
+import { EXIT, type ExitCode, type Finish } from "../exit.ts";
+import { addSessionOptions, decimal, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import { note, print, printJson, style, warn } from "../terminal.ts";
+import { reportEnding } from "../views/ending.ts";
+
+type Flags = ImportOptions & SessionFlags;
+
+export function registerImport(program: Command, finish: Finish): void {
+  const command = program
+    .command("import")
+    .description("turn results that skill-creator or a tool like it recorded into measurements")
+    .argument("<path>", "a workspace, or a folder above one")
+    .option("--skill <skill>", "the skill that the results are for, by path, id or name")
+    .option("--iteration <n>", "the iteration to import (default: the latest)", wholeNumber(0))
+    .option(
+      "--margin <points>",
+      "the largest difference on the suite that counts as the same (default: 15)",
+      decimal(0.1, 100),
+    )
+    .option("--judge <model>", "have this model compare the recorded answers, instead of using their grades")
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--base-url <url>", "the same as --judge-base-url")
+    .option("--command <line>", "the program behind agent:command");
+  addSessionOptions(command).action(async (path: string, flags: Flags) => finish(await run(path, flags)));
+}
+
+async function run(path: string, flags: Flags): Promise<ExitCode> {
+  const { importResults } = await import("../../experiments/import/import.ts");
+  const { importView, skippedLines } = await import("../views/import.ts");
+  const report = await withTerminal(flags, (session) => importResults(path, { ...flags, ...session }));
+  if (flags.json) {
+    printJson(report);
+    for (const line of skippedLines(report.skipped)) warn(`Skipped ${line}`);
+    for (const { id, warnings } of report.skills) for (const warning of warnings) warn(`${id}: ${warning}`);
+  } else print(importView(report));
+  if (report.status !== "empty") {
+    const errors = new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error]));
+    return reportEnding({ ...report, errors: [...errors.values()] });
+  }
+  const hint = report.skipped.some(({ code }) => code === "no-skill")
+    ? "Name the skill that the results are for with --skill PATH."
+    : "A task needs a graded answer with the skill and one without it.";
+  note(`${style("red", "error:")} Nothing in ${path} could be imported.\n${hint}`);
+  return EXIT.usage;
+}
