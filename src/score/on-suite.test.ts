@@ -71,6 +71,10 @@ test("same needs an interval inside the margin, and single runs give none", () =
   expect(suite("checks", 1, many(50, "1/1"))).toMatchObject({ verdict: "inconclusive", interval: null, p_value: 1 });
 });
 
+test("all-or-nothing scores get an interval that reaches further towards 0", () => {
+  expect(suite("checks", 5, many(2, "1/0 1/0 1/0"))).toMatchObject({ points: 100, interval: [38.3, 100] });
+});
+
 test("the interval is cut at 0 where the test rejects", () => {
   expect(suite("checks", 3, many(3, "11111/11110 11111/11110"))).toMatchObject({
     verdict: "better",

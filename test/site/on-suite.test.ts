@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { test } from "vitest";
+import { expect, test } from "vitest";
+import { badgePath } from "../../src/publish/site/data.ts";
 import { checkedLibrary, ID, plantedServer } from "../support/planted.ts";
 import { expectAccessible, publish, textOf, useBrowser } from "./support.ts";
 
@@ -10,6 +11,7 @@ test("the leaderboard, a skill's page and a run's report show both verdicts, and
   await (await plantedServer()).bench(root, ID, "--judge", "none", "--html", "report.html");
   const url = await publish(root);
   await textOf(await visit(url), ".board .uplift .tag").toBe("inconclusive\nbetter on these 4 tasks");
+  expect(await (await fetch(url + badgePath(ID))).text()).toContain("84.0 · better on its 4 tasks");
   for (const [address, width] of [
     [`${url}#/skill/${ID}`, 390],
     [join(root, "report.html"), 1280],

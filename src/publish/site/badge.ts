@@ -1,4 +1,5 @@
 import type { CatalogRow } from "../../catalog/schema.ts";
+import { isDecisive, suiteLabel } from "../../score/verdict-words.ts";
 import { escapeMarkup } from "./page.ts";
 
 const LABEL = "Skill Score";
@@ -8,11 +9,14 @@ const COLOURS = { helps: "#15733f", hurts: "#b3261e", inconclusive: "#8a5a00", n
 export function badge({ name, metrics, measurement }: CatalogRow): string {
   const score = metrics.skill_score;
   const verdict = score === null ? null : measurement?.verdict;
+  const suite = measurement?.on_suite;
+  const finding =
+    verdict === "inconclusive" && isDecisive(suite) ? suiteLabel(suite).replace(/these|this/, "its") : verdict;
   const missing = measurement?.stale.length ? "stale" : measurement ? "not scored" : "not measured";
   const value =
     score === null
       ? missing
-      : [score.toFixed(1), verdict, measurement?.partial && "partial"].filter(Boolean).join(" · ");
+      : [score.toFixed(1), finding, measurement?.partial && "partial"].filter(Boolean).join(" · ");
   const [left, right] = [widthOf(LABEL), widthOf(value)];
   const title = escapeMarkup(`${name.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "")}: ${LABEL} ${value}`);
   const text = (words: string, start: number, width: number): string =>
