@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import { lengthWarning, upliftReport } from "../../src/experiments/bench/report.ts";
+import { answersOf, mean, SIDES, scoreOf } from "../../src/score/scores.ts";
 import { baselineName } from "../../src/score/words.ts";
 import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
 import { ColumnNotices } from "./notices.tsx";
@@ -55,7 +56,17 @@ export function UpliftEvidence({
       ))}
       <div class="pair behind">
         <Table label="The mean answer of each arm" columns={["Mean answer", ...arms.map((arm) => `>${arm}`)]}>
-          {MEANS.map(({ key, name, missing }) => (
+          {column.decided_by === "criteria" && (
+            <tr>
+              <th scope="row">Criteria passed</th>
+              {SIDES.map((side) => (
+                <td key={side} class="number">
+                  {figure(100 * mean(column.tasks.map((task) => mean(answersOf(task, side).map(scoreOf)))))}%
+                </td>
+              ))}
+            </tr>
+          )}
+          {MEANS.filter(({ key }) => !imported || key !== "checks_passed").map(({ key, name, missing }) => (
             <tr key={key}>
               <th scope="row">{name}</th>
               {[report.with_skill[key], report.baseline[key]].map((value, arm) => (

@@ -1,109 +1,76 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
-import type { Profile, UpliftColumn } from "../../core/measurement.ts";
+import type { UpliftColumn } from "../../core/measurement.ts";
 import { NO_USAGE, type Spending } from "../../core/model.ts";
-import { IMPORTED_RUNNER, RECORDED_JUDGE, UNRECORDED_MODEL } from "../../core/profile.ts";
+import { NO_JUDGE, RECORDED_JUDGE } from "../../core/profile.ts";
 import type { SessionOptions } from "../../engine/session.ts";
+import type { ModelFlags } from "../../engine/sources.ts";
 import type { Skip } from "../../importers/source.ts";
-import { readContent } from "../../library/content.ts";
 import { upliftFigures } from "../../score/figures.ts";
-import { columnDigest } from "../../score/staleness.ts";
-import { measurementFile, writeMeasurement } from "../../store/measurements.ts";
-import type { SkillReport } from "../bench/report.ts";
-import { skillReport } from "../bench/skill-report.ts";
+import { protocolOf } from "../../score/staleness.ts";
+import { type ColumnResult, unmeasured } from "../bench/columns.ts";
+import { capEvidence } from "../evidence-limits.ts";
+import { finishJob, type ImportedSkill, type ImportJob, makeJobs } from "./jobs.ts";
 import { openImport } from "./open.ts";
 import { readRecorded } from "./recorded.ts";
 
-export interface ImportOptions extends SessionOptions {
+export interface ImportOptions extends SessionOptions, Omit<ModelFlags, "model"> {
   skill?: string;
   iteration?: number;
   margin?: number;
-  judge?: string;
   out?: string;
 }
-interface ImportedSkill extends SkillReport {
-  model: string | null;
-  profile: Profile;
-  against: string;
-  imported_from: string;
-  file: string | null;
-}
+
 export interface ImportReport extends Spending {
   schema_version: 1;
-  status: string;
+  /** `empty`: results were found, and none could be imported. */
+  status: "complete" | "incomplete" | "interrupted" | "empty";
   skills: ImportedSkill[];
   skipped: Skip[];
 }
 
+const UNSPENT: Spending = { calls: { made: 0, reused: 0, failed: 0 }, tokens: NO_USAGE, cost_usd: 0, unmeasured: {} };
+
+/** Turns the results that another tool recorded at or below `path` into measurements. */
 export async function importResults(path: string, options: ImportOptions): Promise<ImportReport> {
-  const opened = await openImport(path, options.skill, ".");
-  const { recorded, skipped } = await readRecorded(opened, options);
-  if (recorded.length + skipped.length === 0) throw new SkillgaugeError("no-results", "none", "");
-  const skills = recorded
-    .filter((r) => r.tasks.length > 0)
-    .map(({ skill, model, tasks, against, folder, warnings, digest }) => {
-      const content = readContent(opened.library, skill);
-      const runs = Math.max(...tasks.map((t) => t.runs.length));
-      const f = upliftFigures(tasks, { runs, decider: "criteria" });
-      if (!f.ok) throw new Error(f.failure.message);
-      const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, judge: RECORDED_JUDGE };
-      const column: UpliftColumn = {
-        measured_at: "2026-01-01T00:00:00Z",
-        commit: null,
-        dirty: null,
-        protocol_version: 1,
-        runner_version: null,
-        lock_digest: "",
-        content_digest: columnDigest("uplift", skill, content),
-        skill_digest: content.digest,
-        attempts: 1,
-        runs,
-        all_runs: true,
-        partial: false,
-        warnings,
-        decided_by: "criteria",
-        imported_from: folder,
-        imported_digest: digest,
-        shell: false,
-        figures: f.value,
-        tasks,
-      };
-      if (against === "none")
-        writeMeasurement(resolve(options.out ?? opened.library.root), {
-          schema_version: 2,
-          skill: skill.id,
-          profile,
-          unmeasured: {},
-          trigger: null,
-          uplift: column,
-        });
-      const row = skillReport(
-        {
-          skill,
-          warnings: [],
-          trigger: { reason: { code: "not-run", message: "An import has no triggers." } },
-          uplift: { work: {} },
-        } as never,
-        { uplift: { column, errors: [], warnings: [] } },
-        { comparison: against !== "none", price: null, options },
-      );
-      return {
-        ...row,
-        model,
-        profile,
-        against,
-        imported_from: folder,
-        file: against === "none" ? measurementFile(skill.id, profile) : null,
-      };
-    });
-  return {
-    schema_version: 1,
-    status: skills.length ? "complete" : "empty",
-    skills,
-    skipped,
-    calls: { made: 0, reused: 0, failed: 0 },
-    tokens: NO_USAGE,
-    cost_usd: 0,
-    unmeasured: {},
+  const { cwd = ".", iteration, margin } = options;
+  const judge = options.judge === NO_JUDGE ? undefined : options.judge;
+  const opened = await openImport(path, options.skill, cwd);
+  const { recorded, skipped } = await readRecorded(opened, { iteration, judge });
+  if (recorded.length + skipped.length === 0) {
+    const hint = "Name a workspace: a folder with runs such as iteration-1/eval-0/with_skill/grading.json.";
+    throw new SkillgaugeError("no-results", `No recorded results were found in ${path}.`, hint);
+  }
+  const { library } = opened;
+  const target = { library, out: options.out === undefined ? library.root : resolve(cwd, options.out), margin };
+  const { skills, ...spending } =
+    judge === undefined || recorded.length === 0
+      ? {
+          skills: (await makeJobs(recorded, target, RECORDED_JUDGE)).map((job) => finishJob(job, job.stored ?? scored(job))),
+          ...UNSPENT,
+        }
+      : await (await import("./judge.ts")).judgeRecorded(recorded, target, { ...options, judge });
+  const unfinished = options.signal?.aborted ? "interrupted" : "incomplete";
+  const status = skills.length === 0 ? "empty" : skills.every(({ uplift }) => uplift) ? "complete" : unfinished;
+  return { schema_version: 1, status, skills, skipped, ...spending };
+}
+
+/** The column that the recorded grades give. */
+function scored({ tasks, provenance, digest }: ImportJob): ColumnResult<UpliftColumn> {
+  const figures = upliftFigures(tasks, { runs: provenance.runs, decider: "criteria" });
+  if (!figures.ok) return unmeasured("uplift", "judge", figures.failure);
+  const column: UpliftColumn = {
+    ...provenance,
+    protocol_version: protocolOf("uplift"),
+    content_digest: digest,
+    all_runs: true,
+    partial: false,
+    warnings: capEvidence(tasks),
+    decided_by: "criteria",
+    graders: {},
+    shell: false,
+    figures: figures.value,
+    tasks,
   };
+  return { column, errors: [], warnings: [] };
 }

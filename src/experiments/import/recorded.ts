@@ -14,8 +14,8 @@ import { type RunSet, selectSets } from "./select.ts";
 /** What another tool recorded for one skill on one model. `folder` is from the library root. */
 export interface Recorded extends Omit<RunSet, "runs"> {
   tasks: TaskEvidence[];
-  /** Of the tasks, by which a repeated import is known. */
-  digest: string;
+  /** Of the answers and grades, wherever they lie, by which a repeated import is known. */
+  importedDigest: string;
   date: Date | undefined;
   warnings: string[];
 }
@@ -63,12 +63,13 @@ export async function readRecorded(
       runs.map((run) => ({ ...run, answer: readAnswer(run) })),
     );
     const usable = judge === undefined ? all : judgeable(opened, all);
+    if (usable.length === 0) continue;
     const tasks = await Promise.all(usable.map(taskEvidence));
     recorded.push({
       ...set,
       folder: fromRoot(folder),
       tasks,
-      digest: digestOf(tasks),
+      importedDigest: digestOf(all.map((task) => task.runs.map(({ arm, answer, grades }) => [arm, answer, grades]))),
       date: dateOf(usable),
       warnings: warningsOf(usable),
     });

@@ -1,0 +1,85 @@
+import type { AnswerEvidence } from "../../core/measurement.ts";
+import type { Spending } from "../../core/model.ts";
+import type { Task } from "../../core/skill.ts";
+import { plural } from "../../core/text.ts";
+import type { TrialRecord } from "../../core/trial.ts";
+import { Executor } from "../../engine/executor.ts";
+import { JUDGE } from "../../engine/experiment.ts";
+import { planExperiments } from "../../engine/plan.ts";
+import { Progress } from "../../engine/progress.ts";
+import { type SessionOptions, withSession } from "../../engine/session.ts";
+import type { ModelFlags } from "../../engine/sources.ts";
+import { pairwise } from "../../graders/pairwise.ts";
+import { type ColumnContext, measureUplift } from "../bench/columns.ts";
+import { graderControl } from "../grading.ts";
+import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
+import { finishJob, type ImportedSkill, type ImportJob, type ImportTarget, makeJobs } from "./jobs.ts";
+import type { Recorded } from "./recorded.ts";
+
+type Judged = Spending & { skills: ImportedSkill[] };
+
+const graders = [pairwise];
+/** The arms were told where to write, so their answers often quote a path that names them. */
+const ARM_NAME = /(?<![a-z])(?:with(?:out)?[-_ ]|(?:old|new|no)_)skill(?![a-z])/gi;
+
+function blinded({ checks: _checks, grades: _grades, text, files, ...rest }: AnswerEvidence): Omit<TrialRecord, "arm"> {
+  const mask = (written: string): string => written.replace(ARM_NAME, "[arm]");
+  const masked = files.map((file) => ({ ...file, path: mask(file.path), text: file.text && mask(file.text) }));
+  return { ...rest, trial: undefined, text: mask(text), files: masked };
+}
+
+/** An uplift experiment in which every answer is on file. */
+function experimentOf({ tasks, given, provenance, folder }: ImportJob): UpliftExperiment {
+  const source = { file: folder, line: 1 };
+  const runsOf = new Map(
+    tasks.map(({ prompt, criteria, runs }) => {
+      const task: Task = { prompt, criteria, files: [], checks: [], tools: null, source };
+      return [task, runs];
+    }),
+  );
+  return upliftExperiment({
+    tasks: [...runsOf.keys()],
+    arms: [
+      { id: "with_skill", skill: given },
+      { id: "baseline", skill: null },
+    ],
+    graders,
+    runs: provenance.runs,
+    allRuns: false,
+    recorded(task, number) {
+      const run = runsOf.get(task)?.[number - 1];
+      return run ? [run.with_skill, run.baseline].map(blinded) : undefined;
+    },
+  });
+}
+
+/** Has a judge compare the recorded answers, as `bench` has it compare its own. */
+export function judgeRecorded(recorded: Recorded[], target: ImportTarget, options: SessionOptions & ModelFlags & { judge: string }): Promise<Judged> {
+  const { judge: spec, judgeBaseUrl, baseUrl, command, cwd, fresh } = options;
+  const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
+  const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
+  return withSession({ out: target.out, job, isFinished }, options, async (session) => {
+    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, command, cwd });
+    const jobs = (await makeJobs(recorded, target, judge.id)).map((each) => ({
+      ...each,
+      stored: fresh ? undefined : each.stored,
+      experiment: experimentOf(each),
+    }));
+    const open = jobs.filter(({ stored }) => !stored).map(({ experiment }) => experiment);
+    const controls = open.length > 0 ? [graderControl(graders)] : [];
+    const setup = { models: { [JUDGE]: judge } };
+    const calls = await planExperiments(session, setup, [...controls, ...open]);
+    if (calls.length > 0)
+      session.emit({ type: "notice", message: `Judging the recorded answers with ${judge.id}: up to ${plural(calls.length, "call")}.` });
+    const executor = new Executor(session, setup);
+    await executor.prepare(calls);
+    const [uplift] = await Promise.all(controls.map((control) => executor.run(control)));
+    const shared = { executor, progress: new Progress(open, session.emit), controls: { uplift }, graders, shell: false };
+    const skills = await executor.each(jobs, async (each) => {
+      const { stored, experiment, digest, provenance } = each;
+      const context: ColumnContext = { ...shared, provenance: async () => provenance, onRecorded: () => undefined };
+      return finishJob(each, stored ?? (await measureUplift({ experiment, digest, partial: false }, context)));
+    });
+    return { skills, ...session.spending };
+  });
+}
