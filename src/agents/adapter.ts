@@ -4,9 +4,9 @@ import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
 import type { View } from "../workspace/sandbox/view.ts";
 
-/** One trial as an agent meets it. Every path is absolute and private to the trial. */
-export interface Scene {
-  /** `question` is one exchange with no tool, for an agent that stands in for a model. */
+/** The inputs of one run of an agent. Every path is absolute and private to the trial. */
+export interface Invocation {
+  /** `question` is one exchange with no tool, for an agent that is used as a model. */
   kind: "trigger" | "answer" | "question";
   prompt: string;
   home: string;
@@ -28,7 +28,7 @@ export interface Scene {
   credentials: Env;
 }
 
-interface Invocation {
+interface ProcessSpec {
   args: string[];
   env: Env;
   /** Settings, by path from the home folder. */
@@ -37,8 +37,8 @@ interface Invocation {
   input: string;
 }
 
-/** What an agent's event means. */
-export type Step =
+/** An event of any agent, in one format. */
+export type AgentEvent =
   /** The model begins a reply. */
   | { type: "turn" }
   /** The model asked for a skill. `refused` is why it did not get it. */
@@ -46,8 +46,8 @@ export type Step =
   /** A command ran to its end. */
   | { type: "command" }
   | { type: "warning"; message: string }
-  | { type: "fault"; message: string; code?: string }
-  /** The answer so far. It stands if the agent then exits with 0. */
+  | { type: "error"; message: string; code?: string }
+  /** The answer so far. It is final if the agent then exits with 0. */
   | { type: "answer"; text: string; usage: Usage };
 
 /** Gives the output of one of the agent's own commands. */
@@ -66,7 +66,7 @@ export interface Adapter {
   /** From the home folder. */
   skillsFolder: string;
   addressVariable?: string;
-  /** Any one signs in. The first is given a stand-in for a server that needs no key. */
+  /** Any one signs in. The first is given a placeholder for a server that needs no key. */
   keyVariables(target: { model: string | null; baseUrl: string | null }): string[];
   signIn: string;
   /** Input files that the agent would read as its own settings, which can run commands or redirect a key. */
@@ -80,11 +80,11 @@ export interface Adapter {
   listingLoss?(run: Probe): Promise<ListingLoss>;
   /** Whether a prompt loads a skill by itself, with no event. */
   loads?(prompt: string, name: string): boolean;
-  invoke(scene: Scene): Invocation;
+  invoke(invocation: Invocation): ProcessSpec;
   /** A reader holds the state of one trial's events. */
-  reader(scene: Scene): (event: JsonObject) => Step[];
+  reader(invocation: Invocation): (event: JsonObject) => AgentEvent[];
   /** Reads a line of standard error, for what the events leave out. */
-  readLog?(line: string): Step[];
+  readLog?(line: string): AgentEvent[];
 }
 
 /** How services and agents say that a plan or a balance is used up, as opposed to a passing rate limit. */
@@ -102,7 +102,7 @@ export function asText(prompt: string): string {
 }
 
 /** For an agent that has no way to load a skill from a prompt. */
-export function withSkillInline({ prompt, given, skillsFolder }: Scene): string {
+export function withSkillInline({ prompt, given, skillsFolder }: Invocation): string {
   if (!given) return asText(prompt);
   const heading = `Follow these instructions where they apply. Their files are in ${skillsFolder}/${given.name}.`;
   return `${heading}\n\n<instructions>\n${given.body}\n</instructions>\n\n${prompt}`;

@@ -3,7 +3,7 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { excerpt } from "../core/text.ts";
 import { capture, findProgram, isProgram, searchPath } from "../workspace/process.ts";
-import { stageEnv, withStage } from "../workspace/temporary-folders.ts";
+import { agentEnv, withTemporaryFolders } from "../workspace/temporary-folders.ts";
 import type { Adapter, Probe } from "./adapter.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
@@ -141,8 +141,8 @@ async function findInstalled(adapter: Adapter, context: AgentContext): Promise<P
 }
 
 function probe(argv: string[], { env, signal }: AgentContext): ReturnType<typeof capture> {
-  return withStage((stage) =>
-    capture({ argv, cwd: stage.workspace, env: stageEnv(stage, env, {}), signal, timeoutMs: PROBE_MS }),
+  return withTemporaryFolders((folders) =>
+    capture({ argv, cwd: folders.workspace, env: agentEnv(folders, env, {}), signal, timeoutMs: PROBE_MS }),
   );
 }
 

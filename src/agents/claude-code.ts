@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { JsonObject } from "../core/json.ts";
-import { type Adapter, asText, countOf, cutAt, objectOf, type Scene, type Step, textOf } from "./adapter.ts";
+import { type Adapter, type AgentEvent, asText, countOf, cutAt, type Invocation, objectOf, textOf } from "./adapter.ts";
 
 const DESCRIPTION_LIMIT = 1536;
 const LISTING_LIMIT = 8000;
-const FAULTS: Record<string, string> = {
+const ERROR_CODES: Record<string, string> = {
   authentication_failed: "auth",
   billing_error: "quota",
   model_not_found: "unknown-model",
@@ -72,7 +72,7 @@ export const claudeCode: Adapter = {
     };
   },
 
-  reader(scene) {
+  reader(invocation) {
     const calls = new Map<unknown, JsonObject>();
     const replies = new Set<unknown>();
     let code: string | undefined;
@@ -81,20 +81,20 @@ export const claudeCode: Adapter = {
       const blocks = Array.isArray(message.content) ? message.content.map(objectOf) : [];
       switch (event.type) {
         case "system":
-          return systemSteps(event, scene);
+          return systemEvents(event, invocation);
         case "rate_limit_event":
-          return limitSteps(objectOf(event.rate_limit_info));
+          return limitEvents(objectOf(event.rate_limit_info));
         case "assistant":
-          code = FAULTS[textOf(event.error)];
+          code = ERROR_CODES[textOf(event.error)];
           for (const block of blocks) if (block.type === "tool_use") calls.set(block.id, block);
           // One reply arrives as an event for each of its blocks.
           if (event.error || event.parent_tool_use_id || replies.has(message.id)) return [];
           replies.add(message.id);
           return [{ type: "turn" }];
         case "user":
-          return blocks.flatMap((block) => resultSteps(calls.get(block.tool_use_id), block));
+          return blocks.flatMap((block) => resultEvents(calls.get(block.tool_use_id), block));
         case "result":
-          return [endStep(event, code)];
+          return [endEvent(event, code)];
         default:
           return [];
       }
@@ -102,37 +102,37 @@ export const claudeCode: Adapter = {
   },
 };
 
-function systemSteps(event: JsonObject, { skills, model }: Scene): Step[] {
+function systemEvents(event: JsonObject, { skills, model }: Invocation): AgentEvent[] {
   if (event.subtype === "api_retry" && event.error === "authentication_failed")
-    return [{ type: "fault", code: "auth", message: `HTTP ${event.error_status}` }];
+    return [{ type: "error", code: "auth", message: `HTTP ${event.error_status}` }];
   if (event.subtype === "model_fallback") {
     const message = textOf(event.content);
     if (!model) return [{ type: "warning", message: `Claude Code changed its model: ${message}` }];
-    return [{ type: "fault", code: event.trigger === "model_not_found" ? "unknown-model" : undefined, message }];
+    return [{ type: "error", code: event.trigger === "model_not_found" ? "unknown-model" : undefined, message }];
   }
   const loaded = event.subtype === "init" && Array.isArray(event.skills) ? event.skills : null;
   const missing = skills.find(({ name }) => loaded?.includes(name) === false);
-  return missing ? [{ type: "fault", message: `It did not load the skill ${missing.name}.` }] : [];
+  return missing ? [{ type: "error", message: `It did not load the skill ${missing.name}.` }] : [];
 }
 
-function limitSteps({ status, resetsAt, isUsingOverage }: JsonObject): Step[] {
+function limitEvents({ status, resetsAt, isUsingOverage }: JsonObject): AgentEvent[] {
   if (status !== "rejected" || isUsingOverage) return [];
   const time = new Date(typeof resetsAt === "number" ? resetsAt * 1000 : Number.NaN);
   const message = time.getTime() ? `It resets at ${time.toISOString().slice(0, 16).replace("T", " ")} UTC.` : "";
-  return [{ type: "fault", code: "quota", message }];
+  return [{ type: "error", code: "quota", message }];
 }
 
-function resultSteps(call: JsonObject | undefined, result: JsonObject): Step[] {
+function resultEvents(call: JsonObject | undefined, result: JsonObject): AgentEvent[] {
   if (call?.name === "Bash" && !result.is_error) return [{ type: "command" }];
   if (call?.name !== "Skill") return [];
   const name = textOf(objectOf(call.input).skill).trim().replace(/^\//, "");
   return [{ type: "skill", name, refused: result.is_error ? textOf(result.content) : undefined }];
 }
 
-function endStep(event: JsonObject, code: string | undefined): Step {
+function endEvent(event: JsonObject, code: string | undefined): AgentEvent {
   if (event.is_error || event.subtype !== "success" || typeof event.result !== "string") {
     const errors = Array.isArray(event.errors) ? event.errors.join(" ") : "";
-    return { type: "fault", code, message: textOf(event.result) || errors || textOf(event.subtype) };
+    return { type: "error", code, message: textOf(event.result) || errors || textOf(event.subtype) };
   }
   const usage = objectOf(event.usage);
   const cached = usage.cache_read_input_tokens ?? 0;

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import type { JsonObject } from "../core/json.ts";
 import {
   type Adapter,
+  type AgentEvent,
   countOf,
   cutAt,
+  type Invocation,
   objectOf,
-  type Scene,
-  type Step,
   stubBody,
   textOf,
   versioned,
@@ -53,8 +53,8 @@ export const codex: Adapter = {
 
   loads: (prompt, name) => new RegExp(`\\$${name}(?![\\w-])`).test(prompt),
 
-  invoke(scene) {
-    const { prompt, home, given, view, model, credentials } = scene;
+  invoke(invocation) {
+    const { prompt, home, given, view, model, credentials } = invocation;
     const { OPENAI_API_KEY, ...others } = credentials;
     return {
       args: ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...(model ? [`--model=${model}`] : []), "-"],
@@ -65,7 +65,7 @@ export const codex: Adapter = {
         // Its commands inherit this, and cannot see most of the user's PATH.
         PATH: view?.path,
       },
-      files: { ".codex/config.toml": configuration(scene) },
+      files: { ".codex/config.toml": configuration(invocation) },
       input: given ? `$${given.name} ${prompt}` : prompt,
     };
   },
@@ -75,9 +75,9 @@ export const codex: Adapter = {
     let text = "";
     return (event) => {
       const item = objectOf(event.item);
-      if (event.type === "turn.failed") return [{ type: "fault", message: textOf(objectOf(event.error).message) }];
+      if (event.type === "turn.failed") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
       if (event.type === "error" && /\bstatus 401\b/.test(textOf(event.message)))
-        return [{ type: "fault", code: "auth", message: textOf(event.message) }];
+        return [{ type: "error", code: "auth", message: textOf(event.message) }];
       if (event.type === "turn.completed") {
         const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = objectOf(event.usage);
         return [
@@ -87,30 +87,30 @@ export const codex: Adapter = {
       if (event.type === "item.completed" && item.type === "agent_message") text = textOf(item.text);
       if (item.type !== "command_execution") return [];
       // Codex marks no model turn, so commands that overlap are taken to be one.
-      const turn: Step[] = running.size === 0 ? [{ type: "turn" }] : [];
+      const turn: AgentEvent[] = running.size === 0 ? [{ type: "turn" }] : [];
       if (event.type !== "item.completed") {
         running.add(item.id);
         return turn;
       }
       running.delete(item.id);
-      return [...turn, ...commandSteps(item, skills)];
+      return [...turn, ...commandEvents(item, skills)];
     };
   },
 };
 
 /** Codex has no skill tool: the model reads the file, and has the skill once the body is in a command's output. */
-function commandSteps(item: JsonObject, skills: Scene["skills"]): Step[] {
+function commandEvents(item: JsonObject, skills: Invocation["skills"]): AgentEvent[] {
   const output = textOf(item.aggregated_output);
   if (item.exit_code !== 0 && /^(?:bwrap|sandbox-exec): /.test(output))
-    return [{ type: "fault", code: "no-sandbox", message: output }];
-  return skills.flatMap(({ name }): Step[] => {
+    return [{ type: "error", code: "no-sandbox", message: output }];
+  return skills.flatMap(({ name }): AgentEvent[] => {
     if (output.includes(stubBody(name))) return [{ type: "skill", name }];
     const tried = item.exit_code !== 0 && textOf(item.command).includes(`/${name}/SKILL.md`);
     return tried ? [{ type: "skill", name, refused: output }] : [];
   });
 }
 
-function configuration({ kind, skillsFolder, view, baseUrl }: Scene): string {
+function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): string {
   // A JSON string is also a TOML string.
   const table = (name: string, entries: Record<string, unknown>): string =>
     [

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { digestOf, sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Adapter, Step } from "./adapter.ts";
+import type { Adapter } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
@@ -50,10 +50,10 @@ export const command: Adapter = {
 
   reader: () => (event) => {
     const { data, error } = eventSchema.safeParse(event);
-    if (data) return [data.type === "error" ? { ...data, type: "fault" } : data] satisfies Step[];
+    if (data) return [data];
     const [issue] = error.issues;
     const message = `${issue?.path.join(".")}: ${issue?.message}, in ${JSON.stringify(event)}`;
-    return [{ type: "fault", code: "unknown-format", message }];
+    return [{ type: "error", code: "unknown-format", message }];
   },
 };
 

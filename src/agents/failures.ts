@@ -20,7 +20,7 @@ const KINDS: [string, RegExp][] = [
 
 const FATAL = { fatal: true };
 
-/** A failure that the agent reported or died of. What it said is quoted with the keys taken out. */
+/** A failure that the agent reported or crashed with. What it said is quoted with the keys taken out. */
 export function agentFailure(
   { adapter, version }: Agent,
   credentials: Env,

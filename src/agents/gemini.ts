@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { JsonObject } from "../core/json.ts";
-import { type Adapter, countOf, objectOf, type Step, textOf, withSkillInline } from "./adapter.ts";
+import { type Adapter, type AgentEvent, countOf, objectOf, textOf, withSkillInline } from "./adapter.ts";
 
 const TOOLS = ["activate_skill", "list_directory", "read_file", "grep_search", "glob", "replace", "write_file"];
 const SHELL_TOOL = "run_shell_command";
@@ -17,8 +17,8 @@ export const gemini: Adapter = {
   signIn: "Make a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
 
-  invoke(scene) {
-    const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = scene;
+  invoke(invocation) {
+    const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = invocation;
     const settings = {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
@@ -51,7 +51,7 @@ export const gemini: Adapter = {
         // It loads the nearest .env above the workspace, and this one ends the search.
         "../.env": "",
       },
-      input: withSkillInline(scene),
+      input: withSkillInline(invocation),
     };
   },
 
@@ -71,12 +71,12 @@ export const gemini: Adapter = {
         case "tool_result": {
           const call = running.get(event.tool_id);
           running.delete(event.tool_id);
-          return resultSteps(call, event);
+          return resultEvents(call, event);
         }
         case "error":
-          return event.severity === "error" ? [{ type: "fault", message: textOf(event.message) }] : [];
+          return event.severity === "error" ? [{ type: "error", message: textOf(event.message) }] : [];
         case "result": {
-          if (event.status !== "success") return [{ type: "fault", message: textOf(objectOf(event.error).message) }];
+          if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached } = objectOf(event.stats);
           return [
             {
@@ -93,7 +93,7 @@ export const gemini: Adapter = {
   },
 };
 
-function resultSteps(call: JsonObject | undefined, { status, error }: JsonObject): Step[] {
+function resultEvents(call: JsonObject | undefined, { status, error }: JsonObject): AgentEvent[] {
   if (call?.tool_name === SHELL_TOOL && status === "success") return [{ type: "command" }];
   if (call?.tool_name !== "activate_skill") return [];
   const refused = status === "success" ? undefined : textOf(objectOf(error).message);

@@ -5,10 +5,10 @@ import { addUsage, NO_USAGE } from "../core/model.ts";
 import { findProgram, searchPath } from "../workspace/process.ts";
 import {
   type Adapter,
+  type AgentEvent,
   countOf,
+  type Invocation,
   objectOf,
-  type Scene,
-  type Step,
   textOf,
   USAGE_LIMIT,
   versioned,
@@ -67,8 +67,8 @@ export const opencode: Adapter = {
     }
   },
 
-  invoke(scene) {
-    const { home, model, baseUrl, credentials } = scene;
+  invoke(invocation) {
+    const { home, model, baseUrl, credentials } = invocation;
     const named = model && (baseUrl ? `given/${model}` : qualified(model));
     return {
       args: [
@@ -89,15 +89,15 @@ export const opencode: Adapter = {
         // In a new home folder it would install its plugin kit.
         npm_config_offline: "true",
       },
-      files: { ".config/opencode/opencode.json": JSON.stringify(configuration(scene)) },
-      input: withSkillInline(scene),
+      files: { ".config/opencode/opencode.json": JSON.stringify(configuration(invocation)) },
+      input: withSkillInline(invocation),
     };
   },
 
   // At a usage limit it sleeps until the reset, and prints no event.
   readLog(line) {
     const message = /message="stream error".* error\.error="(.*)"/.exec(line)?.[1] ?? "";
-    return USAGE_LIMIT.test(message) ? [{ type: "fault", code: "quota", message }] : [];
+    return USAGE_LIMIT.test(message) ? [{ type: "error", code: "quota", message }] : [];
   },
 
   reader() {
@@ -113,7 +113,7 @@ export const opencode: Adapter = {
           texts.push(textOf(part.text));
           return [];
         case "tool_use":
-          return toolSteps(part.tool, objectOf(part.state));
+          return toolEvents(part.tool, objectOf(part.state));
         case "step_finish": {
           const { input, output, reasoning = 0, cache } = objectOf(part.tokens);
           const { read = 0, write = 0 } = objectOf(cache);
@@ -125,13 +125,13 @@ export const opencode: Adapter = {
           if (part.reason === "tool-calls") return [];
           return part.reason === "stop" || (part.reason === "length" && texts.length > 0)
             ? [{ type: "answer", text: texts.join("\n\n"), usage }]
-            : [{ type: "fault", message: `The reply ended early (${part.reason}).` }];
+            : [{ type: "error", message: `The reply ended early (${part.reason}).` }];
         }
         case "error": {
           const { name, data } = objectOf(event.error);
           const { message, statusCode } = objectOf(data);
           const status = statusCode ? ` (status ${statusCode})` : "";
-          return [{ type: "fault", message: `${name}: ${textOf(message)}${status}` }];
+          return [{ type: "error", message: `${name}: ${textOf(message)}${status}` }];
         }
         default:
           return [];
@@ -140,7 +140,7 @@ export const opencode: Adapter = {
   },
 };
 
-function toolSteps(tool: unknown, { status, input, error }: JsonObject): Step[] {
+function toolEvents(tool: unknown, { status, input, error }: JsonObject): AgentEvent[] {
   if (tool === "bash" && status === "completed") return [{ type: "command" }];
   if (tool !== "skill") return [];
   return [
@@ -148,7 +148,7 @@ function toolSteps(tool: unknown, { status, input, error }: JsonObject): Step[] 
   ];
 }
 
-function configuration({ kind, skillsFolder, shell, model, baseUrl }: Scene): JsonObject {
+function configuration({ kind, skillsFolder, shell, model, baseUrl }: Invocation): JsonObject {
   const tools = {
     read: "allow",
     edit: "allow",

@@ -4,7 +4,7 @@ import type { Message, Model, ModelRequest } from "../core/model.ts";
 import { succeed } from "../core/outcome.ts";
 import { resolveServerModel } from "../models/providers.ts";
 import { findToolCalls } from "../models/reply-text.ts";
-import { openPerformer } from "../runners/agent.ts";
+import { openAgent } from "../runners/agent.ts";
 
 const TOOL_USE =
   "The tools below are the only ones available. To call one, reply with nothing but " +
@@ -25,11 +25,11 @@ export async function resolveAgentModel(
     paid: address?.paid ?? true,
   };
   async function open(): Promise<Model> {
-    const performer = await openPerformer(spec, context);
+    const ready = await openAgent(spec, context);
     return {
       ...identity,
       async generate(request) {
-        const outcome = await runAgent(performer, { kind: "question", prompt: asPrompt(request) });
+        const outcome = await runAgent(ready, { kind: "question", prompt: asPrompt(request) });
         if (!outcome.ok) return outcome;
         const { text, calls } = findToolCalls(outcome.value.text, request.tools ?? []);
         const toolCalls = calls.map((call, index) => ({ ...call, id: `call_${request.messages.length}_${index}` }));

@@ -1,7 +1,7 @@
 import type { Adapter, ListingLoss } from "../agents/adapter.ts";
 import { type AgentContext, type AgentSpec, credentialsFor, findAgent, probeOf } from "../agents/agent.ts";
 import { agentFailure } from "../agents/failures.ts";
-import { type Performer, runAgent } from "../agents/run.ts";
+import { type ReadyAgent, runAgent } from "../agents/run.ts";
 import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
 import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
@@ -14,7 +14,7 @@ import { taskMessage } from "./answer.ts";
 type Context = AgentContext & ViewContext & { timeoutMs: number };
 
 /** Throws if the agent is missing or not signed in. */
-export async function openPerformer(spec: AgentSpec, context: Context): Promise<Performer> {
+export async function openAgent(spec: AgentSpec, context: Context): Promise<ReadyAgent> {
   const agent = await findAgent(spec, context);
   const credentials = credentialsFor(agent, context.env);
   const own = await agent.adapter.ownSandbox?.(probeOf(agent, context));
@@ -25,31 +25,31 @@ export async function openPerformer(spec: AgentSpec, context: Context): Promise<
 
 /** A real agent, started anew for each trial. */
 export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context: Context): Promise<Runner> {
-  const performer = await openPerformer(spec, context);
-  const { name, version, adapter } = performer.agent;
+  const ready = await openAgent(spec, context);
+  const { name, version, adapter } = ready.agent;
   const sandbox = spec.shell && !adapter.ownSandbox ? await openSandbox(context) : undefined;
-  const loss = (await adapter.listingLoss?.(probeOf(performer.agent, context))) ?? (() => []);
+  const loss = (await adapter.listingLoss?.(probeOf(ready.agent, context))) ?? (() => []);
   return {
     name,
     version,
-    trigger: (trial) => performTrigger(performer, trial, loss),
+    trigger: (trial) => runTrigger(ready, trial, loss),
     async answer(trial) {
       const { files, skill } = trial;
       const given = skill ? asInstallable(skill) : undefined;
       return (
         answerObstacle(adapter, trial, spec.shell === true) ??
-        runAgent(performer, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
+        runAgent(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
       );
     },
   };
 }
 
-async function performTrigger(
-  performer: Performer,
+async function runTrigger(
+  ready: ReadyAgent,
   { prompt, listing, target }: TriggerTrial,
   loss: ListingLoss,
 ): Promise<Outcome<TriggerResult>> {
-  const { agent, credentials } = performer;
+  const { agent, credentials } = ready;
   const skills = listingSkills(listing);
   const names = new Map(skills.map(({ name }, index) => [name, listing[index]?.name ?? name]));
   const activated = new Set(
@@ -57,15 +57,15 @@ async function performTrigger(
   );
   let turns = 0;
   let refused: string | undefined;
-  const outcome = await runAgent(performer, {
+  const outcome = await runAgent(ready, {
     kind: "trigger",
     prompt,
     skills,
-    watch(step) {
-      if (step.type === "turn") turns++;
+    watch(event) {
+      if (event.type === "turn") turns++;
       if (turns > TRIGGER_TURNS) return true;
-      if (step.type === "skill" && step.refused === undefined) activated.add(names.get(step.name));
-      else if (step.type === "skill" && names.get(step.name) === target) refused = step.refused;
+      if (event.type === "skill" && event.refused === undefined) activated.add(names.get(event.name));
+      else if (event.type === "skill" && names.get(event.name) === target) refused = event.refused;
       return activated.has(target);
     },
   });

@@ -3,7 +3,7 @@ import { isObject } from "../core/json.ts";
 import { type Ending, runProcess } from "../workspace/process.ts";
 import { openSandbox, restoreAccess } from "../workspace/sandbox/sandbox.ts";
 import type { ViewContext } from "../workspace/sandbox/view.ts";
-import { withStage } from "../workspace/temporary-folders.ts";
+import { withTemporaryFolders } from "../workspace/temporary-folders.ts";
 import type { AgentTool } from "./answer.ts";
 
 const COMMAND_MS = 120_000;
@@ -32,7 +32,7 @@ export async function openShellTool(context: ViewContext & { timeoutMs: number }
       if (typeof command !== "string" || command.includes("\0")) return "Error: `command` must be a line of text.";
       if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return "Error: the command is too long. Put it in a file.";
       const cwd = workspace.directory();
-      return withStage(async ({ scratch }) => {
+      return withTemporaryFolders(async ({ scratch }) => {
         const output = { head: "", tail: "", size: 0 };
         const ending = await runProcess({
           // One pipe keeps the two streams in order, so that the same command gives the same text.

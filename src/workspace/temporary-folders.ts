@@ -10,7 +10,7 @@ import { restoreAccess } from "./sandbox/sandbox.ts";
 const AMBIENT = /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|LANG|TZ)$/i;
 
 /** One trial's folders, all new. */
-export interface Stage {
+export interface TemporaryFolders {
   root: string;
   home: string;
   workspace: string;
@@ -19,40 +19,40 @@ export interface Stage {
   temporary: string;
 }
 
-/** Runs `work` on a new stage, and removes it afterwards. */
-export async function withStage<T>(work: (stage: Stage) => Promise<T>): Promise<T> {
-  const stage = makeStage();
+/** Runs `work` in new temporary folders, and removes them afterwards. */
+export async function withTemporaryFolders<T>(work: (folders: TemporaryFolders) => Promise<T>): Promise<T> {
+  const folders = makeFolders();
   const remove = (): void => {
-    restoreAccess(stage.root);
-    rmSync(stage.root, { recursive: true, force: true, maxRetries: 5 });
+    restoreAccess(folders.root);
+    rmSync(folders.root, { recursive: true, force: true, maxRetries: 5 });
   };
   const release = atExit(remove);
   try {
-    return await work(stage);
+    return await work(folders);
   } finally {
     release();
     remove();
   }
 }
 
-function makeStage(): Stage {
+function makeFolders(): TemporaryFolders {
   try {
     const root = realpathSync(mkdtempSync(join(tmpdir(), "skillgauge-")));
-    const folders = {
+    const inner = {
       home: join(root, "home"),
       workspace: join(root, "project"),
       scratch: join(root, "scratch"),
       temporary: join(root, "tmp"),
     };
-    for (const folder of Object.values(folders)) mkdirSync(folder);
-    return { root, ...folders };
+    for (const folder of Object.values(inner)) mkdirSync(folder);
+    return { root, ...inner };
   } catch (error) {
     throw writeError(tmpdir(), error);
   }
 }
 
 /** An agent's whole environment. A PATH in `own` goes before the user's. */
-export function stageEnv({ root, home, workspace, temporary }: Stage, user: Env, own: Env): Env {
+export function agentEnv({ root, home, workspace, temporary }: TemporaryFolders, user: Env, own: Env): Env {
   return {
     ...Object.fromEntries(Object.entries(user).filter(([name]) => AMBIENT.test(name))),
     TMPDIR: temporary,
