@@ -2,11 +2,11 @@ import { z } from "zod";
 import { catalogSchema } from "../src/catalog/schema.ts";
 import { agenticResultSchema } from "../src/core/agentic.ts";
 import { measurementSchema } from "../src/core/measurement.ts";
-import { taskFileSchema, taskSchema } from "../src/experiments/agentic/task-schema.ts";
 import { installLockSchema } from "../src/install/lock.ts";
 import { configSchema, tiersSchema } from "../src/library/config-schema.ts";
 import { suiteSchema } from "../src/library/suites/schema.ts";
 import { lockSchema } from "../src/tools/lockfile.ts";
+import { taskFileSchema, taskSchema } from "../src/tools/scoring/task-schema.ts";
 
 // Any field of a task may come from `defaults`.
 const task = taskSchema.partial();

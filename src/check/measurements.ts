@@ -8,10 +8,10 @@ import { plural } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
 import { rivalsOf } from "../library/listing.ts";
 import { distinct } from "../score/distinct.ts";
-import { columnDigest, isCurrent } from "../score/staleness.ts";
+import { columnDigest, isCurrent, type Versions } from "../score/staleness.ts";
 import { catalogDiagnostic } from "./rules.ts";
 
-interface Claim extends Pick<Provenance, "content_digest" | "protocol_version" | "partial" | "runs"> {
+interface Claim extends Versions, Pick<Provenance, "content_digest" | "partial" | "runs"> {
   file: string;
   column: Column;
   /** Prompts or tasks in the evidence. */
@@ -55,7 +55,11 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
         const { content_digest, protocol_version, partial, runs } = provenance;
         const claim = { file, column, items: evidence.length, content_digest, protocol_version, partial, runs };
         const rivalsDigest = "rivals_digest" in provenance ? provenance.rivals_digest : undefined;
-        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, rivalsDigest }]);
+        const grading = "decided_by" in provenance && {
+          decided_by: provenance.decided_by,
+          graders: provenance.graders,
+        };
+        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, ...grading, rivalsDigest }]);
       }
     },
     compare(skill, content) {
@@ -65,7 +69,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
           column === "trigger" ? [distinct(skill).prompts, "prompt"] : [distinct(skill).tasks, "task"];
         if (!partial && runs < DEFAULT_RUNS) {
           mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
-        } else if (!isCurrent(claim, columnDigest(column, skill, content))) {
+        } else if (!isCurrent(column, claim, columnDigest(column, skill, content))) {
           const message = `What the ${column} column measured has changed, so its figures are null in the catalog.`;
           const fix = `Run \`skillgauge bench ${skill.id}\`.`;
           found.push(catalogDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));

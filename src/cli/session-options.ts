@@ -6,7 +6,7 @@ import { confirm } from "./terminal.ts";
 
 export type SessionFlags = Pick<
   SessionOptions,
-  "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes"
+  "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes" | "queue"
 > & {
   out?: string;
   json?: boolean;
@@ -55,13 +55,14 @@ export function addSessionOptions(command: Command): Command {
     .option("--timeout <seconds>", "the longest wait for one reply (default: 600)", decimal(0.01, 86_400))
     .option("--fresh", "ask again instead of reusing stored replies")
     .option("-y, --yes", "spend without asking")
+    .option("--queue <url>", "hand the work to the workers on this Redis server")
     .option("--out <dir>", "write here instead of in the library")
     .option("--json", "print one JSON document");
 }
 
 /** Runs `work` with the terminal attached: a progress bar, questions about spending, and Ctrl-C. */
 export async function withTerminal<T>(flags: SessionFlags, work: (options: SessionOptions) => Promise<T>): Promise<T> {
-  const { concurrency, maxCalls, maxCost, timeout, fresh, yes } = flags;
+  const { concurrency, maxCalls, maxCost, timeout, fresh, yes, queue } = flags;
   const progress = new Progress();
   try {
     return await work({
@@ -71,6 +72,7 @@ export async function withTerminal<T>(flags: SessionFlags, work: (options: Sessi
       timeout,
       fresh,
       yes,
+      queue,
       signal: interruptSignal(),
       onEvent: (event) => progress.handle(event),
       confirm: (question) => progress.aside(() => confirm(question)),

@@ -96,6 +96,8 @@ const answerEvidenceSchema = z.object({
   /** From every grader but the checks and the pairwise judge. */
   grades: z.array(criterionGradeSchema).optional(),
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
+  /** Such as that it reached a limit. */
+  warnings: z.array(z.string()).optional(),
   /** Present when the text or a file was cut to keep the measurement small: their length before that. */
   uncut_characters: count.optional(),
 });

@@ -56,22 +56,36 @@ export interface ModelReply {
   payload?: unknown;
 }
 
-export interface CallOptions {
+export interface CallOptions<Reply = ModelReply> {
   /** Which repeat this is, from 1. The same request in another run is an independent draw. */
   run: number;
   /** Whether the caller can use a reply. One that it cannot use is never stored. */
-  usable?: (reply: ModelReply) => boolean;
+  usable?: (reply: Reply) => boolean;
 }
 
-export interface Model {
+export interface ModelIdentity {
   /** As the user names it and a measurement records it: `anthropic:NAME`, `local:NAME`. */
   readonly id: string;
   /** Where it runs: an address with no credentials, `embedded`, or an agent's name. Calls are limited per server. */
   readonly server: string;
   /** Neither embedded nor on loopback. */
   readonly paid: boolean;
+}
+
+/** What takes calls that are counted and paid for: a model, or a real agent, whose call is a whole trial. */
+export interface Service<Request, Reply> extends ModelIdentity {
   /** Resolves with a failure rather than rejecting, whatever the service does. */
-  generate(request: ModelRequest, options: CallOptions): Promise<Outcome<ModelReply>>;
+  generate(request: Request, options: CallOptions<Reply>): Promise<Outcome<Reply>>;
+}
+
+export type Model = Service<ModelRequest, ModelReply>;
+
+/** `generate` under the name and address of `identity`. */
+export function serviceAs<Request, Reply>(
+  { id, server, paid }: ModelIdentity,
+  generate: Service<Request, Reply>["generate"],
+): Service<Request, Reply> {
+  return { id, server, paid, generate };
 }
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cached: 0 };
@@ -80,9 +94,4 @@ export const NO_USAGE: Usage = { input: 0, output: 0, cached: 0 };
 export function addUsage(a: Usage, b: Usage): Usage {
   const add = (x: number | null, y: number | null): number | null => (x === null || y === null ? null : x + y);
   return { input: add(a.input, b.input), output: add(a.output, b.output), cached: add(a.cached, b.cached) };
-}
-
-/** A reply as the next request's history. */
-export function asMessage({ text, toolCalls, payload }: ModelReply): Message {
-  return { role: "assistant", text, toolCalls, payload };
 }

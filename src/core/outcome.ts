@@ -22,3 +22,10 @@ export function fail(code: string, message: string, more: Pick<Failure, "fatal" 
 }
 
 export const INTERRUPTED: Failed = fail("interrupted", "The run was interrupted.", { fatal: true });
+
+/** The code of a model or a judge that got a case with a known answer wrong. */
+export const CONTROL_FAILED = "control-failed";
+
+export function failuresIn(outcomes: Outcome<unknown>[]): Failure[] {
+  return outcomes.flatMap((outcome) => (outcome.ok ? [] : [outcome.failure]));
+}

@@ -1,7 +1,6 @@
 import type { FileData } from "./files.ts";
-import type { TranscriptEntry } from "./measurement.ts";
+import type { AnswerEvidence, TranscriptEntry } from "./measurement.ts";
 import type { Usage } from "./model.ts";
-import type { Outcome } from "./outcome.ts";
 
 export interface ListedSkill {
   name: string;
@@ -20,7 +19,7 @@ export interface TriggerTrial {
   control?: true;
 }
 
-/** A skill as one arm of a task holds it. */
+/** The content of a skill, as an arm is given it. */
 export interface ArmSkill {
   name: string;
   body: string;
@@ -29,34 +28,20 @@ export interface ArmSkill {
   files: FileData[];
 }
 
-/** One arm's attempt at a task. It holds no criteria and no checks, so no runner can leak them. */
-export interface AnswerTrial {
-  kind: "answer";
-  run: number;
+/** All that an arm may see of a task. It holds no criteria and no checks, so no runner can leak them. */
+export interface Scenario {
   prompt: string;
   files: FileData[];
   /** The names of the tool skills held. */
   tools: string[];
-  /** `null` for the baseline. */
+}
+
+/** One arm's attempt at a task. Stored results are keyed by all of it, so a new field must be absent unless it is used. */
+export interface AnswerTrial extends Scenario {
+  kind: "answer";
+  run: number;
   skill: ArmSkill | null;
 }
-
-/** One order of one comparison. The answers are blinded text. */
-export interface JudgeTrial {
-  kind: "judge";
-  run: number;
-  task: string;
-  criteria: string[];
-  a: string;
-  b: string;
-  /** Whether each answer passed each of the task's mechanical checks. */
-  checks?: { description: string; a: boolean; b: boolean }[];
-  /** A control, and the verdict that passes it. Another verdict is never stored. */
-  control?: "A" | "B";
-}
-
-/** Plain, self-contained data: the same trial runs in this process, in an agent or on a worker. */
-export type Trial = TriggerTrial | AnswerTrial | JudgeTrial;
 
 export interface TriggerResult {
   fired: boolean;
@@ -67,6 +52,7 @@ export interface TriggerResult {
   warnings?: string[];
 }
 
+/** What a runner hands back. */
 export interface Answer {
   /** The final text, without reasoning or tool traces. */
   text: string;
@@ -80,22 +66,8 @@ export interface Answer {
   warnings?: string[];
 }
 
-export interface Judgement {
-  winner: "A" | "B" | "tie";
-  reasoning: string;
-  usage: Usage;
-}
-
-export type ResultOf<T extends Trial> = { trigger: TriggerResult; answer: Answer; judge: Judgement }[T["kind"]];
-
-/** Performs any trial, wherever that happens. */
-export type Perform = <T extends Trial>(trial: T) => Promise<Outcome<ResultOf<T>>>;
-
-/** Who performs trigger and answer trials: the built-in agent loop, or a real agent. */
-export interface Runner {
-  readonly name: string;
-  /** The agent's version; `null` for the built-in runner, whose behaviour `protocol_version` pins. */
-  readonly version: string | null;
-  trigger(trial: TriggerTrial): Promise<Outcome<TriggerResult>>;
-  answer(trial: AnswerTrial): Promise<Outcome<Answer>>;
+/** An answer as graders read it and a measurement keeps it, with its files as text. */
+export interface TrialRecord extends Omit<AnswerEvidence, "checks" | "grades"> {
+  /** The id of the arm that gave it. */
+  arm: string;
 }

@@ -1,5 +1,5 @@
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Model } from "../core/model.ts";
+import { type Service, serviceAs } from "../core/model.ts";
 import { type Failed, fail } from "../core/outcome.ts";
 import { plural } from "../core/text.ts";
 
@@ -7,7 +7,7 @@ const UNASKED_PAID_CALLS = 1000;
 const HOW_TO_AGREE = "Add --yes, or cap the run with --max-calls N or --max-cost USD.";
 
 /** The most calls that a run plans to make to one model. */
-export interface PlannedUse {
+export interface PlannedCalls {
   source: { id: string; paid: boolean; chosenByLibrary: boolean };
   calls: number;
 }
@@ -30,7 +30,7 @@ export class Consent {
     if (yes || maxCalls !== undefined || maxCost !== undefined) this.#agreed = Promise.resolve(true);
   }
 
-  async approve(uses: PlannedUse[]): Promise<void> {
+  async approve(uses: PlannedCalls[]): Promise<void> {
     const paid = uses.filter(({ source, calls }) => source.paid && calls > 0);
     const total = paid.reduce((sum, { calls }) => sum + calls, 0);
     const unasked = paid.find(({ source }) => source.chosenByLibrary)?.source;
@@ -42,15 +42,9 @@ export class Consent {
   }
 
   /** Tool use and retries can take a run past its plan, so the limit is also kept as calls are made. */
-  guard(model: Model): Model {
-    const { id, server, paid } = model;
-    if (!paid) return model;
-    return {
-      id,
-      server,
-      paid,
-      generate: async (request, options) => (await this.#refusal()) ?? model.generate(request, options),
-    };
+  guard<Request, Reply>(model: Service<Request, Reply>): Service<Request, Reply> {
+    if (!model.paid) return model;
+    return serviceAs(model, async (request, options) => (await this.#refusal()) ?? model.generate(request, options));
   }
 
   async #refusal(): Promise<Failed | undefined> {

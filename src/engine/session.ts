@@ -4,15 +4,22 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Reason } from "../core/measurement.ts";
-import type { CallOptions, Model, Spending } from "../core/model.ts";
-import { type Failed, INTERRUPTED } from "../core/outcome.ts";
+import {
+  type Model,
+  type ModelIdentity,
+  type ModelRequest,
+  type Service,
+  type Spending,
+  serviceAs,
+  type Usage,
+} from "../core/model.ts";
 import { shareSignal } from "../core/signal.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
-import { withHalt, withRetries } from "../models/retry.ts";
-import { NOT_STORED, type Recall, recallFrom, replayFrom, withRecall } from "../store/cache.ts";
+import { withRetries } from "../models/retry.ts";
+import { type Cache, cacheOver, NOT_STORED, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
-import { Consent, type PlannedUse } from "./consent.ts";
+import { Consent, type PlannedCalls } from "./consent.ts";
 import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -41,25 +48,38 @@ export interface SessionOptions {
   yes?: boolean;
   /** Asks the user before money is spent. Without it, the answer is no. */
   confirm?: (question: string) => Promise<boolean>;
+  /** A Redis URL. Workers on it perform the trials and make the calls. */
+  queue?: string;
   onEvent?: Emit;
   signal?: AbortSignal;
   /** Where keys are read from; `process.env` by default. */
   env?: Env;
 }
 
-/** A call whose caller may go away while it waits its turn. It is then neither made nor counted. */
-export interface WithdrawableCall extends CallOptions {
-  withdrawn?: () => Failed | undefined;
-}
-
-/** Two addresses on one host share its limit on calls in flight. */
-export function hostOf(server: string): string {
-  return /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
-}
-
-/** `job` is plain data that tells this command from others, so that an unfinished `--fresh` run of it can resume. */
-export async function openSession(out: string, job: unknown, options: SessionOptions): Promise<Session> {
-  return new Session(out, digestOf(job), options, ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined);
+/**
+ * Runs `work` with a session, and closes it. `job` is plain data that tells this command from others, so that a
+ * `--fresh` run of it resumes until a result `isFinished`.
+ */
+export async function withSession<T>(
+  { out, job, isFinished }: { out: string; job: unknown; isFinished(result: T): boolean },
+  options: SessionOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  if (options.queue !== undefined) (await import("./queue/bus.ts")).queueAddress(options.queue);
+  const session = new Session(
+    out,
+    digestOf(job),
+    options,
+    ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined,
+  );
+  let finished = false;
+  try {
+    const result = await work(session);
+    finished = isFinished(result);
+    return result;
+  } finally {
+    await session.close(finished);
+  }
 }
 
 /** One command's dealings with models: the store, the limits, the budget and the user's consent to spend. */
@@ -72,22 +92,24 @@ export class Session {
   readonly timeoutMs: number;
   /** Replies stored before this time are not reused. */
   readonly since: number;
-  readonly #out: string;
+  readonly out: string;
+  readonly queue: string | undefined;
   readonly #job: string;
   readonly #options: SessionOptions;
   readonly #consent: Consent;
   readonly #controller = new AbortController();
-  readonly #queues = new Map<string, PQueue>();
+  readonly #limiters = new Map<string, PQueue>();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closers: (() => Promise<void>)[] = [];
-  /** Set once workers make the calls. */
-  #workers: { trials: number; resize?: (trials: number) => void } | undefined;
+  /** The steps at once that keep a queue's workers busy. */
+  #workerSteps = 1;
   #store: ReplyStore | undefined;
-  #recall: Promise<Recall> | undefined;
+  #cache: Promise<Cache> | undefined;
   #reused = 0;
 
   constructor(out: string, job: string, options: SessionOptions, store: ReplyStore | undefined) {
-    this.#out = out;
+    this.out = out;
+    this.queue = options.queue;
     this.#job = job;
     this.#options = options;
     this.#store = store;
@@ -101,14 +123,10 @@ export class Session {
     shareSignal(this.signal);
   }
 
-  get calls(): Spending["calls"] {
-    return { made: this.budget.calls.made, reused: this.#reused, failed: this.budget.calls.failed };
-  }
-
   get spending(): Spending {
-    const { usage, cost } = this.budget;
+    const { calls, usage, cost } = this.budget;
     return {
-      calls: this.calls,
+      calls: { made: calls.made, reused: this.#reused, failed: calls.failed },
       tokens: usage,
       cost_usd: cost,
       unmeasured: cost === null ? { cost_usd: UNPRICED } : {},
@@ -118,14 +136,14 @@ export class Session {
   /** Settles which model a choice means. It needs no key and makes no call. */
   async resolve(choice: ModelChoice): Promise<ModelSource> {
     const { env, emit, signal, timeoutMs } = this;
-    const download = !this.#options.dryRun && !this.#workers;
+    const download = !this.#options.dryRun && this.queue === undefined;
     const source = await resolveSource(choice, { env, emit, signal, timeoutMs, download });
     if (this.#options.maxCost !== undefined) await this.price(source);
     return source;
   }
 
   /** `null` when it is not known, which a cost cap does not accept. */
-  async price(source: Pick<ModelSource, "id">): Promise<Price | null> {
+  async price(source: ModelIdentity): Promise<Price | null> {
     const price = source.id.startsWith("local:") ? FREE : await priceOf(source.id);
     if (price || this.#options.maxCost === undefined) return price;
     throw new SkillgaugeError(
@@ -135,86 +153,85 @@ export class Session {
     );
   }
 
-  /** Throws unless the user has agreed to what these calls may cost. Call it before `connect`. */
-  approve(uses: PlannedUse[]): Promise<void> {
+  /** Throws unless the user has agreed to what these calls may cost. Call it before any is made. */
+  approve(uses: PlannedCalls[]): Promise<void> {
     return this.#consent.approve(uses);
   }
 
-  concurrency(server: string): number {
-    if (this.#workers) return this.#options.concurrency ?? this.#workers.trials;
-    return server === "embedded" ? 1 : (this.#options.concurrency ?? DEFAULT_CONCURRENCY);
+  /** The limit on steps in flight to a server. Two addresses on one host share it. */
+  limiter(server: string): PQueue {
+    const host = /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
+    const limiter = this.#limiters.get(host) ?? new PQueue({ concurrency: this.#concurrency(host) });
+    this.#limiters.set(host, limiter);
+    return limiter;
   }
 
-  /** From now on workers make the calls. Unless the user set a limit, `trials` at once keep them busy. */
-  handOver(trials: number): void {
-    this.#workers = { ...this.#workers, trials };
-    for (const [host, queue] of this.#queues) queue.concurrency = this.concurrency(host);
-    if (this.#options.concurrency === undefined) this.#workers.resize?.(trials);
+  #concurrency(host: string): number {
+    if (this.queue !== undefined) return this.#options.concurrency ?? this.#workerSteps;
+    return host === "embedded" ? 1 : (this.#options.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
-  /** Tells the current scheduler when workers come and go. */
-  onCapacity(resize: (trials: number) => void): void {
-    if (this.#workers) this.#workers.resize = resize;
+  /** Follows the workers as they come and go, unless the user set a limit. */
+  setWorkerSteps(steps: number): void {
+    this.#workerSteps = steps;
+    for (const [host, limiter] of this.#limiters) limiter.concurrency = this.#concurrency(host);
   }
 
   onClose(close: () => Promise<void>): void {
     this.#closers.push(close);
   }
 
-  /** The model behind the store, retries, the server's limit and the budget. */
-  connect(source: ModelSource): Promise<Model> {
+  /** The model behind the store and `metered`. It is opened at the first call that is not stored. */
+  model(source: ModelSource): Model {
+    return withCache(
+      serviceAs(source, async (request, options) => (await this.open(source)).generate(request, options)),
+      this.cache,
+    );
+  }
+
+  /** Checks the key or loads the weights, once. */
+  open(source: ModelSource): Promise<Model> {
     const key = `${source.id} ${source.server}`;
-    const model = this.#models.get(key) ?? this.#connect(source);
+    const model =
+      this.#models.get(key) ??
+      source.open().then((provider) => {
+        if (provider.close) this.onClose(provider.close.bind(provider));
+        return this.metered(provider);
+      });
     this.#models.set(key, model);
     return model;
   }
 
-  async #connect(source: ModelSource): Promise<Model> {
-    const provider = await source.open();
-    if (provider.close) this.onClose(provider.close.bind(provider));
-    return this.govern(provider);
+  /** Adds retries, the circuit breaker, consent and the budget. Each hands a call's options on as they are. */
+  async metered<Request extends ModelRequest | { kind: string }, Reply extends { usage: Usage }>(
+    service: Service<Request, Reply>,
+  ): Promise<Service<Request, Reply>> {
+    const reported = serviceAs<Request, Reply>(service, async (request, options) => {
+      const outcome = await service.generate(request, options);
+      if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
+      return outcome;
+    });
+    const budgeted = withBudget(reported, this.budget, await this.price(service));
+    return withRetries(this.#consent.guard(budgeted), { signal: this.signal });
   }
 
-  /** The same for a model that is open already. Each layer hands a call's options on as they are. */
-  async govern(provider: Model): Promise<Model> {
-    const budgeted = withBudget(provider, this.budget, await this.price(provider));
-    const limited = this.#limit(withHalt(this.#consent.guard(budgeted)));
-    return withRecall(withRetries(limited, { signal: this.signal }), await this.recall());
-  }
-
-  #limit(model: Model): Model {
-    const { id, server, paid } = model;
-    const queue = this.#queues.get(hostOf(server)) ?? new PQueue({ concurrency: this.concurrency(server) });
-    this.#queues.set(hostOf(server), queue);
-    const generate: Model["generate"] = (request, options: WithdrawableCall) =>
-      queue.add(async () => {
-        const unwanted = this.signal.aborted ? INTERRUPTED : options.withdrawn?.();
-        if (unwanted) return unwanted;
-        const outcome = await model.generate(request, options);
-        if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
-        return outcome;
-      });
-    return { id, server, paid, generate };
-  }
-
-  /** The store, for work that is not a single model call. It is created on first use. */
-  recall(): Promise<Recall> {
-    this.#recall ??= (async () => {
-      this.#store ??= await ReplyStore.open(this.#out);
+  /** The store, which is created on first use. */
+  readonly cache: Cache = async (identity, produce, usable) => {
+    this.#cache ??= (async () => {
+      this.#store ??= await ReplyStore.open(this.out);
       if (this.#options.fresh) this.#store.beginFresh(this.#job, this.since);
-      return recallFrom(this.#store, { since: this.since, now: Date.now, onReuse: () => this.#reused++ });
+      return cacheOver(this.#store, { since: this.since, now: Date.now, onReuse: () => this.countReused(1) });
     })();
-    return this.#recall;
-  }
+    return (await this.#cache)(identity, produce, usable);
+  };
 
   /** Reads the store and produces nothing: whatever is not there is `NOT_STORED`. */
-  replayRecall(): Recall {
-    return this.#store && !this.#store.isEmpty() ? replayFrom(this.#store, this.since) : async () => NOT_STORED;
+  readOnlyCache(): Cache {
+    return this.#store && !this.#store.isEmpty() ? readOnlyCache(this.#store, this.since) : async () => NOT_STORED;
   }
 
-  /** The model as far as its stored replies go, for counting the calls that a run still needs. */
-  replay({ id, server, paid }: ModelSource): Model {
-    return withRecall({ id, server, paid, generate: async () => NOT_STORED }, this.replayRecall());
+  countReused(replies: number): void {
+    this.#reused += replies;
   }
 
   /** Runs `work` while no other skillgauge process does the same in this output folder. */
@@ -227,9 +244,9 @@ export class Session {
   }
 
   /** With `finished`, the next `--fresh` run of this job starts over instead of resuming. */
-  async close({ finished }: { finished: boolean }): Promise<void> {
+  async close(finished: boolean): Promise<void> {
     this.abort();
-    await Promise.all([...this.#queues.values()].map((queue) => queue.onIdle()));
+    await Promise.all([...this.#limiters.values()].map((limiter) => limiter.onIdle()));
     for (const close of this.#closers) await close();
     if (finished && !this.#options.dryRun && this.#store?.freshSince(this.#job) !== undefined)
       this.#store.endFresh(this.#job);

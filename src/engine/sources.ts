@@ -1,7 +1,7 @@
 import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import type { Model } from "../core/model.ts";
+import type { Model, ModelIdentity } from "../core/model.ts";
 import { AGENT_DEFAULT, BUILTIN_RUNNER } from "../core/profile.ts";
 import type { LibraryProfile } from "../library/config.ts";
 import { resolveServerModel } from "../models/providers.ts";
@@ -21,7 +21,7 @@ export interface ModelChoice {
 }
 
 /** A model whose identity is settled, not yet opened. */
-export interface ModelSource extends Pick<Model, "id" | "server" | "paid"> {
+export interface ModelSource extends ModelIdentity {
   chosenByLibrary: boolean;
   /** Checks the key, or loads the weights. */
   open(): Promise<Model & { close?(): Promise<void> }>;
@@ -40,6 +40,9 @@ export interface ModelFlags {
   baseUrl?: string;
   judge?: string;
   judgeBaseUrl?: string;
+  command?: string;
+  /** What relative paths start from. */
+  cwd?: string;
 }
 
 const AGENT_PREFIX = "agent:";
@@ -54,6 +57,8 @@ export function chooseModel(flags: ModelFlags, profile: LibraryProfile): ModelCh
   return {
     spec: flags.model ?? listed ?? null,
     baseUrl: flags.baseUrl,
+    command: flags.command,
+    cwd: flags.cwd,
     chosenByLibrary: flags.model === undefined && listed !== undefined,
   };
 }
@@ -65,6 +70,7 @@ export function chooseJudge(flags: ModelFlags, profile: LibraryProfile): ModelCh
   const spec = flags.judge ?? paired ?? model.spec;
   const inherits = prefixOf(spec) === prefixOf(model.spec);
   return {
+    ...model,
     spec,
     baseUrl: flags.judgeBaseUrl ?? (inherits ? flags.baseUrl : undefined),
     chosenByLibrary: flags.judge === undefined && (spec === model.spec ? model.chosenByLibrary : true),

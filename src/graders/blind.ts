@@ -1,5 +1,7 @@
+import type { FileEvidence } from "../core/measurement.ts";
 import type { Task } from "../core/skill.ts";
-import { type ReadableFile, readableFile } from "../workspace/document-text.ts";
+import type { TrialRecord } from "../core/trial.ts";
+import { fileEvidence } from "./record.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
 const MAX_INPUT_CHARACTERS = 8_000;
@@ -30,21 +32,23 @@ export function blind(text: string, names: string[], prompt: string): string {
   );
 }
 
-function fileBlock({ path, size, type, text }: ReadableFile, limit: number): string {
-  if (text === null) return `[File ${path}: ${type}, ${size} bytes]`;
+function fileBlock(file: FileEvidence, limit: number): string {
+  const { path, size_bytes: size, type } = file;
+  const text = file.text ?? file.extracted;
+  if (text === undefined) return `[File ${path}: ${type}, ${size} bytes]`;
   const rest = text.length > limit ? `\n[${text.length - limit} more characters]` : "";
-  const heading = type === null ? path : `${path}: ${type}, ${size} bytes. Its text, without layout:`;
+  const heading = type === undefined ? path : `${path}: ${type}, ${size} bytes. Its text, without layout:`;
   return `[File ${heading}]\n${text.slice(0, limit)}${rest}`;
 }
 
 /** An answer as the judge reads it: the final text and the files written. */
-export function answerForJudge(text: string, files: ReadableFile[], names: string[], prompt: string): string {
+export function answerForJudge({ text, files }: TrialRecord, names: string[], prompt: string): string {
   const blocks = files.map((file) => fileBlock(file, MAX_FILE_CHARACTERS));
   return blind([text.trim(), ...blocks].join("\n\n"), names, prompt).trim();
 }
 
 /** The task with its input files, without which the judge could not tell a right answer from a wrong one. */
 export async function taskForJudge({ prompt, files }: Task): Promise<string> {
-  const readable = await Promise.all(files.map(readableFile));
+  const readable = await Promise.all(files.map(fileEvidence));
   return [prompt, ...readable.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS))].join("\n\n");
 }

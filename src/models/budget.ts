@@ -1,4 +1,4 @@
-import { addUsage, type Model, NO_USAGE, type Usage } from "../core/model.ts";
+import { addUsage, type ModelRequest, NO_USAGE, type Service, type Usage } from "../core/model.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import { estimateTokens, plural } from "../core/text.ts";
 import { costOf, type Price } from "./prices.ts";
@@ -99,8 +99,11 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
 /** Short control calls come first, so the replies seen so far say little about the longest to come. */
 const LONG_REPLY_TOKENS = 4096;
 
-/** Counts every attempt against `budget`, and makes none that it refuses. */
-export function withBudget(model: Model, budget: Budget, price: Price | null): Model {
+/** Counts every attempt against `budget`, and makes none that it refuses. A real agent's trial has no price. */
+export function withBudget<
+  Request extends ModelRequest | { kind: string },
+  Reply extends { usage: Usage; text?: string },
+>(model: Service<Request, Reply>, budget: Budget, price: Price | null): Service<Request, Reply> {
   const seen = { replies: 0, estimated: 0, input: 0, output: 0, longest: 0, dearest: 0 };
 
   function quote(tokens: number): Quote {
@@ -126,14 +129,14 @@ export function withBudget(model: Model, budget: Budget, price: Price | null): M
   return {
     ...model,
     async generate(request, options) {
-      const tokens = price === null ? 0 : requestTokens(request);
+      const tokens = price === null || "kind" in request ? 0 : requestTokens(request);
       const reservation = await budget.reserve(() => quote(tokens));
       if (!reservation.ok) return reservation;
       let spend: Spend = { failed: true, usage: NO_USAGE, cost: 0 };
       try {
         const outcome = await model.generate(request, options);
         if (outcome.ok) {
-          const { usage, text } = outcome.value;
+          const { usage, text = "" } = outcome.value;
           spend = { failed: false, usage, cost: costOf(price, usage) };
           learn(tokens, usage.input ?? tokens, usage.output ?? estimateTokens(text), spend.cost);
         } else if (outcome.failure.code === INTERRUPTED.failure.code) spend.failed = false;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fail, INTERRUPTED, succeed } from "../core/outcome.ts";
-import { withHalt, withRetries } from "./retry.ts";
+import { withRetries } from "./retry.ts";
 
 const OK = succeed({ text: "Hi." });
 const AUTH = fail("auth", "Wrong key.", { fatal: true });
@@ -11,7 +11,7 @@ function start(script, options = {}) {
   const inner = { id: "m", server: "s", paid: false, generate: async ({ system }) => script(state.attempts++, system) };
   const sleep = async (ms) => void state.waits.push(ms);
   const model = withRetries(inner, { signal: new AbortController().signal, sleep, random: () => 1, ...options });
-  return { state, inner, call: (system = "") => model.generate({ system, messages: [] }, { run: 1 }) };
+  return { state, call: (system = "") => model.generate({ system, messages: [] }, { run: 1 }) };
 }
 
 test.each([
@@ -86,11 +86,9 @@ test("a fatal failure or an interruption ends every wait", async () => {
   expect(await waiting).toBe(INTERRUPTED);
 });
 
-test("withHalt makes no request after a fatal failure", async () => {
-  const script = [transient("timeout"), OK, AUTH, OK];
-  const { state, inner } = start((attempt) => script[attempt]);
-  const model = withHalt(inner);
-  for (const expected of [...script.slice(0, 3), AUTH, AUTH])
-    expect(await model.generate({}, { run: 1 })).toBe(expected);
+test("no request is made after a fatal failure", async () => {
+  const script = [fail("bad-request", "No."), OK, AUTH, OK];
+  const { state, call } = start((attempt) => script[attempt]);
+  for (const expected of [...script.slice(0, 3), AUTH, AUTH]) expect(await call()).toBe(expected);
   expect(state.attempts).toBe(3);
 });

@@ -1,4 +1,5 @@
-import type { Model } from "../core/model.ts";
+import { setTimeout } from "node:timers/promises";
+import type { Service } from "../core/model.ts";
 import { type Failed, type Failure, fail, INTERRUPTED } from "../core/outcome.ts";
 import { shareSignal } from "../core/signal.ts";
 import { plural } from "../core/text.ts";
@@ -11,7 +12,7 @@ const CONTENDED_RETRIES = 60;
 const LONGEST_BACKOFF_MS = 30_000;
 const LONGEST_WAIT_MS = 5 * 60_000;
 /** More than the runs of the few prompts on which a working server may choke. */
-const BARREN_CYCLES = 8;
+const BREAKER_THRESHOLD = 8;
 
 interface RetryOptions {
   signal: AbortSignal;
@@ -20,15 +21,26 @@ interface RetryOptions {
   random?: () => number;
 }
 
-/** Repeats a call while its failure is retryable. A failure that comes out of it is final. */
-export function withRetries(model: Model, { signal, sleep = pause, random = Math.random }: RetryOptions): Model {
+/**
+ * Repeats a call while its failure is retryable. A failure that comes out of it is final. It is also the circuit breaker:
+ * after a fatal failure, every later call gives that failure and makes no request.
+ */
+export function withRetries<Request, Reply>(
+  model: Service<Request, Reply>,
+  options: RetryOptions,
+): Service<Request, Reply> {
+  const {
+    signal,
+    random = Math.random,
+    sleep = (ms, wake) => setTimeout(ms, undefined, { signal: wake }).catch(() => {}),
+  } = options;
   const stopping = new AbortController();
   const wake = AbortSignal.any([signal, stopping.signal]);
   shareSignal(wake);
   let stopped: Failed | null = null;
   let successes = 0;
   /** Calls that used all their retries while no call succeeded, since the last success. */
-  let barren = 0;
+  let exhausted = 0;
 
   function stop(failed: Failed): Failed {
     stopped ??= failed;
@@ -38,7 +50,7 @@ export function withRetries(model: Model, { signal, sleep = pause, random = Math
 
   function giveUp({ code, message }: Failure, attempts: number, alone: boolean): Failed {
     const neverReached = code === "network" && successes === 0;
-    return alone && (++barren >= BARREN_CYCLES || neverReached)
+    return alone && (++exhausted >= BREAKER_THRESHOLD || neverReached)
       ? stop(fail(code, `${message} No call got through in all its retries, so no more are made.`, { fatal: true }))
       : fail(code, `${message} (Tried ${attempts} times.)`);
   }
@@ -54,7 +66,7 @@ export function withRetries(model: Model, { signal, sleep = pause, random = Math
         const outcome = await model.generate(request, options);
         if (outcome.ok) {
           successes++;
-          barren = 0;
+          exhausted = 0;
           return outcome;
         }
         const { code, message, fatal, retry } = outcome.failure;
@@ -83,30 +95,4 @@ function delay(askedMs: number | null, failures: number, chance: number): number
 function duration(ms: number): string {
   const minutes = Math.ceil(ms / 60_000);
   return minutes < 120 ? plural(minutes, "minute") : plural(Math.ceil(minutes / 60), "hour");
-}
-
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", done);
-      resolve();
-    };
-    const timer = setTimeout(done, signal.aborted ? 0 : ms);
-    signal.addEventListener("abort", done);
-  });
-}
-
-/** After one fatal failure, every later call gives that failure and makes no request. */
-export function withHalt(model: Model): Model {
-  let halted: Failed | null = null;
-  return {
-    ...model,
-    async generate(request, options) {
-      if (halted) return halted;
-      const outcome = await model.generate(request, options);
-      if (!outcome.ok && outcome.failure.fatal) halted ??= outcome;
-      return outcome;
-    },
-  };
 }

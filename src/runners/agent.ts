@@ -5,11 +5,12 @@ import { type ReadyAgent, runAgent } from "../agents/run.ts";
 import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
 import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
-import type { AnswerTrial, Runner, TriggerResult, TriggerTrial } from "../core/trial.ts";
+import type { AnswerTrial, TriggerResult, TriggerTrial } from "../core/trial.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
 import { taskMessage } from "./answer.ts";
+import type { Runner } from "./runner.ts";
 
 type Context = AgentContext & ViewContext & { timeoutMs: number };
 
@@ -26,21 +27,18 @@ export async function openAgent(spec: AgentSpec, context: Context): Promise<Read
 /** A real agent, started anew for each trial. */
 export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context: Context): Promise<Runner> {
   const ready = await openAgent(spec, context);
-  const { name, version, adapter } = ready.agent;
+  const { adapter } = ready.agent;
   const sandbox = spec.shell && !adapter.ownSandbox ? await openSandbox(context) : undefined;
   const loss = (await adapter.listingLoss?.(probeOf(ready.agent, context))) ?? (() => []);
-  return {
-    name,
-    version,
-    trigger: (trial) => runTrigger(ready, trial, loss),
-    async answer(trial) {
-      const { files, skill } = trial;
-      const given = skill ? asInstallable(skill) : undefined;
-      return (
-        answerObstacle(adapter, trial, spec.shell === true) ??
-        runAgent(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
-      );
-    },
+  return async (trial) => {
+    if (trial.kind === "trigger") return runTrigger(ready, trial, loss);
+    if (trial.kind === "agentic") return fail("no-runner", "Only the builtin runner performs tool-use tasks.");
+    const { files, skill } = trial;
+    const given = skill ? asInstallable(skill) : undefined;
+    return (
+      answerObstacle(adapter, trial, spec.shell === true) ??
+      runAgent(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
+    );
   };
 }
 

@@ -1,23 +1,26 @@
 import type { FileData } from "../core/files.ts";
-import {
-  addUsage,
-  asMessage,
-  type Message,
-  type Model,
-  type ModelRequest,
-  NO_USAGE,
-  type ToolCall,
-  type ToolSpec,
-} from "../core/model.ts";
+import type { TranscriptEntry } from "../core/measurement.ts";
+import type { Message, Model, ModelRequest, ToolCall, ToolSpec } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
-import { ANSWER_TURNS, WORDING } from "../core/protocol.ts";
+import { ANSWER_TURNS } from "../core/protocol.ts";
 import type { Answer, AnswerTrial } from "../core/trial.ts";
 import { type Workspace, withWorkspace } from "../workspace/files.ts";
-import { replyFailure } from "./reply.ts";
+import { toolLoop, toolResults } from "./tool-loop.ts";
 
 const MAX_LISTED_FILES = 200;
 
-/** A tool as the agent loop holds it. `run` gives the text that the model reads, whether it worked or not. */
+const WORDING = {
+  system:
+    "You are a helpful assistant. Do the user's task completely. Nobody can answer questions, so make " +
+    "reasonable assumptions. Use a tool only when the task needs it; paths are relative to your working " +
+    "directory. Your last message is the answer that the user sees.",
+  skill: "Follow these instructions where they apply:",
+  skillFiles: "Files that go with these instructions, to read when you need them:",
+  inputFiles: "Files in the working directory:",
+  lastTurn: "That was the last tool call available. Give your final answer now.",
+};
+
+/** A tool as the tool loop holds it. `run` gives the text that the model reads, whether it worked or not. */
 export interface AgentTool {
   spec: ToolSpec;
   run(input: unknown, workspace: Workspace): Promise<string>;
@@ -40,11 +43,11 @@ function fileList(heading: string, files: FileData[]): string[] {
 
 /** The user's message, which is the same under every runner. */
 export function taskMessage({ prompt, files }: AnswerTrial): string {
-  return [prompt, ...fileList(WORDING.answer.inputFiles, files)].join("\n\n");
+  return [prompt, ...fileList(WORDING.inputFiles, files)].join("\n\n");
 }
 
 function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
-  const { system, skill, skillFiles: filesHeading } = WORDING.answer;
+  const { system, skill, skillFiles: filesHeading } = WORDING;
   const instructions = trial.skill ? [skill, trial.skill.body, ...fileList(filesHeading, skillFiles(trial))] : [];
   return {
     system: [system, ...instructions].join("\n\n"),
@@ -53,47 +56,42 @@ function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
   };
 }
 
-/** The agent loop: the model works in a private workspace until it answers in text. */
+/** The model works in a private workspace until it answers in text. */
 export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTrial): Promise<Outcome<Answer>> {
-  const request = answerRequest(
-    trial,
-    tools.map(({ spec }) => spec),
-  );
+  const specs = tools.map(({ spec }) => spec);
   return withWorkspace([...trial.files, ...skillFiles(trial)], async (workspace) => {
-    let messages: Message[] = request.messages;
-    let usage = NO_USAGE;
-    for (let turn = 1; ; turn++) {
-      const outcome = await model.generate(
-        { ...request, messages },
-        { run: trial.run, usable: (reply) => !replyFailure(model, reply) },
-      );
-      if (!outcome.ok) return outcome;
-      const reply = outcome.value;
-      const failure = replyFailure(model, reply);
-      if (failure) return failure;
-      usage = addUsage(usage, reply.usage);
-      if (reply.toolCalls.length === 0 || turn === ANSWER_TURNS) {
-        const { files, omitted } = workspace.changes();
-        const warnings = [
-          ...(reply.finish === "length"
-            ? ["An answer reached the model's output limit and was assessed as it stood."]
-            : []),
-          ...(reply.toolCalls.length > 0
-            ? [`An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`]
-            : []),
-          ...(omitted.length > 0 ? ["An answer wrote files that were too many or too large to assess."] : []),
-        ];
-        return succeed({ text: reply.text, files, usage, warnings });
-      }
-      const results = [];
-      for (const call of reply.toolCalls) {
-        const text = await runTool(tools, call, workspace);
-        const last = turn === ANSWER_TURNS - 1 && call === reply.toolCalls.at(-1);
-        results.push({ id: call.id, name: call.name, text: last ? `${text}\n\n${WORDING.answer.lastTurn}` : text });
-      }
-      messages = [...messages, asMessage(reply), { role: "tool", results }];
-    }
+    const outcome = await toolLoop(model, answerRequest(trial, specs), {
+      run: trial.run,
+      maxTurns: ANSWER_TURNS,
+      async respond(reply, turn) {
+        if (reply.toolCalls.length === 0 || turn === ANSWER_TURNS) return null;
+        const texts: string[] = [];
+        for (const call of reply.toolCalls) texts.push(await runTool(tools, call, workspace));
+        if (turn === ANSWER_TURNS - 1) texts.push(`${texts.pop()}\n\n${WORDING.lastTurn}`);
+        return toolResults(reply, texts);
+      },
+    });
+    if (!outcome.ok) return outcome;
+    const { messages, last, usage } = outcome.value;
+    const { files, deleted, omitted } = workspace.changes();
+    const warnings = [
+      last.finish === "length" && "An answer reached the model's output limit and was assessed as it stood.",
+      last.toolCalls.length > 0 &&
+        `An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`,
+      omitted.length > 0 && "An answer wrote files that were too many or too large to assess.",
+    ].filter((warning) => warning !== false);
+    return succeed({ text: last.text, files, deleted, transcript: messages.flatMap(entriesOf), usage, warnings });
   });
+}
+
+function entriesOf(message: Message): TranscriptEntry[] {
+  const { role } = message;
+  if (role === "tool") return message.results.map(({ name, text }) => ({ role, tool: name, text }));
+  const calls = role === "assistant" ? message.toolCalls : [];
+  return [
+    ...(message.text === "" ? [] : [{ role, text: message.text }]),
+    ...calls.map(({ name, input }) => ({ role, tool: name, text: JSON.stringify(input ?? null) })),
+  ];
 }
 
 async function runTool(tools: AgentTool[], { name, input }: ToolCall, workspace: Workspace): Promise<string> {

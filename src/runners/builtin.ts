@@ -1,12 +1,11 @@
-import type { Model } from "../core/model.ts";
 import { fail } from "../core/outcome.ts";
-import { BUILTIN_RUNNER } from "../core/profile.ts";
-import type { Runner } from "../core/trial.ts";
 import type { Registry } from "../tools/registry.ts";
+import { performAgentic } from "./agentic.ts";
 import { type AgentTool, performAnswer } from "./answer.ts";
+import type { Runner } from "./runner.ts";
 import { performTrigger } from "./trigger.ts";
 
-/** A tool skill as the agent loop holds it. The run id is fixed, because it must not vary a stored request. */
+/** A tool skill as the tool loop holds it. The run id is fixed, because it must not vary a stored request. */
 function agentTool(registry: Registry, name: string): AgentTool {
   const { description, inputSchema } = registry.get(name).manifest;
   return {
@@ -19,20 +18,17 @@ function agentTool(registry: Registry, name: string): AgentTool {
   };
 }
 
-/** The common yardstick: one small agent loop, the same for every model. */
-export function builtinRunner(model: Model, registry: Registry, extraTools: AgentTool[] = []): Runner {
-  return {
-    name: BUILTIN_RUNNER,
-    version: null,
-    trigger: (trial) => performTrigger(model, trial),
-    async answer(trial) {
-      const missing = trial.tools.find((name) => !registry.has(name));
-      if (missing)
-        return fail(
-          "unknown-tool",
-          `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`,
-        );
-      return performAnswer(model, [...trial.tools.map((name) => agentTool(registry, name)), ...extraTools], trial);
-    },
+/** The common yardstick: one small tool loop, the same for every model. */
+export function builtinRunner(registry: Registry, extraTools: AgentTool[] = []): Runner {
+  return async (trial, model) => {
+    if (trial.kind === "trigger") return performTrigger(model, trial);
+    if (trial.kind === "agentic") return performAgentic(model, registry, trial);
+    const missing = trial.tools.find((name) => !registry.has(name));
+    if (missing)
+      return fail(
+        "unknown-tool",
+        `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`,
+      );
+    return performAnswer(model, [...trial.tools.map((name) => agentTool(registry, name)), ...extraTools], trial);
   };
 }

@@ -1,31 +1,32 @@
 import { isObject } from "../core/json.ts";
-import {
-  addUsage,
-  asMessage,
-  type Message,
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  NO_USAGE,
-  type ToolCall,
-} from "../core/model.ts";
+import type { Model, ModelReply, ModelRequest, ToolCall } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
-import { TRIGGER_TURNS, WORDING } from "../core/protocol.ts";
+import { TRIGGER_TURNS } from "../core/protocol.ts";
 import type { TriggerResult, TriggerTrial } from "../core/trial.ts";
-import { replyFailure } from "./reply.ts";
+import { replyFailure, toolLoop, toolResults } from "./tool-loop.ts";
 
 const TOOL = "activate_skill";
+
+const WORDING = {
+  system:
+    "You are a helpful assistant. The skills below hold instructions for particular kinds of work. " +
+    "If one of them fits the user's request, call activate_skill with its name before you answer. " +
+    "If none fits, answer without one.",
+  tool: "Load the instructions of one of the available skills.",
+  activated: "The skill is loaded. It has no further instructions.",
+  noSuchTool: "No such tool or skill is available.",
+};
 
 function triggerRequest({ listing, prompt }: TriggerTrial): ModelRequest {
   const lines = listing.map(({ name, description }) => `- ${name}: ${description.replace(/\s+/g, " ")}`);
   const name = { type: "string", enum: listing.map((skill) => skill.name) };
   return {
-    system: `${WORDING.trigger.system}\n\n${lines.join("\n")}`,
+    system: `${WORDING.system}\n\n${lines.join("\n")}`,
     messages: [{ role: "user", text: prompt }],
     tools: [
       {
         name: TOOL,
-        description: WORDING.trigger.tool,
+        description: WORDING.tool,
         inputSchema: { type: "object", properties: { name }, required: ["name"], additionalProperties: false },
       },
     ],
@@ -34,31 +35,21 @@ function triggerRequest({ listing, prompt }: TriggerTrial): ModelRequest {
 }
 
 export async function performTrigger(model: Model, trial: TriggerTrial): Promise<Outcome<TriggerResult>> {
-  const request = triggerRequest(trial);
   const activated = ({ name, input }: ToolCall): string | undefined =>
     trial.listing.find((skill) => name === TOOL && isObject(input) && input.name === skill.name)?.name;
   const fires = (reply: ModelReply): boolean => reply.toolCalls.some((call) => activated(call) === trial.target);
-  const usable = (reply: ModelReply): boolean =>
-    fires(reply) || !(trial.control || replyFailure(model, reply, "whole"));
-  const rivals = new Set<string>();
-  let messages: Message[] = request.messages;
-  let usage = NO_USAGE;
-  for (let turn = 1; turn <= TRIGGER_TURNS; turn++) {
-    const outcome = await model.generate({ ...request, messages }, { run: trial.run, usable });
-    if (!outcome.ok) return outcome;
-    const reply = outcome.value;
-    usage = addUsage(usage, reply.usage);
-    for (const name of reply.toolCalls.map(activated)) if (name && name !== trial.target) rivals.add(name);
-    if (fires(reply)) return succeed({ fired: true, rivals: [...rivals], usage });
-    const failure = replyFailure(model, reply, "whole");
-    if (failure) return failure;
-    if (reply.toolCalls.length === 0) break;
-    const results = reply.toolCalls.map((call) => ({
-      id: call.id,
-      name: call.name,
-      text: activated(call) ? WORDING.trigger.activated : WORDING.trigger.noSuchTool,
-    }));
-    messages = [...messages, asMessage(reply), { role: "tool", results }];
-  }
-  return succeed({ fired: false, rivals: [...rivals], usage });
+  const outcome = await toolLoop(model, triggerRequest(trial), {
+    run: trial.run,
+    maxTurns: TRIGGER_TURNS,
+    reject: (reply) => (fires(reply) ? null : replyFailure(model, reply, "whole")),
+    keep: (reply) => fires(reply) || !trial.control,
+    async respond(reply) {
+      const texts = reply.toolCalls.map((call) => (activated(call) ? WORDING.activated : WORDING.noSuchTool));
+      return fires(reply) || texts.length === 0 ? null : toolResults(reply, texts);
+    },
+  });
+  if (!outcome.ok) return outcome;
+  const { replies, usage } = outcome.value;
+  const names = new Set(replies.flatMap(({ toolCalls }) => toolCalls.flatMap((call) => activated(call) ?? [])));
+  return succeed({ fired: names.delete(trial.target), rivals: [...names], usage });
 }

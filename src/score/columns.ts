@@ -1,8 +1,7 @@
 import type { Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
-import { PROTOCOL_VERSION } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { type Figures, unmeasurable } from "./metrics.ts";
-import { columnDigest, isCurrent } from "./staleness.ts";
+import { columnDigest, hasCurrentVersions, isCurrent } from "./staleness.ts";
 
 /** A measurement without its evidence. */
 export interface MeasurementSummary extends Pick<Measurement, "profile" | "unmeasured"> {
@@ -29,11 +28,10 @@ export function currentFigures<C extends Column>(
     const never: Reason = { code: "not-measured", message: "Not measured yet. Run `skillgauge bench`." };
     return { reason: unmeasurable(column, skill) ?? measurement?.unmeasured[column] ?? never };
   }
-  if (isCurrent(measured, columnDigest(column, skill, content))) return { figures: measured.figures };
-  const cause =
-    measured.protocol_version === PROTOCOL_VERSION
-      ? STALE[column]
-      : "This was measured under another protocol version.";
+  if (isCurrent(column, measured, columnDigest(column, skill, content))) return { figures: measured.figures };
+  const cause = hasCurrentVersions(column, measured)
+    ? STALE[column]
+    : "This was measured under another version of the protocol or a grader.";
   return {
     reason: {
       code: "stale",

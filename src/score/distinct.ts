@@ -1,3 +1,4 @@
+import { canonicalJson } from "../core/json.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
 
 // A repeated prompt or task is the same request and gets the same stored replies. Counting it again would pool repeats:
@@ -36,7 +37,8 @@ function distinctTasks(suite: Suite): Task[] {
     ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
   ];
   for (const task of suite.tasks) {
-    const key = JSON.stringify([fold(task.prompt), task.files, task.tools]);
+    const { prompt, criteria: _criteria, checks: _checks, source: _source, ...rest } = task;
+    const key = canonicalJson([fold(prompt), rest]);
     const earlier = first.get(key);
     first.set(
       key,

@@ -1,9 +1,10 @@
 import { digestOf } from "../core/digest.ts";
 import type { FileData } from "../core/files.ts";
-import type { Column, Provenance } from "../core/measurement.ts";
-import { PROTOCOL_VERSION } from "../core/protocol.ts";
+import type { Column, UpliftColumn } from "../core/measurement.ts";
+import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
+import { GRADERS } from "../graders/index.ts";
 
 /** A licence or an agent's display settings: installed with a skill, but no part of what it tells the model. */
 const METADATA = /^((un)?licen[cs]e|copying|notice)([-.][\w.-]*)?$|^agents\/openai\.ya?ml$/i;
@@ -18,7 +19,7 @@ function contents(files: FileData[]): string[][] {
 }
 
 /** A digest of what the with-skill arm is given. */
-function instructionsDigest({ body, files }: ArmSkill): string {
+export function instructionsDigest({ body, files }: ArmSkill): string {
   return digestOf([body, contents(files)]);
 }
 
@@ -35,13 +36,44 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
   }
   return digestOf([
     instructionsDigest(armSkill(skill, content)),
-    tasks.map((task) => [task.prompt, task.criteria, contents(task.files), task.checks, task.tools]),
+    // Any further field of a task counts, and only when it is there, so that stored digests still hold.
+    tasks.map(({ prompt, criteria, files, checks, tools, source: _, ...further }) => [
+      prompt,
+      criteria,
+      contents(files),
+      checks,
+      tools,
+      ...Object.entries(further)
+        .filter(([, value]) => value !== undefined)
+        .sort(),
+    ]),
   ]);
 }
 
+export type Versions = Pick<UpliftColumn, "protocol_version" | "graders"> & Partial<Pick<UpliftColumn, "decided_by">>;
+
+export function protocolOf(column: Column): number {
+  return PROTOCOL_VERSIONS[column === "trigger" ? "trigger" : "answer"];
+}
+
+/** Whether a column's trials and grades follow today's rules. */
+export function hasCurrentVersions(
+  column: Column,
+  { protocol_version: protocol, graders, decided_by: decider }: Versions,
+): boolean {
+  const used = graders ?? { ...(decider && { checks: 1 }), ...(decider === "judge" && { pairwise: 1 }) };
+  return (
+    protocol === protocolOf(column) &&
+    Object.entries(used).every(([id, version]) =>
+      GRADERS.some((grader) => grader.id === id && grader.version === version),
+    )
+  );
+}
+
 export function isCurrent(
-  provenance: Pick<Provenance, "content_digest" | "protocol_version">,
+  column: Column,
+  measured: Versions & Pick<UpliftColumn, "content_digest">,
   digest: string,
 ): boolean {
-  return provenance.content_digest === digest && provenance.protocol_version === PROTOCOL_VERSION;
+  return measured.content_digest === digest && hasCurrentVersions(column, measured);
 }

@@ -1,5 +1,5 @@
 import { digestOf } from "../core/digest.ts";
-import type { Model } from "../core/model.ts";
+import { type Model, serviceAs } from "../core/model.ts";
 import { fail, type Outcome, succeed } from "../core/outcome.ts";
 import type { ReplyStore } from "./replies.ts";
 
@@ -7,7 +7,7 @@ import type { ReplyStore } from "./replies.ts";
  * Gives the result stored for `identity`, which is all that determines it, or else produces and stores one.
  * Failures and results that are not `usable` are never stored.
  */
-export type Recall = <T>(
+export type Cache = <T>(
   identity: unknown,
   produce: () => Promise<Outcome<T>>,
   usable?: (value: T) => boolean,
@@ -16,14 +16,14 @@ export type Recall = <T>(
 /** What a replay gives for a call that would have to be made. */
 export const NOT_STORED = fail("not-stored", "No reply is stored for this call.");
 
-interface RecallOptions {
+interface CacheOptions {
   /** Replies stored before this time are ignored. */
   since: number;
   now: () => number;
   onReuse: () => void;
 }
 
-export function recallFrom(store: ReplyStore, { since, now, onReuse }: RecallOptions): Recall {
+export function cacheOver(store: ReplyStore, { since, now, onReuse }: CacheOptions): Cache {
   // Two skills with the same task share a baseline. They share the call too, or a rerun would give one of them
   // another answer than it was scored on.
   const inFlight = new Map<string, Promise<Outcome<unknown>>>();
@@ -54,21 +54,17 @@ export function recallFrom(store: ReplyStore, { since, now, onReuse }: RecallOpt
   };
 }
 
-/** Recalls what is stored and produces nothing: how a run is planned. */
-export function replayFrom(store: ReplyStore, since: number): Recall {
+/** Gives what is stored and produces nothing: how a run is planned. */
+export function readOnlyCache(store: ReplyStore, since: number): Cache {
   return async <T>(identity: unknown) => {
     const stored = store.get(digestOf(identity), since) as T | undefined;
     return stored === undefined ? NOT_STORED : succeed(stored);
   };
 }
 
-export function withRecall(model: Model, recall: Recall): Model {
-  const { id, server, paid } = model;
-  return {
-    id,
-    server,
-    paid,
-    generate: (request, options) =>
-      recall({ server, model: id, request, run: options.run }, () => model.generate(request, options), options.usable),
-  };
+export function withCache(model: Model, cache: Cache): Model {
+  return serviceAs(model, (request, options) => {
+    const identity = { server: model.server, model: model.id, request, run: options.run };
+    return cache(identity, () => model.generate(request, options), options.usable);
+  });
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
@@ -11,6 +11,7 @@ import { compareText } from "../core/text.ts";
 import { outputPath } from "./output.ts";
 
 const FOLDER = "measurements";
+const FILE_SUFFIX = /-[0-9a-f]{8}\.json$/;
 /** Where `agentic` keeps its results. */
 export const MODELS_FOLDER = `${FOLDER}/_models`;
 
@@ -36,8 +37,14 @@ export function skillOfFile(file: string): string {
   return file.split("/").slice(1, -1).join("/") || ".";
 }
 
+/** A file has the lowest format version that can hold it, so that an older release reads whatever it can. */
 export function writeMeasurement(out: string, measurement: Measurement): void {
-  writeJsonAtomic(outputPath(out, measurementFile(measurement.skill, measurement.profile)), measurement);
+  const { skill, profile, uplift } = measurement;
+  const cut = uplift?.tasks.some(({ runs }) =>
+    runs.some((run) => run && (run.with_skill.uncut_characters ?? run.baseline.uncut_characters) !== undefined),
+  );
+  const schema_version = cut || uplift?.decided_by === "criteria" ? 2 : 1;
+  writeJsonAtomic(outputPath(out, measurementFile(skill, profile)), { ...measurement, schema_version });
 }
 
 /** Every skill measurement under `out`, as paths from it. Links are not followed. */
@@ -48,8 +55,16 @@ export function listMeasurementFiles(out: string, folder = FOLDER): string[] {
     .flatMap((entry) => {
       const path = `${folder}/${entry.name}`;
       if (entry.isDirectory()) return listMeasurementFiles(out, path);
-      return entry.isFile() && /-[0-9a-f]{8}\.json$/.test(entry.name) ? [path] : [];
+      return entry.isFile() && FILE_SUFFIX.test(entry.name) ? [path] : [];
     });
+}
+
+/** A skill's measurement files under every judge of this runner and model, and perhaps a few with similar names. */
+export function filesOfModel(out: string, skill: string, profile: Profile): string[] {
+  const stem = measurementFile(skill, profile).replace(FILE_SUFFIX, "");
+  const folder = posix.dirname(stem);
+  const names = existsSync(outputPath(out, folder)) ? readdirSync(join(out, folder)).sort(compareText) : [];
+  return names.map((name) => `${folder}/${name}`).filter((file) => file.replace(FILE_SUFFIX, "") === stem);
 }
 
 export type MeasurementReader = (file: string) => MeasurementRead | null;
@@ -90,7 +105,8 @@ export async function measurementReader(out: string): Promise<MeasurementReader>
     const expected = measurementFile(data.skill, data.profile);
     if (expected !== file)
       return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
-    return { file, measurement: data };
+    // The schema would strip the fields that a later release added, and the next save would erase them.
+    return { file, measurement: value as Measurement };
   };
 }
 

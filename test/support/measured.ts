@@ -1,7 +1,6 @@
 // Measurements with chosen results, scored and stored by the product's own code. No model is called.
 import type { Measurement, Profile, RunEvidence, TaskOutcome } from "../../src/core/measurement.ts";
 import type { Outcome } from "../../src/core/outcome.ts";
-import { PROTOCOL_VERSION } from "../../src/core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../../src/core/skill.ts";
 import { readContent } from "../../src/library/content.ts";
 import { loadLibrary } from "../../src/library/library.ts";
@@ -50,7 +49,7 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
     measured_at: "2026-01-20T10:30:00Z",
     commit: "0123456789abcdef0123456789abcdef01234567",
     dirty: false,
-    protocol_version: PROTOCOL_VERSION,
+    protocol_version: 1,
     runner_version: profile.runner === "builtin" ? null : "2.1.0",
     lock_digest: "sha256:feedfacefeedface",
     skill_digest: content.digest,

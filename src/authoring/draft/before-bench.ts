@@ -1,11 +1,13 @@
-import { resolve } from "node:path";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
+import type { Column } from "../../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
+import { openModel } from "../../engine/executor.ts";
+import type { ProfileFlags } from "../../engine/profile.ts";
 import type { Session } from "../../engine/session.ts";
 import { agentSpecOf, chooseModel, type ModelChoice } from "../../engine/sources.ts";
 import { benchAfter } from "../../experiments/bench/bench.ts";
-import { type BenchOptions, badOption } from "../../experiments/bench/options.ts";
+import { type BenchOptions, type BenchSettings, badOption } from "../../experiments/bench/options.ts";
 import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { Library } from "../../library/library.ts";
 import { type DraftOptions, draftSuite, planDraft } from "./draft.ts";
@@ -20,14 +22,19 @@ export function draftAndBench(targets: string[], options: BenchOptions): Promise
     );
   if (options.changed !== undefined)
     throw badOption("--draft would change the skills that --changed compares.", "Run `skillgauge draft` first.");
-  return benchAfter((library, session) => draftMissing(library, session, options), targets, options);
+  return benchAfter((...args) => draftMissing(...args, options.only), targets, options);
 }
 
-async function draftMissing(library: Library, session: Session, options: BenchOptions): Promise<void> {
+async function draftMissing(
+  library: Library,
+  session: Session,
+  { size, out, profile }: BenchSettings,
+  only?: Column,
+): Promise<void> {
   const drafting: DraftOptions = {
-    tasks: options.only === "trigger" ? 0 : options.maxTasks,
-    prompts: options.only === "uplift" ? 0 : options.maxPrompts,
-    out: options.out === undefined ? undefined : resolve(options.cwd ?? ".", options.out),
+    tasks: only === "trigger" ? 0 : size.maxTasks,
+    prompts: only === "uplift" ? 0 : size.maxPrompts,
+    out,
     onEvent: session.emit,
   };
   // An unreadable suite is somebody's work: it is reported by the run, not drafted over.
@@ -38,14 +45,13 @@ async function draftMissing(library: Library, session: Session, options: BenchOp
     .map((skill) => ({ skill, wanted: planDraft(skill, drafting) }))
     .filter(({ wanted }) => totalOf(wanted) > 0);
   if (lacking.length === 0) return;
-  const source = await session.resolve(writerOf(library, options));
+  const source = await session.resolve(writerOf(library, profile));
   const calls = lacking.reduce((sum, { wanted }) => sum + callsFor(wanted, source).most, 0);
   session.emit({
     type: "notice",
     message: `Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`,
   });
-  await session.approve([{ source, calls }]);
-  const model = await session.connect(source);
+  const model = await openModel(session, source, calls);
   for (const { skill } of lacking) {
     const draft = await draftSuite(skill, library, model, drafting);
     if (!draft) continue;
@@ -59,8 +65,8 @@ async function draftMissing(library: Library, session: Session, options: BenchOp
 }
 
 /** Under a real agent, that agent writes, so that one sign-in is enough. */
-function writerOf(library: Library, options: BenchOptions): ModelChoice {
+function writerOf(library: Library, options: ProfileFlags): ModelChoice {
   const { runner = BUILTIN_RUNNER, model, baseUrl, command, cwd } = options;
-  if (runner === BUILTIN_RUNNER) return { ...chooseModel(options, library.config.profile), command, cwd };
+  if (runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
   return { spec: agentSpecOf(runner, model), baseUrl, command, cwd };
 }

@@ -3,7 +3,8 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
-import { openSession, type SessionOptions } from "../../engine/session.ts";
+import { openModel } from "../../engine/executor.ts";
+import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel } from "../../engine/sources.ts";
 import { loadLibrary, onlySkill } from "../../library/library.ts";
 import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
@@ -27,20 +28,19 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   const wanted = planDraft(skill, options);
   if (totalOf(wanted) === 0) throw nothingToDraft(skill);
   const job = { command: "draft", skill: skill.id, wanted, model: options.model };
-  const session = await openSession(resolve(options.out ?? library.root), job, options);
-  let draft: Draft | null = null;
-  try {
-    const source = await session.resolve({ ...chooseModel(options, library.config.profile), command: options.command });
-    const { least, most } = callsFor(wanted, source);
-    const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
-    session.emit({ type: "notice", message });
-    await session.approve([{ source, calls: most }]);
-    draft = await draftSuite(skill, library, await session.connect(source), options);
-    if (!draft) throw nothingToDraft(skill);
-    return { ...draft, model: source.id, calls: session.calls };
-  } finally {
-    await session.close({ finished: draft !== null });
-  }
+  return withSession(
+    { out: resolve(options.out ?? library.root), job, isFinished: () => true },
+    options,
+    async (session) => {
+      const source = await session.resolve(chooseModel(options, library.config.profile));
+      const { least, most } = callsFor(wanted, source);
+      const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
+      session.emit({ type: "notice", message });
+      const draft = await draftSuite(skill, library, await openModel(session, source, most), options);
+      if (!draft) throw nothingToDraft(skill);
+      return { ...draft, model: source.id, calls: session.spending.calls };
+    },
+  );
 }
 
 function nothingToDraft({ name, suite }: AgentSkill): SkillgaugeError {

@@ -2,7 +2,6 @@ import type { PromptEvidence, Reason } from "../../core/measurement.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import { codePoints, excerpt, plural } from "../../core/text.ts";
-import type { Perform, Trial } from "../../core/trial.ts";
 import { findHiddenUnicode, findSecrets } from "../../library/lint/text.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
 import { MAX_DESCRIPTION } from "../../library/parse/skill-file.ts";
@@ -81,6 +80,5 @@ async function lostPrompts(
   const lost = await losses(tester, ownPrompts(neighbour));
   if (!lost.ok || lost.value.some(({ runs }) => runs.some((run) => run?.rivals.includes(edited.name)))) return lost;
   // Among many prompts, some flip by chance. A loss that did not go to this skill counts only if it happens again.
-  const redraw = ((trial: Trial) => tester.perform({ ...trial, run: trial.run + tester.runs })) as Perform;
-  return losses({ ...tester, perform: redraw }, asPrompts(lost.value));
+  return losses({ ...tester, runOffset: tester.runs }, asPrompts(lost.value));
 }

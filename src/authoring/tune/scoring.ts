@@ -1,10 +1,11 @@
 import type { PromptEvidence, TriggerFigures } from "../../core/measurement.ts";
-import { type Failed, type Outcome, succeed } from "../../core/outcome.ts";
+import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
-import type { ListedSkill, Perform, Trial } from "../../core/trial.ts";
-import { runPrompt } from "../../experiments/bench/runs.ts";
+import type { ListedSkill } from "../../core/trial.ts";
+import type { Executor } from "../../engine/executor.ts";
+import { triggerExperiment } from "../../experiments/trigger.ts";
 import type { Library } from "../../library/library.ts";
-import { listed, listingFor } from "../../library/listing.ts";
+import { listed } from "../../library/listing.ts";
 import { exactF1, triggerFigures } from "../../score/figures.ts";
 import { promptFired } from "../../score/votes.ts";
 import { signTest } from "../../stats/binomial.ts";
@@ -12,8 +13,10 @@ import { round1 } from "../../stats/round.ts";
 
 /** Who performs the trigger trials, and how often each prompt is run. */
 export interface Tester {
-  perform: Perform;
+  executor: Executor;
   runs: number;
+  /** Added to each run's number, to draw the same trials again. */
+  runOffset?: number;
 }
 
 /** A skill in its library, as both would be with one description or another. */
@@ -50,27 +53,16 @@ export function withDescription({ library, skill }: Version, description: string
 
 /** Runs each prompt until its result is settled. It fails with the error that left one open. */
 export async function runPrompts(
-  { perform, runs }: Tester,
+  { executor, runs, runOffset }: Tester,
   prompts: TriggerPrompt[],
   skill: AgentSkill,
   rivals: ListedSkill[],
 ): Promise<Outcome<PromptEvidence[]>> {
-  const setup = { target: skill.name, listing: listingFor(listed(skill), rivals), runs, allRuns: false };
-  let cause: Failed | undefined;
-  const evidence = await Promise.all(
-    prompts.map(async (item) => {
-      let failed: Failed | undefined;
-      const watched = (async (trial: Trial): Promise<Outcome<unknown>> => {
-        const outcome = await perform(trial);
-        if (!outcome.ok) failed ??= outcome;
-        return outcome;
-      }) as Perform;
-      const result = await runPrompt(watched, item, setup);
-      if (promptFired(result.runs, runs) === undefined) cause ??= failed;
-      return result;
-    }),
-  );
-  return cause ?? succeed(evidence);
+  const design = { prompts, target: listed(skill), rivals, runs, runOffset, allRuns: false };
+  const { prompts: evidence, failures } = await executor.run(triggerExperiment(design));
+  const failure = failures.find(({ fatal }) => fatal) ?? failures[0];
+  const open = evidence.some((item) => promptFired(item.runs, runs) === undefined);
+  return open && failure ? { ok: false, failure } : succeed(evidence);
 }
 
 export async function score(...args: Parameters<typeof runPrompts>): Promise<Outcome<Score>> {

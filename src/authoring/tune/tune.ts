@@ -4,17 +4,18 @@ import { fail } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
-import type { PlannedUse } from "../../engine/consent.ts";
-import { openSession, type SessionOptions } from "../../engine/session.ts";
+import { Executor, type PlannedUse } from "../../engine/executor.ts";
+import { MODEL } from "../../engine/experiment.ts";
+import { type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
+import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, prefixOf } from "../../engine/sources.ts";
-import { assembleCrew, type Crew } from "../../experiments/bench/crew.ts";
 import { type Library, loadLibrary, onlySkill } from "../../library/library.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { callsFor } from "../draft/rounds.ts";
 import { editedFile, writeDescription } from "./description-file.ts";
 import { neighboursOf, ownPrompts } from "./guards.ts";
-import { investigate, type Run, sizesOf } from "./investigate.ts";
+import { investigate, type Run, sizesOf, WRITER } from "./investigate.ts";
 import { fewestOnASide, type Practice, splitPractice } from "./practice.ts";
 import type { Findings, TuneReport } from "./report.ts";
 import type { Version } from "./scoring.ts";
@@ -53,42 +54,43 @@ export async function tune(target: string, options: TuneOptions): Promise<TuneRe
   const supplied = options.train === undefined ? null : suppliedPractice(options.train, original, options);
   const out = resolve(options.out ?? library.root);
   const toolset = await openToolset({ root: library.root, out, files: library.config.tools, writeLock: false });
-  const session = await openSession(out, ["tune", skill.id, options.model, options.writer], options);
-  let report: TuneReport | undefined;
-  try {
-    const { model, baseUrl, runner, command } = options;
-    const crew = await assembleCrew(session, library, toolset, {
-      model,
-      baseUrl,
-      runner,
-      command,
-      out,
-      judge: NO_JUDGE,
-    });
-    const drafter = modelOf(crew, library, options);
-    const run: Run = {
-      prompts: options.prompts ?? DEFAULTS.prompts,
-      rounds: options.rounds ?? DEFAULTS.rounds,
-      candidates: options.candidates ?? DEFAULTS.candidates,
-      runs: options.runs ?? DEFAULTS.runs,
-      original,
-      session,
-      supplied,
-      crew,
-      drafter: await session.resolve(drafter),
-      writer: await session.resolve(chooseWriter(drafter, options)),
-    };
-    report = await conduct(run, options);
-    return report;
-  } finally {
-    await session.close({ finished: report?.status === "complete" });
-  }
+  const job = ["tune", skill.id, options.model, options.writer];
+  return withSession(
+    { out, job, isFinished: ({ status }: TuneReport) => status === "complete" },
+    options,
+    async (session) => {
+      const { model, baseUrl, runner, command } = options;
+      const resolved = await resolveProfile(session, library, toolset, {
+        model,
+        baseUrl,
+        runner,
+        command,
+        judge: NO_JUDGE,
+      });
+      const writer = await session.resolve(chooseWriter(choiceOf(resolved, library, options), options));
+      const run: Run = {
+        prompts: options.prompts ?? DEFAULTS.prompts,
+        rounds: options.rounds ?? DEFAULTS.rounds,
+        candidates: options.candidates ?? DEFAULTS.candidates,
+        runs: options.runs ?? DEFAULTS.runs,
+        original,
+        session,
+        supplied,
+        profile: resolved.profile,
+        executor: new Executor(session, {
+          models: { [MODEL]: resolved.model, [WRITER]: writer },
+          runner: resolved.runner,
+        }),
+      };
+      return runTuning(run, options);
+    },
+  );
 }
 
-/** The crew's model, to be asked directly. Under a real agent, that is the agent. */
-function modelOf({ profile, model }: Crew, library: Library, options: TuneOptions): ModelChoice {
+/** The profile's model, to be asked directly. Under a real agent, that is the agent. */
+function choiceOf({ profile, model }: ResolvedProfile, library: Library, options: TuneOptions): ModelChoice {
   const { baseUrl, command } = options;
-  if (profile.runner === BUILTIN_RUNNER) return { ...chooseModel(options, library.config.profile), command };
+  if (profile.runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
   return { spec: model.id, baseUrl, command, chosenByLibrary: model.chosenByLibrary, startsAgent: true };
 }
 
@@ -116,29 +118,29 @@ function suppliedPractice(path: string, original: Version, { onEvent }: TuneOpti
 
 function plannedUses({
   original,
-  crew,
-  drafter,
-  writer,
+  executor,
   supplied,
   prompts,
   rounds,
   candidates,
   runs,
-}: Run): PlannedUse[] {
+}: Run): (PlannedUse & { calls: number })[] {
   const written = rounds * candidates;
   const practice = supplied ? supplied.training.length + supplied.validation.length : 2 * prompts;
   const guarded = neighboursOf(original).flatMap(ownPrompts).length;
   const trials = (1 + written) * (practice + guarded) + 2 * (original.skill.suite?.prompts.length ?? 0);
-  const drafting = callsFor({ should_trigger: prompts, should_not_trigger: prompts, tasks: 0 }, drafter).most;
+  const drafting = callsFor(
+    { should_trigger: prompts, should_not_trigger: prompts, tasks: 0 },
+    executor.context.model(MODEL),
+  ).most;
   return [
-    { source: crew.model, calls: 1 + runs * trials },
-    { source: drafter, calls: supplied ? 0 : drafting },
-    { source: writer, calls: written },
+    { role: MODEL, calls: 1 + runs * trials + (supplied ? 0 : drafting) },
+    { role: WRITER, calls: written },
   ];
 }
 
-async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
-  const { original, session, crew, writer, supplied, runs } = run;
+async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
+  const { original, session, profile, executor, supplied, runs } = run;
   const { id, file, description, suite } = original.skill;
   const findings: Findings = {
     prompts: { file: options.train ?? null, test: suite?.prompts.length ?? 0, ...sizesOf(supplied) },
@@ -153,9 +155,9 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
   if (!options.dryRun) {
     session.emit({
       type: "notice",
-      message: `Tuning ${id} on ${crew.profile.model}: up to about ${plural(most, "call")}.`,
+      message: `Tuning ${id} on ${profile.model}: up to about ${plural(most, "call")}.`,
     });
-    await session.approve(uses);
+    await executor.prepare(uses);
   }
   const ending = options.dryRun ? fail("dry-run", "This was a dry run.") : await investigate(run, findings);
   const cause = ending.ok ? null : { code: ending.failure.code, message: ending.failure.message };
@@ -166,9 +168,9 @@ async function conduct(run: Run, options: TuneOptions): Promise<TuneReport> {
     status: cause ? unfinished : "complete",
     skill: id,
     file,
-    runner: crew.profile.runner,
-    model: crew.profile.model,
-    writer: writer.id,
+    runner: profile.runner,
+    model: profile.model,
+    writer: executor.context.model(WRITER).id,
     runs,
     ...findings,
     ...(options.write ? await save(original, findings) : { written: false, not_written: null }),

@@ -6,8 +6,7 @@ import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { tryParseJson } from "../../core/json.ts";
 import { installCommand } from "../../core/package.ts";
-import type { Trial } from "../../core/trial.ts";
-import { type Message, messageSchema, TICK_MS } from "./protocol.ts";
+import { type Job, type Message, messageSchema, TICK_MS } from "./protocol.ts";
 
 export const PASSWORD_VARIABLE = "SKILLGAUGE_QUEUE_PASSWORD";
 
@@ -109,8 +108,8 @@ export class Bus {
   }
 
   /** Each run has a queue of its own, so that only the workers that accept it take its trials. */
-  queue(run: string): Queue<Trial> {
-    const queue = new this.#bullmq.Queue<Trial>(run, {
+  queue(run: string): Queue<Job> {
+    const queue = new this.#bullmq.Queue<Job>(run, {
       connection: this.#redis,
       prefix: PREFIX,
       skipVersionCheck: true,
@@ -121,13 +120,13 @@ export class Bus {
     return queue.on("error", ignore);
   }
 
-  hasJob(queue: Queue<Trial>, id: string): Promise<boolean> {
+  hasJob(queue: Queue<Job>, id: string): Promise<boolean> {
     return this.#redis.exists(queue.toKey(id)).then(Boolean);
   }
 
   /** BullMQ's errors are lost connections and lost locks. The coordinator resubmits whatever they cost. */
-  consume(run: string, concurrency: number, perform: Processor<Trial, void>): Worker<Trial, void> {
-    const worker = new this.#bullmq.Worker<Trial, void>(run, perform, {
+  consume(run: string, concurrency: number, perform: Processor<Job, void>): Worker<Job, void> {
+    const worker = new this.#bullmq.Worker<Job, void>(run, perform, {
       connection: this.#redis,
       prefix: PREFIX,
       concurrency,
@@ -139,7 +138,7 @@ export class Bus {
   }
 
   /** Lists this process as a coordinator, so that its queue can be found and removed if it is killed. */
-  enrol(): void {
+  register(): void {
     if (this.connected) this.#forget(this.#redis.sadd(RUNS, this.id));
   }
 
@@ -147,11 +146,11 @@ export class Bus {
   async discard(run: string): Promise<void> {
     if (!this.connected) return;
     const queue = this.queue(run);
-    await patiently(queue.obliterate({ force: true }).then(() => this.#redis.srem(RUNS, run)));
-    await patiently(queue.close());
+    await withTimeout(queue.obliterate({ force: true }).then(() => this.#redis.srem(RUNS, run)));
+    await withTimeout(queue.close());
   }
 
-  /** Discards the queues of coordinators that are no longer there: of `runs`, or of all that enrolled. */
+  /** Discards the queues of coordinators that are no longer there: of `runs`, or of all that registered. */
   async sweep(runs?: string[]): Promise<void> {
     const sweep = async (): Promise<void> => {
       for (const run of runs ?? (await this.#redis.smembers(RUNS))) {
@@ -159,7 +158,7 @@ export class Bus {
         if (listeners === 0) await this.discard(run);
       }
     };
-    if (this.connected) await patiently(sweep());
+    if (this.connected) await withTimeout(sweep());
   }
 
   close(): void {
@@ -177,7 +176,7 @@ function ignore(): undefined {
 }
 
 /** Tidying up must not hold a process, or fail it, when Redis goes away in the middle. */
-export async function patiently(work: Promise<unknown>): Promise<void> {
+export async function withTimeout(work: Promise<unknown>): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   await new Promise((resolve) => {
     timer = setTimeout(resolve, 5 * TICK_MS);

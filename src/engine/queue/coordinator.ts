@@ -3,12 +3,11 @@ import type { Queue } from "bullmq";
 import { messageOf } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome } from "../../core/outcome.ts";
-import type { Trial } from "../../core/trial.ts";
 import { GO_ON } from "../../models/budget.ts";
 import type { Bus } from "./bus.ts";
 import { Lease, type Relay } from "./lease.ts";
-import { type Message, type Order, SILENT_TICKS, TICK_MS } from "./protocol.ts";
-import { Roster } from "./roster.ts";
+import { type Job, type Message, type RunRequest, SILENT_TICKS, TICK_MS } from "./protocol.ts";
+import { WorkerPool } from "./worker-pool.ts";
 
 /** Long enough for every worker that is already running to have answered an offer. */
 const GRACE_TICKS = 2;
@@ -16,7 +15,7 @@ const GRACE_TICKS = 2;
 const MOST_LEASES = 5;
 
 interface Pending {
-  trial: Trial;
+  job: Job;
   lease?: Lease;
   losses: number;
   resolve(outcome: Outcome<unknown>): void;
@@ -24,7 +23,7 @@ interface Pending {
 }
 
 interface CoordinatorOptions {
-  order: Order;
+  request: RunRequest;
   relay: Relay;
   emit: Emit;
   signal: AbortSignal;
@@ -36,20 +35,20 @@ interface CoordinatorOptions {
 export class Coordinator {
   readonly #bus: Bus;
   readonly #options: CoordinatorOptions;
-  readonly #queue: Queue<Trial>;
-  readonly #roster: Roster;
+  readonly #queue: Queue<Job>;
+  readonly #workers: WorkerPool;
   readonly #pending = new Map<string, Pending>();
-  readonly #news = new EventEmitter();
-  readonly #blamed = new Set<string>();
+  readonly #changes = new EventEmitter();
+  readonly #warnedOf = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
-  #unstaffedTicks = 0;
+  #ticksWithoutWorkers = 0;
   #stopped: Failed | undefined;
 
   constructor(bus: Bus, options: CoordinatorOptions) {
     this.#bus = bus;
     this.#options = options;
     this.#queue = bus.queue(bus.id);
-    this.#roster = new Roster(options.emit);
+    this.#workers = new WorkerPool(options.emit);
   }
 
   /** Resolves once a worker has accepted the run, and throws if none will. */
@@ -61,19 +60,19 @@ export class Coordinator {
     this.#timer = setInterval(() => this.#tick(), TICK_MS);
     this.#offer();
     await this.#bus.sweep();
-    while (this.#roster.slots === 0 && !this.#stopped) {
-      const refusal = this.#unstaffedTicks >= GRACE_TICKS && this.#roster.refusal();
+    while (this.#workers.slots === 0 && !this.#stopped) {
+      const refusal = this.#ticksWithoutWorkers >= GRACE_TICKS && this.#workers.refusal();
       if (refusal) throw refusal;
-      await once(this.#news, "news");
+      await once(this.#changes, "change");
     }
   }
 
   /** `id` comes from the trial's identity, so BullMQ drops a second copy of it. */
-  perform(id: string, trial: Trial): Promise<Outcome<unknown>> {
+  perform(id: string, job: Job): Promise<Outcome<unknown>> {
     return new Promise((resolve, reject) => {
       if (this.#stopped) return resolve(this.#stopped);
-      this.#pending.set(id, { trial, losses: 0, resolve, reject });
-      this.#submit(id, trial);
+      this.#pending.set(id, { job, losses: 0, resolve, reject });
+      this.#submit(id, job);
     });
   }
 
@@ -85,8 +84,8 @@ export class Coordinator {
     this.#bus.close();
   }
 
-  #submit(id: string, trial: Trial): void {
-    this.#queue.add(trial.kind, trial, { jobId: id }).catch((error: unknown) => this.#redisFailed(error));
+  #submit(id: string, job: Job): void {
+    this.#queue.add(job.step.kind, job, { jobId: id }).catch((error: unknown) => this.#redisFailed(error));
   }
 
   #redisFailed(error: unknown): void {
@@ -101,29 +100,29 @@ export class Coordinator {
       resolve(this.#stopped);
     }
     this.#pending.clear();
-    this.#news.emit("news");
+    this.#changes.emit("change");
   }
 
   #offer(): void {
-    this.#bus.enrol();
+    this.#bus.register();
     this.#bus.send("workers", { type: "offer", from: this.#bus.id });
   }
 
   #receive(message: Message): void {
     if (message.type === "question") this.#answer(message);
     if (message.type !== "status") return;
-    this.#roster.hear(message);
+    this.#workers.receive(message);
     if (message.state === "new")
-      this.#bus.send(message.from, { type: "order", from: this.#bus.id, order: this.#options.order });
+      this.#bus.send(message.from, { type: "order", from: this.#bus.id, order: this.#options.request });
     const held = new Set(message.leases);
     for (const { lease } of this.#pending.values()) if (lease && held.has(lease.id)) lease.silent = 0;
-    this.#options.onSlots(this.#roster.slots);
-    this.#news.emit("news");
+    this.#options.onSlots(this.#workers.slots);
+    this.#changes.emit("change");
   }
 
   #answer({ from, job, lease: id, step, question }: Extract<Message, { type: "question" }>): void {
-    const send: Lease["send"] = (at, ruling) =>
-      this.#bus.send(from, { type: "ruling", from: this.#bus.id, lease: id, step: at, ruling });
+    const send: Lease["send"] = (at, reply) =>
+      this.#bus.send(from, { type: "reply", from: this.#bus.id, lease: id, step: at, reply });
     const pending = this.#pending.get(job);
     if (pending && step === 0) pending.lease ??= new Lease(id, send);
     // A second copy of a job, or a worker that was given up for lost, is turned away: no trial counts twice.
@@ -131,52 +130,52 @@ export class Coordinator {
       send(step, { kind: "stop" });
       return;
     }
-    const { lease, trial } = pending;
+    const { lease } = pending;
     if (!lease.advance(step)) return;
     if (question.kind === "attempted") {
-      if (!question.outcome.ok && question.outcome.failure.fatal) this.#blame(from, question.outcome);
+      if (!question.outcome.ok && question.outcome.failure.fatal) this.#warnOf(from, question.outcome);
       lease.attempted(question.outcome, question.usable);
     } else if (question.kind === "call") {
       this.#options
-        .relay(question.call, trial, lease)
-        .then((outcome) => lease.rule({ kind: "result", outcome }), pending.reject);
+        .relay(question.call, pending.job, lease)
+        .then((outcome) => lease.reply({ kind: "result", outcome }), pending.reject);
     } else {
       this.#pending.delete(job);
-      lease.rule({ kind: "stop" });
+      lease.reply({ kind: "stop" });
       pending.resolve(question.outcome);
     }
   }
 
   /** A bad key is one worker's fault. The name is said here, because a failure's message goes into measurements. */
-  #blame(worker: string, { failure }: Failed): void {
-    if (this.#blamed.has(worker)) return;
-    this.#blamed.add(worker);
-    const message = `A call on worker ${this.#roster.nameOf(worker)} ended in an error that stops its model: ${failure.code}.`;
+  #warnOf(worker: string, { failure }: Failed): void {
+    if (this.#warnedOf.has(worker)) return;
+    this.#warnedOf.add(worker);
+    const message = `A call on worker ${this.#workers.nameOf(worker)} ended in an error that stops its model: ${failure.code}.`;
     this.#options.emit({ type: "warning", message });
   }
 
   #tick(): void {
     if (this.#stopped) return;
     const { connected, address } = this.#bus;
-    this.#unstaffedTicks = connected && this.#roster.staffed ? 0 : this.#unstaffedTicks + 1;
+    this.#ticksWithoutWorkers = connected && this.#workers.hasWorkers ? 0 : this.#ticksWithoutWorkers + 1;
     if (connected) {
       this.#offer();
-      this.#roster.tick();
+      this.#workers.tick();
       for (const [id, pending] of this.#pending) this.#look(id, pending);
     }
     const missing = connected ? `No worker is listening on ${address}` : `Redis at ${address} is out of reach`;
-    if (connected && this.#unstaffedTicks === GRACE_TICKS && !this.#roster.refusal())
+    if (connected && this.#ticksWithoutWorkers === GRACE_TICKS && !this.#workers.refusal())
       this.#options.emit({
         type: "warning",
         message: `${missing}. Waiting for \`skillgauge worker --queue ${address}\`.`,
       });
-    if (this.#unstaffedTicks > Math.max(SILENT_TICKS, this.#options.order.timeout_ms / TICK_MS))
+    if (this.#ticksWithoutWorkers > Math.max(SILENT_TICKS, this.#options.request.timeout_ms / TICK_MS))
       this.#stop(
         fail(connected ? "no-worker" : "queue-unreachable", `${missing}. Start ${connected ? "one" : "it"}. ${GO_ON}`, {
           fatal: true,
         }),
       );
-    this.#news.emit("news");
+    this.#changes.emit("change");
   }
 
   /** Takes a trial back from a silent worker, and resubmits one that Redis no longer holds. */
@@ -191,7 +190,7 @@ export class Coordinator {
       pending.resolve(fail("worker-lost", `${MOST_LEASES} workers went away during one trial. See their logs.`));
     } else if (!pending.lease) {
       this.#bus.hasJob(this.#queue, id).then(
-        (held) => held || pending.lease || this.#pending.get(id) !== pending || this.#submit(id, pending.trial),
+        (held) => held || pending.lease || this.#pending.get(id) !== pending || this.#submit(id, pending.job),
         (error: unknown) => this.#redisFailed(error),
       );
     }

@@ -1,14 +1,13 @@
 import type { Failed, Outcome } from "../../core/outcome.ts";
-import type { Trial } from "../../core/trial.ts";
-import type { Call, Ruling } from "./protocol.ts";
+import type { Call, Job, Reply } from "./protocol.ts";
 
 /** Settles a call that a worker wants to make. If it has to be made, `lease.attempt` makes it. */
-export type Relay = (call: Call, trial: Trial, lease: Lease) => Promise<Outcome<unknown>>;
+export type Relay = (call: Call, job: Job, lease: Lease) => Promise<Outcome<unknown>>;
 
 /** The coordinator's side of one worker's turn at one trial. */
 export class Lease {
   readonly id: string;
-  readonly send: (step: number, ruling: Ruling) => void;
+  readonly send: (step: number, reply: Reply) => void;
   /** Ticks since the worker last said that it holds this lease. */
   silent = 0;
   /** Whether the worker could use the last reply. A stored one was usable when it was stored. */
@@ -16,7 +15,7 @@ export class Lease {
   /** Why no more calls are made for this lease. */
   ended: Failed | undefined;
   #step = -1;
-  #ruling: Ruling | undefined;
+  #lastReply: Reply | undefined;
   #attempt: ((outcome: Outcome<unknown>) => void) | undefined;
 
   constructor(id: string, send: Lease["send"]) {
@@ -24,21 +23,21 @@ export class Lease {
     this.send = send;
   }
 
-  /** Whether a question is new. A repeated one gets the same ruling again, if there is one yet. */
+  /** Whether a question is new. A repeated one gets the same reply again, if there is one yet. */
   advance(step: number): boolean {
     this.silent = 0;
-    if (step === this.#step && this.#ruling) this.send(step, this.#ruling);
+    if (step === this.#step && this.#lastReply) this.send(step, this.#lastReply);
     if (step <= this.#step) return false;
     this.#step = step;
-    this.#ruling = undefined;
+    this.#lastReply = undefined;
     this.usable = true;
     return true;
   }
 
-  rule(ruling: Ruling): void {
+  reply(reply: Reply): void {
     if (this.ended) return;
-    this.#ruling = ruling;
-    this.send(this.#step, ruling);
+    this.#lastReply = reply;
+    this.send(this.#step, reply);
   }
 
   /** Has the worker make one attempt. */
@@ -46,7 +45,7 @@ export class Lease {
     return new Promise((resolve) => {
       if (this.ended) return resolve(this.ended);
       this.#attempt = resolve as (outcome: Outcome<unknown>) => void;
-      this.rule({ kind: "go", keep });
+      this.reply({ kind: "go", keep });
     });
   }
 

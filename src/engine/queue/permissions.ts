@@ -3,12 +3,13 @@ import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { isListedModel } from "../../models/embedded/index.ts";
 import { resolveServerModel } from "../../models/providers.ts";
 import type { Grants } from "../../tools/skill.ts";
+import { MODEL } from "../experiment.ts";
 import { type ModelSource, prefixOf, resolveSource } from "../sources.ts";
-import type { Order, Place } from "./protocol.ts";
+import type { ModelAddress, RunRequest } from "./protocol.ts";
 
 const COMMAND_AGENT = "agent:command";
 
-/** What a worker's operator allows. Nothing in an order can add to it. */
+/** What a worker's operator allows. Nothing in a request can add to it. */
 export interface Permissions {
   /** The sandboxed shell of `--shell`. */
   shell: boolean;
@@ -45,11 +46,11 @@ function notPermitted(what: string, flags: string): SkillgaugeError {
   return new SkillgaugeError("not-permitted", `The run ${what}.`, `If you want that, start the worker with ${flags}.`);
 }
 
-/** Throws unless the worker may do all that the order asks, addresses aside. */
-export function permit(order: Order, { shell, agents, command, grants }: Permissions): void {
-  if (order.runner !== BUILTIN_RUNNER && prefixOf(order.model.id) !== `agent:${order.runner}`)
+/** Throws unless the worker may do all that the request asks, addresses aside. */
+export function permit(request: RunRequest, { shell, agents, command, grants }: Permissions): void {
+  if (request.runner !== BUILTIN_RUNNER && prefixOf(request.models[MODEL]?.id ?? null) !== `agent:${request.runner}`)
     throw new SkillgaugeError("bad-order", "The run's model is not its runner's.", "Start the run with `bench`.");
-  for (const { id } of [order.model, ...(order.judge ? [order.judge] : [])]) {
+  for (const { id } of Object.values(request.models)) {
     const prefix = prefixOf(id);
     if (prefix === COMMAND_AGENT && command === undefined)
       throw notPermitted("uses the runner `command`", "--command and the same command line");
@@ -66,13 +67,13 @@ export function permit(order: Order, { shell, agents, command, grants }: Permiss
       );
     }
   }
-  if (order.shell && !shell) throw notPermitted("lets the model run commands", "--allow-shell");
+  if (request.shell && !shell) throw notPermitted("lets the model run commands", "--allow-shell");
   const granted = new Set(grants.hosts?.map((host) => host.toLowerCase()));
   const missing = [
     ...(["read", "write"] as const)
-      .filter((right) => order.grants[right] && !grants[right])
+      .filter((right) => request.grants[right] && !grants[right])
       .map((right) => `--allow-${right}`),
-    ...order.grants.hosts
+    ...request.grants.hosts
       .map((host) => host.toLowerCase())
       .filter((host) => !granted.has(host) && !granted.has(host.replace(/:\d+$/, "")))
       .map((host) => `--allow-host ${host}`),
@@ -81,7 +82,7 @@ export function permit(order: Order, { shell, agents, command, grants }: Permiss
 }
 
 /** Empty for an agent at its vendor's own address. */
-function addressOf({ id, server }: Place): string {
+function addressOf({ id, server }: ModelAddress): string {
   return id.startsWith("agent:") ? server.replace(/\/?[^/]*$/, "") : server;
 }
 
@@ -90,11 +91,11 @@ function isUnpaidServer(address: string): boolean {
 }
 
 /**
- * The worker's own way to the model that an order names: where its prefix goes by default here, an address that the
- * operator allowed for that prefix, or this machine. Each is only compared with the order until one is the same.
+ * The worker's own way to the model that a request names: where its prefix goes by default here, an address that the
+ * operator allowed for that prefix, or this machine. Each is only compared with the request until one is the same.
  */
 export async function locate(
-  place: Place,
+  place: ModelAddress,
   { servers, command }: Permissions,
   context: Parameters<typeof resolveSource>[1],
 ): Promise<{ source: ModelSource; baseUrl: string | undefined }> {

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import type { ModelRequest } from "../../core/model.ts";
 import type { Outcome } from "../../core/outcome.ts";
+import { PROTOCOL_VERSIONS } from "../../core/protocol.ts";
+import type { Step } from "../../runners/runner.ts";
 import { lockSchema } from "../../tools/lockfile.ts";
 
 /*
- * BullMQ hands out the trials. All else is a conversation over pub/sub, in which the coordinator decides:
+ * BullMQ hands out the steps, as jobs. All else is a conversation over pub/sub, in which the coordinator decides:
  *
  *   coordinator: offer (each second)    worker: status      a heartbeat, both ways
- *   coordinator: order                  worker: status      the worker accepts the run, or refuses it
+ *   coordinator: order                    worker: status      the worker accepts the run, or refuses it
  *   worker: call                        coordinator: result (stored, or over a limit) or go
  *   worker: attempted                   coordinator: result, or go again
  *   worker: done                        coordinator: stop
@@ -16,42 +18,49 @@ import { lockSchema } from "../../tools/lockfile.ts";
  * message, so a worker repeats a question until it is answered, and the coordinator acts once on each step.
  */
 
-/** Bump it with any change to the messages. Offers, statuses and an order's two versions must keep their shape. */
-export const QUEUE_VERSION = 1;
+/** Bump it with any change to the messages. Offers, statuses, orders and their two versions must keep their shape. */
+export const QUEUE_VERSION = 2;
+
+/** Versions only rise, so their sum changes with any of them. */
+export const PROTOCOL_VERSION = Object.values(PROTOCOL_VERSIONS).reduce((sum, version) => sum + version);
+
+export interface Job {
+  role: string;
+  step: Step;
+}
 
 export const TICK_MS = 1000;
-/** A peer is gone after this many silent ticks. Ticks are counted, so a pause of our own condemns nobody. */
+/** A peer is gone after this many silent ticks. It counts heartbeats, so that a local pause does not time workers out. */
 export const SILENT_TICKS = 6;
 
 /** A model's `server` holds no credentials and no query. An agent's ends in its version. */
-const placeSchema = z.object({ id: z.string(), server: z.string() });
+const addressSchema = z.object({ id: z.string(), server: z.string() });
 
 export const versionsSchema = z.object({ queue_version: z.number(), protocol_version: z.number() });
 
-/** All that a worker needs for one run, but for the trials. It names no file and no command line. */
-export const orderSchema = versionsSchema.extend({
+/** What an `order` carries: all that a worker needs for one run, but for the trials. It names no file and no command line. */
+export const runRequestSchema = versionsSchema.extend({
   runner: z.string(),
   shell: z.boolean(),
-  model: placeSchema,
-  judge: placeSchema.nullable(),
+  /** By role. */
+  models: z.record(z.string(), addressSchema),
   timeout_ms: z.number().positive(),
-  toolset: z.object({ lock: lockSchema, sources: z.array(z.object({ file: z.string(), text: z.string() })) }),
+  toolset: z
+    .object({ lock: lockSchema, sources: z.array(z.object({ file: z.string(), text: z.string() })) })
+    .nullable(),
   grants: z.object({ read: z.boolean(), write: z.boolean(), hosts: z.array(z.string()) }),
 });
 
-export type Order = z.infer<typeof orderSchema>;
-export type Place = z.infer<typeof placeSchema>;
+export type RunRequest = z.infer<typeof runRequestSchema>;
+export type ModelAddress = z.infer<typeof addressSchema>;
 
 const outcomeSchema: z.ZodType<Outcome<unknown>> = z.discriminatedUnion("ok", [
   z.object({ ok: z.literal(true), value: z.looseObject({}) }),
   z.object({ ok: z.literal(false), failure: z.looseObject({ code: z.string(), message: z.string() }) }),
 ]);
 
-/** One unit of spending: a model's reply, or a real agent's whole trial. */
-const callSchema = z.discriminatedUnion("to", [
-  z.object({ to: z.enum(["model", "judge"]), request: z.custom<ModelRequest>(), run: z.number() }),
-  z.object({ to: z.literal("agent") }),
-]);
+/** One unit of spending: a request to the job's model, or `null` for a real agent's whole trial. */
+const callSchema = z.object({ request: z.custom<ModelRequest>(), run: z.number() }).nullable();
 
 const questionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("call"), call: callSchema }),
@@ -59,7 +68,7 @@ const questionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("done"), outcome: outcomeSchema }),
 ]);
 
-const rulingSchema = z.discriminatedUnion("kind", [
+const replySchema = z.discriminatedUnion("kind", [
   /** Make one attempt, and keep its reply in Redis under `keep` in case the coordinator dies meanwhile. */
   z.object({ kind: z.literal("go"), keep: z.string() }),
   z.object({ kind: z.literal("result"), outcome: outcomeSchema }),
@@ -68,7 +77,7 @@ const rulingSchema = z.discriminatedUnion("kind", [
 
 const from = z.string().regex(/^[\w-]{1,64}$/);
 
-/** A lease is one worker's turn at one trial. Its steps are numbered from 0. */
+/** A lease is one worker's turn at one job. Its questions are numbered from 0. */
 const step = { from, lease: z.string(), step: z.number() };
 
 export const messageSchema = z.discriminatedUnion("type", [
@@ -84,11 +93,11 @@ export const messageSchema = z.discriminatedUnion("type", [
     refusal: z.object({ code: z.string(), message: z.string(), hint: z.string() }).optional(),
   }),
   z.object({ type: z.literal("question"), ...step, job: z.string(), question: questionSchema }),
-  z.object({ type: z.literal("ruling"), ...step, ruling: rulingSchema }),
+  z.object({ type: z.literal("reply"), ...step, reply: replySchema }),
 ]);
 
 export type Message = z.infer<typeof messageSchema>;
 export type Status = Extract<Message, { type: "status" }>;
 export type Call = z.infer<typeof callSchema>;
 export type Question = z.infer<typeof questionSchema>;
-export type Ruling = z.infer<typeof rulingSchema>;
+export type Reply = z.infer<typeof replySchema>;

@@ -1,66 +1,66 @@
 import { digestOf } from "../../core/digest.ts";
-import type { Model, ModelReply } from "../../core/model.ts";
+import { type CallOptions, type Model, type ModelReply, serviceAs } from "../../core/model.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
-import { BUILTIN_RUNNER } from "../../core/profile.ts";
-import type { Trial } from "../../core/trial.ts";
-import type { Crew } from "../../experiments/bench/crew.ts";
-import { withRecall } from "../../store/cache.ts";
-import type { Session, WithdrawableCall } from "../session.ts";
+import type { ResultOf, Trial } from "../../runners/runner.ts";
+import { withCache } from "../../store/cache.ts";
+import { isAgent, type Setup, sourceIn } from "../backend.ts";
+import { MODEL } from "../experiment.ts";
+import type { Session } from "../session.ts";
 import type { Bus } from "./bus.ts";
 import type { Relay } from "./lease.ts";
 
-interface RelayedCall extends WithdrawableCall {
-  attempt(): Promise<Outcome<ModelReply>>;
+interface RelayedCall<Reply> extends CallOptions<Reply> {
+  attempt(): Promise<Outcome<Reply>>;
 }
 
 const NO_SUCH_CALL = fail("worker-failed", "A worker asked for a call that is no part of this run.");
 
+function attempt<Reply>(_request: unknown, options: CallOptions<Reply>): Promise<Outcome<Reply>> {
+  return (options as RelayedCall<Reply>).attempt();
+}
+
 /**
- * A worker's calls go through the same store, retries, limits and budget as local ones, under the same keys, and only
- * the attempt itself is made elsewhere. So every cap holds across all workers, and either kind of run reuses the other's
+ * A worker's calls go through the same store, retries and budget as local ones, under the same keys, and only the
+ * attempt itself is made elsewhere. So every cap holds across all workers, and either kind of run reuses the other's
  * replies.
  */
-export async function openRelay(crew: Crew, session: Session, out: string): Promise<(bus: Bus) => Relay> {
-  const recall = await session.recall();
-  const remote = ({ id, server, paid }: Crew["model"]): Promise<Model> =>
-    session.govern({ id, server, paid, generate: (_request, options) => (options as RelayedCall).attempt() });
-  const model = await remote(crew.model);
-  const same = crew.judge?.id === model.id && crew.judge.server === model.server;
-  const models = { model, judge: same ? model : crew.judge && (await remote(crew.judge)) };
-
-  const attempts = new WeakMap<Trial, () => Promise<Outcome<never>>>();
-  const attempt = async (trial: Trial): Promise<Outcome<never>> => attempts.get(trial)?.() ?? NO_SUCH_CALL;
-  const { runner: name } = crew.profile;
-  const bare = { name, version: crew.runnerVersion, trigger: attempt, answer: attempt };
-  const agent = name === BUILTIN_RUNNER ? null : await crew.govern(bare);
-
-  // A kept reply belongs to one store, and to one `--fresh` run in it.
-  const keyOf = ({ id, server }: Model, call: unknown): string => digestOf([out, session.since, id, server, call]);
-
-  return (bus) => async (call, trial, lease) => {
-    if (call.to === "agent") {
-      if (!agent || trial.kind === "judge") return NO_SUCH_CALL;
-      const key = keyOf(model, [crew.shell, trial]);
-      const kept = await bus.kept(key);
-      attempts.set(trial, async () => (kept ? succeed(kept as never) : lease.attempt(key)));
-      const outcome = await (trial.kind === "trigger" ? agent.trigger(trial) : agent.answer(trial));
-      if (outcome.ok) bus.release(key);
-      return outcome;
+export async function openRelay(session: Session, setup: Setup, bus: Bus): Promise<Relay> {
+  const agent =
+    isAgent(setup) && (await session.metered(serviceAs<Trial, ResultOf<Trial>>(sourceIn(setup, MODEL), attempt)));
+  return async (call, { role, step }, lease) => {
+    const source = sourceIn(setup, role);
+    // A reply that Redis keeps belongs to one store, and to one `--fresh` run in it.
+    const key = digestOf([
+      session.out,
+      session.since,
+      source.id,
+      source.server,
+      call ?? [setup.runner?.spec.shell, step],
+    ]);
+    // If there is one, it was paid for by a run that died before it could store it.
+    const kept = await bus.kept(key);
+    if (lease.ended) return lease.ended;
+    let outcome: Outcome<unknown> = NO_SUCH_CALL;
+    if (call) {
+      const { request, run } = call;
+      const wanted = (step.kind === "call" && step.usable) || (() => true);
+      const orphan: Model = serviceAs(source, async () => succeed(kept as ModelReply));
+      if (kept) await withCache(orphan, session.cache).generate(request, { run, usable: wanted });
+      const options: RelayedCall<ModelReply> = {
+        run,
+        usable: (reply) => lease.usable && wanted(reply),
+        attempt: () => lease.attempt(key),
+      };
+      outcome = await session
+        .model({ ...source, open: async () => serviceAs(source, attempt) })
+        .generate(request, options);
+    } else if (agent && step.kind !== "call") {
+      const options: RelayedCall<ResultOf<Trial>> = {
+        run: step.run,
+        attempt: async () => (kept ? succeed(kept as ResultOf<Trial>) : lease.attempt(key)),
+      };
+      outcome = await agent.generate(step, options);
     }
-    const target = models[call.to];
-    if (!target) return NO_SUCH_CALL;
-    const { request, run } = call;
-    const key = keyOf(target, [request, run]);
-    const kept = (await bus.kept(key)) as ModelReply | undefined;
-    // It was paid for by a run that died before it could store it.
-    if (kept) await withRecall({ ...target, generate: async () => succeed(kept) }, recall).generate(request, { run });
-    const options: RelayedCall = {
-      run,
-      usable: () => lease.usable,
-      withdrawn: () => lease.ended,
-      attempt: () => lease.attempt(key),
-    };
-    const outcome = await target.generate(request, options);
     if (outcome.ok) bus.release(key);
     return outcome;
   };

@@ -8,7 +8,7 @@ import { plural } from "../../core/text.ts";
 import { Bus, PASSWORD_VARIABLE } from "./bus.ts";
 import { checkPermissions, type Permissions } from "./permissions.ts";
 import { type Message, SILENT_TICKS, TICK_MS } from "./protocol.ts";
-import { Shift, type Station } from "./shift.ts";
+import { type WorkerContext, WorkerSession } from "./worker-session.ts";
 
 interface WorkerOptions {
   queue: string;
@@ -35,7 +35,7 @@ export async function runWorker({
   const ending = new AbortController();
   shareSignal(ending.signal);
   let trials = 0;
-  const station: Station = {
+  const context: WorkerContext = {
     bus,
     permissions,
     emit,
@@ -45,33 +45,34 @@ export async function runWorker({
     slots: new PQueue({ concurrency }),
     onTrial: () => trials++,
   };
-  const shifts = new Map<string, Shift>();
-  const departures = new Set<Promise<void>>();
+  const sessions = new Map<string, WorkerSession>();
+  const closings = new Set<Promise<void>>();
 
   function drop(run: string, tidy: () => Promise<void>): void {
-    const departure = shifts.get(run)?.abandon().then(tidy);
-    shifts.delete(run);
-    if (departure) departures.add(departure);
-    void departure?.then(() => departures.delete(departure));
+    const closing = sessions.get(run)?.abandon().then(tidy);
+    sessions.delete(run);
+    if (closing) closings.add(closing);
+    void closing?.then(() => closings.delete(closing));
   }
 
   function receive(message: Message): void {
     const run = message.from;
-    if (message.type === "offer" && !shifts.has(run) && !signal.aborted) shifts.set(run, new Shift(run, station));
-    const shift = shifts.get(run);
-    if (!shift) return;
-    shift.silent = 0;
-    if (message.type === "offer") shift.report();
-    else if (message.type === "order") shift.take(message.order);
-    else if (message.type === "ruling") shift.hear(message);
+    if (message.type === "offer" && !sessions.has(run) && !signal.aborted)
+      sessions.set(run, new WorkerSession(run, context));
+    const session = sessions.get(run);
+    if (!session) return;
+    session.silent = 0;
+    if (message.type === "offer") session.report();
+    else if (message.type === "order") session.accept(message.order);
+    else if (message.type === "reply") session.receive(message);
     else if (message.type === "end") drop(run, () => bus.discard(run));
   }
 
   const timer = setInterval(() => {
     // While Redis is away, silence says nothing about a coordinator.
     if (!bus.connected && !signal.aborted) return;
-    for (const [run, shift] of shifts) {
-      if (++shift.silent <= SILENT_TICKS) shift.tick();
+    for (const [run, session] of sessions) {
+      if (++session.silent <= SILENT_TICKS) session.tick();
       else drop(run, () => bus.sweep([run]));
     }
   }, TICK_MS);
@@ -80,16 +81,16 @@ export async function runWorker({
     await bus.listen("workers", receive);
     emit({
       type: "notice",
-      message: `Worker ${station.name} is listening on ${bus.address}, with ${plural(concurrency, "slot")}.`,
+      message: `Worker ${context.name} is listening on ${bus.address}, with ${plural(concurrency, "slot")}.`,
     });
     if (!signal.aborted) await once(signal, "abort");
-    if (station.slots.pending > 0)
+    if (context.slots.pending > 0)
       emit({
         type: "notice",
-        message: `Finishing ${plural(station.slots.pending, "trial")}. Press Ctrl-C again to stop at once.`,
+        message: `Finishing ${plural(context.slots.pending, "trial")}. Press Ctrl-C again to stop at once.`,
       });
-    await Promise.all([...shifts.values()].map((shift) => shift.leave()));
-    await Promise.all(departures);
+    await Promise.all([...sessions.values()].map((session) => session.leave()));
+    await Promise.all(closings);
     return trials;
   } finally {
     clearInterval(timer);

@@ -2,15 +2,20 @@ import { resolve } from "node:path";
 import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../core/agentic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
-import { openSession, type Session, type SessionOptions } from "../../engine/session.ts";
+import { PROTOCOL_VERSIONS } from "../../core/protocol.ts";
+import type { Setup } from "../../engine/backend.ts";
+import { Executor } from "../../engine/executor.ts";
+import { planExperiments } from "../../engine/plan.ts";
+import { builtin } from "../../engine/profile.ts";
+import { Progress } from "../../engine/progress.ts";
+import { type Session, type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../../engine/sources.ts";
 import { type LibraryProfile, libraryAround } from "../../library/config.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
 import type { Grants } from "../../tools/skill.ts";
 import { missingGrants, openToolset } from "../../tools/toolset.ts";
-import { callsNeeded, type Exam, sit, type TaskError } from "./exam.ts";
-import { AGENTIC_PROTOCOL } from "./protocol.ts";
+import { type AgenticDesign, agenticExperiment, type TaskError } from "./experiment.ts";
 import { loadTaskSet, type TaskSet } from "./task-set.ts";
 
 interface AgenticOptions extends SessionOptions {
@@ -46,7 +51,7 @@ export interface AgenticReport {
 
 interface Job {
   session: Session;
-  exam: Exam;
+  design: AgenticDesign;
   out: string;
   lockDigest: string;
 }
@@ -60,62 +65,63 @@ export async function agentic(options: AgenticOptions): Promise<AgenticReport> {
   const taskSet = loadTaskSet(options.tasks, toolset.registry, options.limit);
   requireGrants(taskSet, grants);
   const choices = modelChoices(options, config.profile);
-  const session = await openSession(out, ["agentic", choices, mode, runs, taskSet.digest], options);
-  const job = { session, exam: { taskSet, mode, runs }, out, lockDigest: toolset.lockDigest };
-  let finished = false;
-  try {
-    const sources = new Map<string, ModelSource>();
+  const job = ["agentic", choices, mode, runs, taskSet.digest];
+  const isFinished = ({ models }: AgenticReport): boolean => models.every(({ result }) => result !== null);
+  return withSession({ out, job, isFinished }, options, async (session) => {
+    // Each model's role is its id.
+    const sources: Record<string, ModelSource> = {};
     for (const choice of choices) {
       const source = await session.resolve({ ...choice, command: options.command });
-      sources.set(source.id, source);
+      sources[source.id] = source;
     }
-    const models = await measureAll(job, [...sources.values()], options);
-    finished = models.every(({ result }) => result !== null);
+    const setup = { models: sources, runner: { ...builtin(toolset), grants } };
+    const models = await measureAll(
+      { session, design: { taskSet, mode, runs }, out, lockDigest: toolset.lockDigest },
+      setup,
+      options,
+    );
     return { taskSet, models, spending: session.spending };
-  } finally {
-    await session.close({ finished });
-  }
+  });
 }
 
-async function measureAll(
-  job: Job,
-  sources: ModelSource[],
-  { fresh, dryRun }: SessionOptions,
-): Promise<ModelOutcome[]> {
-  const { session, exam } = job;
+async function measureAll(job: Job, setup: Setup, { fresh, dryRun }: SessionOptions): Promise<ModelOutcome[]> {
+  const { session, design } = job;
   const plans = [];
-  for (const source of sources) {
-    const { file, result } = stored(job, source.id);
-    const current = !fresh && result !== null && result.runs >= exam.runs ? result : null;
-    if (current) session.emit({ type: "notice", message: `${source.id} is already measured; --fresh asks again.` });
-    plans.push({ source, current, file, calls: current ? 0 : await callsNeeded(session.replay(source), exam) });
+  for (const model of Object.keys(setup.models)) {
+    const { file, result } = stored(job, model);
+    const current = !fresh && result !== null && result.runs >= design.runs ? result : null;
+    if (current) session.emit({ type: "notice", message: `${model} is already measured; --fresh asks again.` });
+    const experiment = agenticExperiment(design, model);
+    const calls = current ? [] : await planExperiments(session, setup, [experiment]);
+    const outcome: ModelOutcome = {
+      model,
+      result: current,
+      file: current && file,
+      errors: [],
+      plannedCalls: calls.length,
+    };
+    plans.push({ outcome, calls, experiment: current ? null : experiment });
   }
-  if (!dryRun) await session.approve(plans);
-  // Every key is checked before the first call is paid for.
-  const due = dryRun ? [] : plans.filter(({ current }) => current === null);
-  for (const { source } of due) await session.connect(source);
-  const total = due.length * exam.taskSet.tasks.length * exam.runs;
-  let done = 0;
-  const advance = (): void => session.emit({ type: "progress", done: ++done, total });
+  if (dryRun) return plans.map(({ outcome }) => outcome);
+  const executor = new Executor(session, setup);
+  await executor.prepare(plans.flatMap(({ calls }) => calls));
+  const progress = new Progress(
+    plans.flatMap(({ experiment }) => experiment ?? []),
+    session.emit,
+  );
   return Promise.all(
-    plans.map(async ({ source, current, file, calls: plannedCalls }): Promise<ModelOutcome> => {
-      const outcome = { model: source.id, result: current, file: current && file, errors: [], plannedCalls };
-      if (current || dryRun) return outcome;
-      const { evidence, errors } = await sit(
-        await session.connect(source),
-        exam,
-        session.concurrency(source.server),
-        advance,
-      );
+    plans.map(async ({ outcome, experiment }): Promise<ModelOutcome> => {
+      if (!experiment) return outcome;
+      const { evidence, errors } = await executor.run(experiment, progress);
       if (errors.length > 0) return { ...outcome, errors };
-      return { ...outcome, ...session.exclusively(() => keep(job, source.id, evidence)) };
+      return { ...outcome, ...session.exclusively(() => keep(job, outcome.model, evidence)) };
     }),
   );
 }
 
 /** Writes a result, unless one with more runs is there. */
 function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<ModelOutcome, "result" | "file"> {
-  const { taskSet, mode, runs } = job.exam;
+  const { taskSet, mode, runs } = job.design;
   const { file, result: earlier } = stored(job, model);
   const result: AgenticResult = {
     schema_version: AGENTIC_VERSION,
@@ -123,7 +129,7 @@ function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<Mode
     mode,
     task_set: { name: taskSet.name, digest: taskSet.digest },
     measured_at: new Date().toISOString(),
-    protocol_version: AGENTIC_PROTOCOL,
+    protocol_version: PROTOCOL_VERSIONS.agentic,
     lock_digest: job.lockDigest,
     attempts: (earlier?.attempts ?? 0) + 1,
     runs,
@@ -139,13 +145,13 @@ function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<Mode
 }
 
 /** The model's result on these tasks under today's protocol. A file that cannot be read is never overwritten. */
-function stored({ out, exam }: Job, model: string): { file: string; result: AgenticResult | null } {
-  const file = agenticFile({ model, mode: exam.mode, task_set: exam.taskSet });
+function stored({ out, design }: Job, model: string): { file: string; result: AgenticResult | null } {
+  const file = agenticFile({ model, mode: design.mode, task_set: design.taskSet });
   const read = readAgenticResult(out, file);
   if (read && "problem" in read) {
     throw new SkillgaugeError(read.problem.code, `${file}: ${read.problem.message}`, read.problem.fix);
   }
-  if (read?.result.protocol_version !== AGENTIC_PROTOCOL) return { file, result: null };
+  if (read?.result.protocol_version !== PROTOCOL_VERSIONS.agentic) return { file, result: null };
   return { file, result: { ...read.result, figures: agenticFigures(read.result.tasks) } };
 }
 

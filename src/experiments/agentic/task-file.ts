@@ -4,8 +4,8 @@ import type { z } from "zod";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { requireDocument } from "../../library/parse/document.ts";
+import { type Task, taskFileSchema, taskSchema } from "../../tools/scoring/task-schema.ts";
 import { bfclAnswerSchema, bfclRowSchema, fromBfcl } from "./bfcl.ts";
-import { type Task, taskFileSchema, taskSchema } from "./task-schema.ts";
 
 export function invalidTasks(file: string, cause: unknown): SkillgaugeError {
   return new SkillgaugeError(

@@ -2,19 +2,12 @@ import { basename, posix } from "node:path";
 import { digestOf } from "../../core/digest.ts";
 import { messageOf } from "../../core/errors.ts";
 import { packagePath } from "../../core/package.ts";
-import { compareText } from "../../core/text.ts";
 import { compileSchema } from "../../tools/builtins/schema-1.js";
-import { LoadedSkill } from "../../tools/checksum.ts";
-import { Registry } from "../../tools/registry.ts";
+import type { Registry } from "../../tools/registry.ts";
+import { type PosedTask, pose, shownIn } from "../../tools/scoring/posed-task.ts";
 import { plansOf } from "../../tools/scoring/task.ts";
+import type { Task } from "../../tools/scoring/task-schema.ts";
 import { invalidTasks, readTasks } from "./task-file.ts";
-import type { Task } from "./task-schema.ts";
-
-/** A task with the registry that it is scored against. */
-export interface PosedTask {
-  task: Task;
-  registry: Registry;
-}
 
 export interface TaskSet {
   name: string;
@@ -30,7 +23,8 @@ export function loadTaskSet(file: string | undefined, locked: Registry, limit?: 
     .slice(0, limit)
     .map((task) => {
       try {
-        const posed = { task, registry: task.functions ? describedOnly(task.functions) : locked };
+        checkFunctions(task);
+        const posed = pose(task, locked);
         checkTask(posed);
         return posed;
       } catch (error) {
@@ -43,22 +37,14 @@ export function loadTaskSet(file: string | undefined, locked: Registry, limit?: 
   return { name, digest: digestOf({ tasks: tasks.map(({ task }) => task), pins }), tasks };
 }
 
-/** The tools that the model sees, in an order that says nothing about which are allowed. */
-export function shownIn(task: Task): string[] {
-  return [...new Set([...task.available_skills, ...task.forbidden_skills])].sort(compareText);
-}
-
-function describedOnly(functions: NonNullable<Task["functions"]>): Registry {
-  const skills = functions.map(({ name, description, input_schema: inputSchema }) => {
+function checkFunctions({ functions = [] }: Task): void {
+  for (const { name, input_schema: schema } of functions) {
     try {
-      compileSchema(inputSchema);
+      compileSchema(schema);
     } catch (error) {
       throw new Error(`the schema of ${name} is not valid: ${messageOf(error)}`);
     }
-    const manifest = { name, version: "0.0.0", description, inputSchema };
-    return new LoadedSkill(manifest, [], async () => ({ success: false, error: `${name} is only described.` }));
-  });
-  return new Registry(skills);
+  }
 }
 
 function checkTask({ task, registry }: PosedTask): void {

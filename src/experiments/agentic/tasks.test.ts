@@ -5,11 +5,12 @@ import { project } from "../../../test/support/project.ts";
 import { NO_USAGE } from "../../core/model.ts";
 import { succeed } from "../../core/outcome.ts";
 import { packagePath } from "../../core/package.ts";
+import { performAgentic } from "../../runners/agentic.ts";
+import { openingRequest } from "../../runners/agentic-protocol.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { createRegistry, scoreAgentic } from "../../tools/index.ts";
 import { plansOf } from "../../tools/scoring/task.ts";
-import { attemptTask } from "./attempt.ts";
-import { openingRequest } from "./protocol.ts";
+import { agenticExperiment } from "./experiment.ts";
 import { loadTaskSet } from "./task-set.ts";
 
 const registry = await createRegistry();
@@ -28,7 +29,9 @@ async function play(posed, turns, mode = "plan", more = {}) {
     const text = typeof actions === "string" ? actions : JSON.stringify({ actions });
     return succeed({ text, toolCalls, finish: "stop", usage: NO_USAGE, ...more });
   };
-  const outcome = await attemptTask({ model: { generate }, posed, mode, run: 1 });
+  const outcome = await agenticExperiment({ taskSet: shipped, mode, runs: 1 }, "model").run(posed, 1, {
+    perform: (trial) => performAgentic({ generate }, posed.registry, trial),
+  });
   return { ...outcome.value, failure: outcome.failure, requests };
 }
 

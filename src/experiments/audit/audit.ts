@@ -1,23 +1,24 @@
 import { resolve } from "node:path";
-import PQueue from "p-queue";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
-import { type Model, NO_USAGE, type Spending } from "../../core/model.ts";
-import type { Failure, Outcome } from "../../core/outcome.ts";
+import { NO_USAGE, type Spending } from "../../core/model.ts";
+import { type Failure, failuresIn, type Outcome } from "../../core/outcome.ts";
 import { NO_JUDGE } from "../../core/profile.ts";
-import { PROTOCOL_VERSION } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
-import { openSession, type SessionOptions } from "../../engine/session.ts";
+import { Executor } from "../../engine/executor.ts";
+import { type Experiment, JUDGE } from "../../engine/experiment.ts";
+import { planExperiments } from "../../engine/plan.ts";
+import { Progress } from "../../engine/progress.ts";
+import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseJudge, type ModelFlags } from "../../engine/sources.ts";
+import { askJudge, pairwise } from "../../graders/pairwise.ts";
 import { libraryAround } from "../../library/config.ts";
-import { performJudge } from "../../runners/judge.ts";
 import { DEFAULT_PAIRS } from "./default-pairs.ts";
 import { auditFigures, type Counts, countPairs, type Estimate, type FigureName } from "./figures.ts";
 import { assessFitness, type Fitness } from "./fitness.ts";
-import { type JudgedPair, type Pair, readPairs, readVerdicts, type Verdict } from "./pairs.ts";
+import { type JudgedPair, type Pair, readPairs, readVerdicts } from "./pairs.ts";
 
 export interface AuditOptions extends ModelFlags, SessionOptions {
-  command?: string;
   pairs?: string;
   /** A file of recorded verdicts, to score instead of calling a judge. */
   verdicts?: string;
@@ -42,7 +43,7 @@ export interface AuditReport extends Record<FigureName, Estimate | null>, Spendi
   evidence: { input: string; label: number; verdicts: (string | null)[] }[];
 }
 
-type Hearing = Spending & { judge: string | null; judged: JudgedPair[] };
+type Audited = Spending & { judge: string | null; judged: JudgedPair[] };
 
 /** Scores a judge on labelled pairs, with the prompt that `bench` gives it. */
 export async function audit(options: AuditOptions): Promise<AuditReport> {
@@ -53,62 +54,56 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
     return conclude({ judge: null, judged: recorded.slice(0, options.maxPairs), ...unspent }, recorded.length, options);
   }
   const pairs = options.pairs === undefined ? DEFAULT_PAIRS : readPairs(options.pairs, warn);
-  return conclude(await hear(pairs.slice(0, options.maxPairs), options), pairs.length, options);
+  return conclude(await auditJudge(pairs.slice(0, options.maxPairs), options), pairs.length, options);
 }
 
-async function hear(pairs: Pair[], options: AuditOptions): Promise<Hearing> {
+async function auditJudge(pairs: Pair[], options: AuditOptions): Promise<Audited> {
   const { root, config } = libraryAround(".");
   const choice = chooseJudge(options, config.profile);
   if (choice.spec === NO_JUDGE) {
     throw new SkillgaugeError("no-judge", "The judge is none, so there is nobody to audit.", "Name one with --judge.");
   }
-  const session = await openSession(resolve(options.out ?? root), ["audit", choice.spec, pairs], options);
-  let finished = false;
-  try {
-    const source = await session.resolve({ ...choice, command: options.command });
-    const stored = await judgeAll(pairs, session.replay(source), 1);
-    const calls = failuresOf(stored).length;
-    const message = `Auditing ${source.id} on ${plural(pairs.length, "pair")} in both orders: ${plural(calls, "call")}.`;
+  const [out, job] = [resolve(options.out ?? root), ["audit", choice.spec, pairs]];
+  const isFinished = ({ judged }: Audited): boolean => failuresOf(judged).length === 0;
+  return withSession({ out, job, isFinished }, options, async (session) => {
+    const source = await session.resolve(choice);
+    const setup = { models: { [JUDGE]: source } };
+    const experiment = auditExperiment(pairs);
+    const calls = await planExperiments(session, setup, [experiment]);
+    const message = `Auditing ${source.id} on ${plural(pairs.length, "pair")} in both orders: ${plural(calls.length, "call")}.`;
     session.emit({ type: "notice", message });
-    await session.approve([{ source, calls }]);
-    const judged = await judgeAll(pairs, await session.connect(source), session.concurrency(source.server), (done) =>
-      session.emit({ type: "progress", done, total: 2 * pairs.length }),
-    );
-    finished = failuresOf(judged).length === 0;
+    const executor = new Executor(session, setup);
+    await executor.prepare(calls);
+    const judged = await executor.run(experiment, new Progress([experiment], session.emit));
     return { judge: source.id, judged, ...session.spending };
-  } finally {
-    await session.close({ finished });
-  }
+  });
 }
 
-function judgeAll(
-  pairs: Pair[],
-  judge: Model,
-  concurrency: number,
-  onProgress?: (done: number) => void,
-): Promise<JudgedPair[]> {
-  const queue = new PQueue({ concurrency });
-  let done = 0;
-  const ask = ({ task, criteria }: Pair, a: string, b: string): Promise<Verdict> =>
-    queue.add(async () => {
-      const verdict = await performJudge(judge, { kind: "judge", run: 1, task, criteria, a, b });
-      onProgress?.(++done);
-      return verdict;
-    });
-  return Promise.all(
-    pairs.map(async (pair) => {
-      const [one, other] = pair.answers;
-      return { ...pair, verdicts: await Promise.all([ask(pair, one, other), ask(pair, other, one)]) };
-    }),
-  );
+function auditExperiment(pairs: Pair[]): Experiment<Pair, JudgedPair, JudgedPair[]> {
+  return {
+    items: pairs,
+    steps: ["call", "call"],
+    next: (seen) => 1 - seen.length,
+    async run(pair, run, { model }) {
+      const {
+        task,
+        criteria,
+        answers: [one, other],
+      } = pair;
+      const ask = (a: string, b: string): ReturnType<typeof askJudge> =>
+        askJudge(model(JUDGE), { task, criteria, a, b }, run);
+      return { ...pair, verdicts: await Promise.all([ask(one, other), ask(other, one)]) };
+    },
+    estimate: (results) => results.flatMap(({ runs }) => runs),
+  };
 }
 
 function failuresOf(judged: JudgedPair[]): Failure[] {
-  return judged.flatMap(({ verdicts }) => verdicts.flatMap((verdict) => (verdict.ok ? [] : [verdict.failure])));
+  return failuresIn(judged.flatMap(({ verdicts }) => verdicts));
 }
 
 function conclude(
-  { judge, judged, unmeasured: unpriced, ...spend }: Hearing,
+  { judge, judged, unmeasured: unpriced, ...spend }: Audited,
   available: number,
   options: AuditOptions,
 ): AuditReport {
@@ -130,7 +125,7 @@ function conclude(
     schema_version: 1,
     status: errors.length === 0 ? "complete" : options.signal?.aborted ? "interrupted" : "incomplete",
     judge,
-    protocol_version: judge === null ? null : PROTOCOL_VERSION,
+    protocol_version: judge === null ? null : pairwise.version,
     pairs: { file: options.verdicts ?? options.pairs ?? null, used: judged.length, available },
     partial: judged.length < available,
     ...figures,

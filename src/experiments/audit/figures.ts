@@ -1,12 +1,12 @@
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { codePoints } from "../../core/text.ts";
-import type { Judgement } from "../../core/trial.ts";
+import type { Preference } from "../../graders/grader.ts";
 import { type Bounds, exactInterval, meanInterval, sumInterval } from "../../stats/intervals.ts";
 import { round1, roundBounds } from "../../stats/round.ts";
 import { upliftInterval, winRate } from "../../stats/uplift.ts";
 import type { JudgedPair, Pair } from "./pairs.ts";
 
-type Winner = Judgement["winner"];
+type Winner = Preference["winner"];
 
 /** What one pair adds to a figure, given the place that won in each order. */
 type Measure = (first: Winner, second: Winner, pair: Pair) => number;

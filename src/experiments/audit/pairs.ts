@@ -3,7 +3,7 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { toLf } from "../../core/text.ts";
-import type { Judgement } from "../../core/trial.ts";
+import type { Preference } from "../../graders/grader.ts";
 import { requireDocument } from "../../library/parse/document.ts";
 import { type Field, openDocument } from "../../library/parse/field.ts";
 
@@ -15,7 +15,7 @@ export interface Pair {
   better: 0 | 1;
 }
 
-export type Verdict = Outcome<Pick<Judgement, "winner">>;
+export type Verdict = Outcome<Pick<Preference, "winner">>;
 
 export interface JudgedPair extends Pair {
   /** With the answers as listed, then swapped. A winner is a place, not an answer. */

@@ -10,13 +10,15 @@ import { type Library, loadLibrary } from "../../library/library.ts";
 import { listed } from "../../library/listing.ts";
 import { armSkill } from "../../score/staleness.ts";
 import { forkPoint, readEarlier } from "./earlier.ts";
-import { type BenchOptions, badOption } from "./options.ts";
+import { badOption, type Scope } from "./options.ts";
 import { placeboFor } from "./placebo.ts";
 
 /** What a skill is compared with, in place of no skill. */
 export interface Baseline {
   /** What the other arm holds. */
   arm(skill: ArmSkill): ArmSkill | null;
+  /** It is the same skill, drawn again. */
+  redraw?: boolean;
   /** The other version's name and description, where there is one to compare triggers with. */
   listed?: ListedSkill;
   /** The other version's, where there is one. */
@@ -24,9 +26,7 @@ export interface Baseline {
   warning?: string;
 }
 
-export const NO_COMPARISON = "none";
-
-const SELF: Baseline = { arm: (skill) => skill };
+const SELF: Baseline = { arm: (skill) => skill, redraw: true };
 
 const PLACEBO: Baseline = {
   arm({ name, body }) {
@@ -42,10 +42,9 @@ const PLACEBO: Baseline = {
 
 /** Each skill's baseline under `--against`, by id. */
 export async function readBaselines(
-  against: string,
   skills: AgentSkill[],
   library: Library,
-  { cwd = ".", changed }: BenchOptions,
+  { against, cwd, changed }: Scope,
 ): Promise<Map<string, Baseline>> {
   if (against === "self" || against === "placebo")
     return new Map(skills.map(({ id }) => [id, against === "self" ? SELF : PLACEBO]));

@@ -1,36 +1,47 @@
-import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
-import type { Profile } from "../../core/measurement.ts";
+import type { Profile, UpliftColumn } from "../../core/measurement.ts";
+import { CONTROL_FAILED } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { compareText, plural } from "../../core/text.ts";
-import { openSession, type Session } from "../../engine/session.ts";
+import type { Setup } from "../../engine/backend.ts";
+import { Executor } from "../../engine/executor.ts";
+import { JUDGE, MODEL } from "../../engine/experiment.ts";
+import { type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
+import { type Session, withSession } from "../../engine/session.ts";
+import { gradersFor } from "../../graders/index.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
-import { measurementReader } from "../../store/measurements.ts";
-import { openToolset, type Toolset } from "../../tools/toolset.ts";
-import { CONTROL_FAILED } from "../controls.ts";
-import { type Baseline, NO_COMPARISON, readBaselines } from "./against.ts";
-import { assembleCrew } from "./crew.ts";
-import { execute, prepare, type Run, storedMeasurement } from "./execute.ts";
+import { filesOfModel, measurementReader } from "../../store/measurements.ts";
+import { openToolset } from "../../tools/toolset.ts";
+import { graderControl } from "../grading.ts";
+import { storedMeasurement } from "../save.ts";
+import { triggerControl } from "../trigger.ts";
+import { type Baseline, readBaselines } from "./against.ts";
+import { errorsOf } from "./columns.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
 import { type Job, makeJob } from "./jobs.ts";
-import { type BenchOptions, validateOptions } from "./options.ts";
+import { COLUMNS, type MeasureContext, measureJobs } from "./measure.ts";
+import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions, type Scope } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
-import { takeShard } from "./shard.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
-import { type Selection, selectSubjects } from "./targets.ts";
+import { type Selection, selectTargets } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
 
-interface Setting extends Selection {
+interface BenchRun extends Selection {
   library: Library;
-  out: string;
-  toolset: Toolset;
   session: Session;
+  settings: BenchSettings;
   /** `null` unless this is a comparison. */
   baselines: Map<string, Baseline> | null;
-  /** After a fall back to checks: why the judge was dropped. */
+}
+
+interface Measured {
+  profile: Profile;
+  plan: Plan;
+  reports: SkillReport[];
+  /** Why the run should go on without its judge. */
   unfit?: BenchError;
 }
 
@@ -44,87 +55,106 @@ export function bench(targets: string | string[] = ".", options: BenchOptions = 
 
 /** The same, once `first` has had the library and the session, as drafting needs. */
 export async function benchAfter(
-  first: ((library: Library, session: Session) => Promise<void>) | undefined,
-  targets: string | string[],
+  first: ((library: Library, session: Session, settings: BenchSettings) => Promise<void>) | undefined,
+  paths: string | string[],
   options: BenchOptions,
 ): Promise<BenchReport> {
-  validateOptions(options);
-  const { cwd = ".", against = NO_COMPARISON, dryRun = false } = options;
-  const library = await loadLibrary(targets, { cwd: resolve(cwd) });
-  const out = options.out === undefined ? library.root : resolve(cwd, options.out);
-  const job = ["bench", [...library.selected], against, options.only, options.runner, options.model, options.judge];
-  const session = await openSession(out, job, options);
-  let report: BenchReport | undefined;
-  try {
-    await first?.(library, session);
-    const selection = takeShard(await selectSubjects(library, options), options.shard);
-    const skills = selection.subjects.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
-    const baselines = against === NO_COMPARISON ? null : await readBaselines(against, skills, library, options);
-    const { root, config } = library;
-    const toolset = await openToolset({ root, out, files: config.tools, grants: options.grants, writeLock: !dryRun });
-    report = await pass({ ...selection, library, out, toolset, session, baselines }, options);
-    return report;
-  } finally {
-    // An unfit judge is a finding: there is nothing left to resume.
-    const open = report?.skills.filter(isIncomplete).flatMap(({ errors }) => errors);
-    await session.close({ finished: open?.every(({ code }) => UNFIT.has(code)) ?? false });
-  }
+  const settings = resolveOptions(options);
+  const { scope, profile: flags } = settings;
+  const library = await loadLibrary(paths, { cwd: scope.cwd });
+  const { root, config } = library;
+  const out = settings.out ?? root;
+  const job = ["bench", [...library.selected], scope.against, options.only, flags.runner, flags.model, flags.judge];
+  // An unfit judge is a finding: there is nothing left to resume.
+  const isFinished = ({ skills }: BenchReport): boolean =>
+    skills.filter(isIncomplete).every(({ errors }) => errors.every(({ code }) => UNFIT.has(code)));
+  return withSession({ out, job, isFinished }, options, async (session) => {
+    await first?.(library, session, settings);
+    const selection = await selectTargets(library, scope);
+    const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
+    const baselines = scope.against === NO_COMPARISON ? null : await readBaselines(skills, library, scope);
+    const toolset = await openToolset({
+      root,
+      out,
+      files: config.tools,
+      grants: flags.grants,
+      writeLock: !settings.dryRun,
+    });
+    const resolved = await resolveProfile(session, library, toolset, flags);
+    const run = { ...selection, library, session, settings, baselines };
+    const judged = await measureUnder(resolved, run);
+    const { unfit } = judged;
+    if (!unfit) return conclude(judged, run);
+    session.emit({
+      type: "warning",
+      message: `${unfit.message}\nFalling back to the suite's checks, which decide alone.`,
+    });
+    const checked = await measureUnder(
+      { ...resolved, profile: { ...resolved.profile, judge: NO_JUDGE }, judge: null },
+      run,
+    );
+    return conclude({ ...checked, reports: checked.reports.map((report) => unjudged(report, unfit)) }, run);
+  });
 }
 
-/** One pass under one profile. */
-async function pass(setting: Setting, options: BenchOptions): Promise<BenchReport> {
-  const { library, out, toolset, session, baselines } = setting;
-  const { queue } = options;
-  const crew =
-    queue === undefined
-      ? await assembleCrew(session, library, toolset, options)
-      : await (await import("../../engine/queue/crew.ts")).queuedCrew(setting, { ...options, queue });
-  const read = await measurementReader(out);
-  const run: Run = {
-    library,
-    out,
-    options,
+async function measureUnder(resolved: ResolvedProfile, run: BenchRun): Promise<Measured> {
+  const { library, session, settings, baselines } = run;
+  const { profile, model, judge, runner } = resolved;
+  const { scope, size, margin, onEvidence } = settings;
+  const [read, price] = [await measurementReader(session.out), await session.price(model)];
+  const graders = gradersFor(judge !== null);
+  const context: MeasureContext = {
+    ...resolved,
+    root: library.root,
     session,
-    crew,
+    graders,
+    size,
+    margin,
+    onEvidence,
+    price,
     read,
-    toolset,
-    price: await session.price(crew.model),
     comparison: baselines !== null,
   };
-  const jobs = setting.subjects.map((subject) => {
-    const { id } = subject.skill;
-    return makeJob(subject, { ...run, baseline: baselines?.get(id) ?? null, stored: storedMeasurement(run, id) });
+  const jobs = run.targets.map((target) => {
+    const { id } = target.skill;
+    const stored = baselines ? undefined : storedMeasurement(read, id, profile);
+    const answered = (): UpliftColumn[] => (baselines ? [] : upliftOnFile(context, id));
+    return makeJob(target, { ...context, library, baseline: baselines?.get(id) ?? null, stored, answered });
   });
-  if (options.changed === undefined && options.shard === undefined) requireJobs(jobs);
-  const { plan, uses } = await planRun(jobs, crew, session, options.effect);
-  if (options.dryRun)
-    return conclude(
-      setting,
-      run,
-      plan,
-      jobs.map((item) => skillReport(item, {}, run)),
-    );
+  if (scope.changed === undefined && scope.shard === undefined) requireJobs(jobs);
 
-  session.emit({ type: "notice", message: announcement(plan, jobs, crew.profile, options) });
-  await session.approve(uses);
-  const mayFallBack =
-    options.fallbackToChecks &&
-    jobs.some(({ uplift }) => "work" in uplift && uplift.work.items.some(({ checks }) => checks.length > 0));
-  const fallBack = (unfit: BenchError): Promise<BenchReport> => {
-    const message = `${unfit.message}\nFalling back to the suite's checks, which decide alone.`;
-    session.emit({ type: "warning", message });
-    return pass({ ...setting, unfit }, { ...options, judge: NO_JUDGE, fallbackToChecks: false });
-  };
-  const { scheduler, controls } = await prepare(jobs, run);
-  if (mayFallBack && controls.uplift && UNFIT.has(controls.uplift.code)) {
-    const { code, message } = controls.uplift;
-    return fallBack({ column: "uplift", stage: "control", code, message, count: 1 });
-  }
-  const reports = await execute(jobs, run, scheduler, controls);
-  const unfit = reports
-    .flatMap(({ uplift, errors }) => (uplift ? [] : errors))
-    .find(({ column, code }) => column === "uplift" && UNFIT.has(code));
-  return mayFallBack && unfit ? fallBack(unfit) : conclude(setting, run, plan, reports);
+  const [triggers, uplifts] = COLUMNS.map((column) => jobs.some((job) => "work" in job[column]));
+  const setup: Setup = { models: { [MODEL]: model, ...(judge && uplifts && { [JUDGE]: judge }) }, runner };
+  const controls = [triggers ? triggerControl(model.id) : undefined, uplifts ? graderControl(graders) : undefined];
+  const { plan, calls } = await planRun(session, setup, {
+    jobs,
+    controls: controls.flatMap((control) => control ?? []),
+    effect: settings.effect,
+  });
+  if (settings.dryRun) return { profile, plan, reports: jobs.map((job) => skillReport(job, {}, context)) };
+
+  session.emit({ type: "notice", message: announcement(plan, jobs, profile, scope) });
+  const executor = new Executor(session, setup);
+  await executor.prepare(calls);
+  const [trigger, uplift] = await Promise.all(controls.map((control) => control && executor.run(control)));
+  const hasChecks = (job: Job): boolean =>
+    "work" in job.uplift && job.uplift.work.experiment.items.some(({ checks }) => checks.length > 0);
+  const unfitIn = (errors: BenchError[]): BenchError | undefined =>
+    errors.find(
+      ({ column, code }) => column === "uplift" && UNFIT.has(code) && settings.fallbackToChecks && jobs.some(hasChecks),
+    );
+  const unfit = uplift?.ok === false && unfitIn(errorsOf("uplift", { control: [uplift.failure] }));
+  if (unfit) return { profile, plan, reports: [], unfit };
+  const reports = await measureJobs(jobs, executor, { trigger, uplift }, context);
+  return { profile, plan, reports, unfit: unfitIn(reports.flatMap((report) => (report.uplift ? [] : report.errors))) };
+}
+
+function upliftOnFile({ session, read, profile }: MeasureContext, skill: string): UpliftColumn[] {
+  return filesOfModel(session.out, skill, profile).flatMap((file) => {
+    const found = read(file);
+    const other = found && "measurement" in found ? found.measurement : undefined;
+    return (other?.profile.runner === profile.runner && other.profile.model === profile.model && other.uplift) || [];
+  });
 }
 
 function requireJobs(jobs: Job[]): void {
@@ -139,11 +169,11 @@ function announcement(
   { calls, cost_usd: cost }: Plan,
   jobs: Job[],
   { runner, model }: Profile,
-  { shard }: BenchOptions,
+  { shard }: Scope,
 ): string {
   const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
   if (jobs.length === 0)
-    return shard === undefined ? "No skill has changed." : `Shard ${shard} has no skill to measure.`;
+    return shard ? `Shard ${shard.index}/${shard.count} has no skill to measure.` : "No skill has changed.";
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
   const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
@@ -156,39 +186,30 @@ function announcement(
 }
 
 /** A skill with no checks to fall back on is left as the unfit judge left it: incomplete. */
-function unjudged(report: SkillReport, unfit: BenchError | undefined): SkillReport {
-  if (!unfit || report.unmeasured.quality_uplift?.code !== "no-checks") return report;
+function unjudged(report: SkillReport, unfit: BenchError): SkillReport {
+  if (report.unmeasured.quality_uplift?.code !== "no-checks") return report;
   const unmeasured = { ...report.unmeasured, quality_uplift: { code: unfit.code, message: unfit.message } };
   return { ...report, unmeasured, errors: [...report.errors, unfit] };
 }
 
-function conclude(
-  { subjects, broken, relisted, unfit }: Setting,
-  run: Run,
-  plan: Plan,
-  reports: SkillReport[],
-): BenchReport {
-  const { options, session } = run;
-  const skills = [...reports.map((report) => unjudged(report, unfit)), ...broken.map(unloadableReport)].sort((a, b) =>
-    compareText(a.id, b.id),
-  );
-  const byId = new Map(subjects.map((subject) => [subject.skill.id, subject]));
-  const entries = skills.map((report) => ({
-    report,
-    columns: byId.get(report.id)?.columns ?? ["trigger" as const],
-    suspects: relisted,
-    unchanged: byId.get(report.id)?.unchanged ?? false,
-    faults: byId.get(report.id)?.faults ?? [],
-  }));
-  const unfinished = options.signal?.aborted ? "interrupted" : "incomplete";
+function conclude({ profile, plan, reports }: Measured, run: BenchRun): BenchReport {
+  const { targets, broken, relisted, session, baselines } = run;
+  const { scope, gate, dryRun } = run.settings;
+  const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
+  const byId = new Map(targets.map((target) => [target.skill.id, target]));
+  const entries = skills.map((report) => {
+    const { columns = ["trigger" as const], unchanged = false, faults = [] } = byId.get(report.id) ?? {};
+    return { report, columns, suspects: relisted, unchanged, faults };
+  });
+  const unfinished = session.signal.aborted ? "interrupted" : "incomplete";
   return {
     schema_version: 1,
-    status: options.dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
-    profile: run.crew.profile,
-    against: options.against ?? NO_COMPARISON,
+    status: dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
+    profile,
+    against: scope.against,
     skills,
     ...session.spending,
     plan,
-    gate: options.gate && !options.dryRun ? judgeGate(entries, options, run.comparison) : null,
+    gate: gate && !dryRun ? judgeGate(entries, gate, baselines !== null) : null,
   };
 }

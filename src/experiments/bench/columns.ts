@@ -9,146 +9,134 @@ import type {
 } from "../../core/measurement.ts";
 import type { Failure, Outcome } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
-import type { Perform, ResultOf, Trial } from "../../core/trial.ts";
+import type { Executor } from "../../engine/executor.ts";
+import type { Progress } from "../../engine/progress.ts";
 import { MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
-import { OPEN, triggerFigures, upliftFigures } from "../../score/figures.ts";
-import type { TriggerWork, UpliftWork } from "./jobs.ts";
-import { type Meter, promptEffort, taskEffort } from "./meter.ts";
+import type { Grader } from "../../graders/grader.ts";
+import { OPEN } from "../../score/figures.ts";
+import { answersOf, SIDES } from "../../score/scores.ts";
+import { protocolOf } from "../../score/staleness.ts";
+import { capEvidence } from "../evidence-limits.ts";
+import { deciderOf } from "../grading.ts";
+import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
 import type { BenchError } from "./report.ts";
-import { runPrompt, runTask, type TriggerSetup } from "./runs.ts";
-
-/** The part of a pin that is the same for both of a skill's columns. */
-export type SkillPin = Omit<Provenance, "content_digest" | "runs" | "all_runs" | "partial" | "warnings">;
 
 export interface ColumnContext {
-  perform: Perform;
-  meter: Meter;
-  /** Why each column's control failed, if it did. */
-  controls: Partial<Record<Column, Failure | null>>;
+  executor: Executor;
+  progress: Progress;
+  controls: Partial<Record<Column, Outcome<null>>>;
+  graders: Grader[];
   shell: boolean;
-  pin(): Promise<SkillPin>;
+  /** The part that is the same for both of a skill's columns. */
+  provenance(): Promise<Omit<Provenance, "protocol_version" | "content_digest" | "partial" | "warnings">>;
+  onRecorded(answers: number): void;
 }
-
-export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
-
-const NO_ANSWERS: Failure = {
-  code: "empty-answers",
-  message: "Every answer in both arms was empty, so there was nothing to compare. Check the model and its server.",
-};
 
 interface Notes {
   errors: BenchError[];
   warnings: string[];
 }
 
-/** Collects what a column's trials have to say besides their results. */
-class Log implements Notes {
-  readonly errors: BenchError[] = [];
-  readonly warnings: string[] = [];
-  readonly #column: Column;
-  #cause: Failure | undefined;
+export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
 
-  constructor(column: Column) {
-    this.#column = column;
-  }
+type Failures = Partial<Record<BenchError["stage"], Failure[]>>;
 
-  watch(perform: Perform): Perform {
-    return (async (trial: Trial): Promise<Outcome<ResultOf<Trial>>> => {
-      const outcome = await perform(trial);
-      if (!outcome.ok) this.#add(trial.kind, outcome.failure);
-      else if ("warnings" in outcome.value) this.warnings.push(...(outcome.value.warnings ?? []));
-      return outcome;
-    }) as Perform;
-  }
+const NO_ANSWERS: Failure = {
+  code: "empty-answers",
+  message: "Every answer in both arms was empty, so there was nothing to compare. Check the model and its server.",
+};
 
-  /** The column has no figures. If missing runs are why, the reason is the error behind them. */
-  unmeasured(stage: BenchError["stage"], failure: Failure): ColumnResult<never> {
-    const cause = failure.code === OPEN ? this.#cause : undefined;
-    if (!cause) this.#add(stage, failure);
-    const { code, message } = cause ?? failure;
-    return { reason: { code, message }, errors: this.errors, warnings: this.warnings };
+/** One error for each stage and code. */
+export function errorsOf(column: Column, failures: Failures): BenchError[] {
+  const errors = new Map<string, BenchError>();
+  for (const [stage, list] of Object.entries(failures) as [BenchError["stage"], Failure[]][]) {
+    for (const { code, message } of list) {
+      const error = errors.get(stage + code) ?? { column, stage, code, message, count: 0 };
+      errors.set(stage + code, { ...error, count: error.count + 1 });
+    }
   }
-
-  #add(stage: BenchError["stage"], failure: Failure): void {
-    if (!this.#cause || (failure.fatal && !this.#cause.fatal)) this.#cause = failure;
-    const { code, message } = failure;
-    const same = this.errors.find((error) => error.stage === stage && error.code === code);
-    if (same) same.count++;
-    else this.errors.push({ column: this.#column, stage, code, message, count: 1 });
-  }
+  return [...errors.values()];
 }
 
-async function pinFor(
-  { digest, partial, setup }: TriggerWork | UpliftWork,
+/** The column has no figures. If missing runs are why, the reason is the error behind them. */
+export function unmeasured(
+  column: Column,
+  stage: BenchError["stage"],
+  failure: Failure,
+  failures: Failures = {},
+  warnings: string[] = [],
+): ColumnResult<never> {
+  const all = failure.code === OPEN ? Object.values(failures).flat() : [];
+  const cause = all.find(({ fatal }) => fatal) ?? all[0];
+  const { code, message } = cause ?? failure;
+  const errors = errorsOf(column, cause ? failures : { ...failures, [stage]: [...(failures[stage] ?? []), failure] });
+  return { reason: { code, message }, errors, warnings };
+}
+
+async function provenanceOf(
+  column: Column,
+  { digest, partial }: Work,
   context: ColumnContext,
-  log: Log,
+  warnings: string[],
 ): Promise<Provenance> {
-  return {
-    ...(await context.pin()),
-    content_digest: digest,
-    runs: setup.runs,
-    all_runs: setup.allRuns,
-    partial,
-    warnings: [...new Set(log.warnings)].sort(),
-  };
+  const own = { protocol_version: protocolOf(column), content_digest: digest, partial };
+  return { ...(await context.provenance()), ...own, warnings: [...new Set(warnings)].sort() };
 }
 
 export async function measureTrigger(
   work: TriggerWork,
   context: ColumnContext,
 ): Promise<ColumnResult<TriggerColumn> & { before?: TriggerFigures }> {
-  const log = new Log("trigger");
-  if (context.controls.trigger) return log.unmeasured("control", context.controls.trigger);
-  const runAll = (setup: TriggerSetup): Promise<TriggerColumn["prompts"]> =>
-    Promise.all(
-      work.items.map((item) =>
-        context.meter.track(promptEffort(setup), log.watch(context.perform), (perform) =>
-          runPrompt(perform, item, setup),
-        ),
-      ),
-    );
-  const [prompts, earlier] = await Promise.all([runAll(work.setup), work.before && runAll(work.before)]);
-  const figures = triggerFigures(prompts, work.setup.runs);
-  if (!figures.ok) return log.unmeasured("trigger", figures.failure);
-  const before = earlier && triggerFigures(earlier, work.setup.runs);
-  if (before && !before.ok) return log.unmeasured("trigger", before.failure);
-  const rivals = { rivals: work.rivals.map(({ name }) => name), rivals_digest: digestOf(work.rivals) };
-  return {
-    ...log,
-    column: { ...(await pinFor(work, context, log)), figures: figures.value, ...rivals, prompts },
-    before: before?.value,
+  const { executor, progress, controls } = context;
+  if (controls.trigger?.ok === false) return unmeasured("trigger", "control", controls.trigger.failure);
+  const [now, earlier] = await Promise.all([
+    executor.run(work.experiment, progress),
+    work.before && executor.run(work.before, progress),
+  ]);
+  const failures = { trigger: [...now.failures, ...(earlier?.failures ?? [])] };
+  const warnings = [...now.warnings, ...(earlier?.warnings ?? [])];
+  const [figures, before] = [now.figures, earlier?.figures];
+  if (!figures.ok) return unmeasured("trigger", "trigger", figures.failure, failures, warnings);
+  if (before && !before.ok) return unmeasured("trigger", "trigger", before.failure, failures, warnings);
+  const column = {
+    ...(await provenanceOf("trigger", work, context, warnings)),
+    figures: figures.value,
+    rivals: work.rivals.map(({ name }) => name),
+    rivals_digest: digestOf(work.rivals),
+    prompts: now.prompts,
   };
+  return { column, before: before?.value, errors: errorsOf("trigger", failures), warnings };
 }
 
 export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<ColumnResult<UpliftColumn>> {
-  const log = new Log("uplift");
-  if (context.controls.uplift) return log.unmeasured("control", context.controls.uplift);
-  const { setup } = work;
-  const tasks = await Promise.all(
-    work.items.map((item) =>
-      context.meter.track(taskEffort(setup), log.watch(context.perform), (perform) => runTask(perform, item, setup)),
-    ),
-  );
-  const figures = upliftFigures(tasks, setup);
-  if (!figures.ok) return log.unmeasured("judge", figures.failure);
-  const answers = tasks.flatMap(({ runs }) => runs.flatMap((run) => (run ? [run.with_skill, run.baseline] : [])));
+  const { executor, progress, controls, graders, shell } = context;
+  if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
+  const {
+    comparisons: [{ tasks, figures }],
+    failures,
+    warnings,
+    recorded,
+  } = await executor.run(work.experiment, progress);
+  context.onRecorded(recorded);
+  if (!figures.ok) return unmeasured("uplift", "judge", figures.failure, failures, warnings);
+  const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
   const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;
-  if (empty === answers.length) return log.unmeasured("answer", NO_ANSWERS);
-  if (empty > 0)
-    log.warnings.push(`${empty} of ${answers.length} answers were empty, and were assessed as they stood.`);
+  if (empty === answers.length) return unmeasured("uplift", "answer", NO_ANSWERS, failures, warnings);
+  if (empty > 0) warnings.push(`${empty} of ${answers.length} answers were empty, and were assessed as they stood.`);
+  const decider = deciderOf(graders);
   if (
-    setup.decider === "judge" &&
+    decider === "judge" &&
     answers.some(({ files }) => files.some(({ text }) => (text?.length ?? 0) > MAX_FILE_CHARACTERS))
   )
-    log.warnings.push(`The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file.`);
-  return {
-    ...log,
-    column: {
-      ...(await pinFor(work, context, log)),
-      decided_by: setup.decider,
-      shell: context.shell,
-      figures: figures.value,
-      tasks,
-    },
+    warnings.push(`The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file.`);
+  warnings.push(...capEvidence(tasks));
+  const column = {
+    ...(await provenanceOf("uplift", work, context, warnings)),
+    decided_by: decider,
+    graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
+    shell,
+    figures: figures.value,
+    tasks,
   };
+  return { column, errors: errorsOf("uplift", failures), warnings };
 }

@@ -5,7 +5,7 @@ import { below, THRESHOLDS } from "../../score/tiers.ts";
 import { detectableUplift } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
 import { winRate } from "../../stats/uplift.ts";
-import type { BenchOptions } from "./options.ts";
+import type { GateRules } from "./options.ts";
 import { ASSUMED_TIE_RATE } from "./plan.ts";
 import { type GateReport, type SkillReport, type TriggerReport, UNUSABLE, type UpliftReport } from "./report.ts";
 
@@ -17,7 +17,7 @@ interface GateEntry {
   columns: Column[];
   /** The names of the skills whose descriptions changed. */
   suspects: string[];
-  /** It is in the run only because one of them could rob it. */
+  /** It is in the run only because one of them could take its prompts. */
   unchanged: boolean;
   faults: string[];
 }
@@ -27,19 +27,19 @@ export function isIncomplete(report: SkillReport): boolean {
   return report.errors.some(({ column }) => report[column] === null);
 }
 
-export function judgeGate(entries: GateEntry[], options: BenchOptions, comparison: boolean): GateReport {
-  const skills = entries.map((entry) => gateSkill(entry, options, comparison));
+export function judgeGate(entries: GateEntry[], rules: GateRules, comparison: boolean): GateReport {
+  const skills = entries.map((entry) => gateSkill(entry, rules, comparison));
   // A regression that was measured stands, whatever else could not be.
   const status = (["failed", "incomplete"] as const).find((worst) => skills.some((skill) => skill.status === worst));
   return { status: status ?? "passed", skills };
 }
 
-function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean): GateReport["skills"][number] {
+function gateSkill(entry: GateEntry, rules: GateRules, comparison: boolean): GateReport["skills"][number] {
   const { report, columns } = entry;
   const trigger = columns.includes("trigger") ? report.trigger : null;
   const uplift = columns.includes("uplift") ? report.uplift : null;
   const reasons = columns.flatMap((column) => report.unmeasured[METRIC[column]] ?? []);
-  const stated = { trigger: options.minF1, uplift: options.minUplift };
+  const stated = { trigger: rules.minF1, uplift: rules.minUplift };
   const unmet = columns.filter((column) => stated[column] !== undefined && !report[column] && !isIncomplete(report));
   const failures = [
     ...entry.faults,
@@ -51,9 +51,9 @@ function gateSkill(entry: GateEntry, options: BenchOptions, comparison: boolean)
           : [],
       ),
     ...reasons.filter(({ code }) => UNUSABLE.has(code)).map(({ message }) => message),
-    ...(trigger ? triggerFailures(trigger, entry, options.minF1 ?? THRESHOLDS.f1) : []),
+    ...(trigger ? triggerFailures(trigger, entry, rules.minF1 ?? THRESHOLDS.f1) : []),
     // Against another version, 50 means "as good as before", so only a verdict or a stated threshold can fail it.
-    ...(uplift ? upliftFailures(uplift, options.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),
+    ...(uplift ? upliftFailures(uplift, rules.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),
   ];
   const sight = uplift && regressionInSight(uplift);
   const status = failures.length > 0 ? "failed" : isIncomplete(report) ? "incomplete" : "passed";
@@ -76,11 +76,11 @@ function triggerFailures(trigger: TriggerReport, { report, suspects, unchanged }
   const taken = trigger.misses
     .filter((miss) => miss.should_trigger)
     .map((miss) => miss.rivals.filter((name) => suspects.includes(name)));
-  const thieves = [...new Set(taken.flat())];
+  const takers = [...new Set(taken.flat())];
   // A weakness that was there before is not this change's fault.
-  if (thieves.length === 0 && (unchanged || (report.trigger_change ?? -1) >= 0)) return [];
-  const theft = ` ${thieves.join(" and ")} took ${plural(taken.filter((names) => names.length > 0).length, "of its prompts", "of its prompts")}.`;
-  return [below("Trigger F1", exactF1(trigger), least) + (thieves.length > 0 ? theft : "")];
+  if (takers.length === 0 && (unchanged || (report.trigger_change ?? -1) >= 0)) return [];
+  const loss = ` ${takers.join(" and ")} took ${plural(taken.filter((names) => names.length > 0).length, "of its prompts", "of its prompts")}.`;
+  return [below("Trigger F1", exactF1(trigger), least) + (takers.length > 0 ? loss : "")];
 }
 
 function upliftFailures(uplift: UpliftReport, least: number): string[] {

@@ -1,51 +1,44 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { digestOf } from "../../core/digest.ts";
-import type { Column, Measurement, Provenance, Reason } from "../../core/measurement.ts";
+import type { Column, Measurement, Provenance, Reason, UpliftColumn } from "../../core/measurement.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
-import type { AgentSkill, SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
+import type { SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import type { ListedSkill } from "../../core/trial.ts";
+import type { ResolvedRunner } from "../../engine/backend.ts";
+import type { AnyExperiment } from "../../engine/experiment.ts";
+import type { ResolvedProfile } from "../../engine/profile.ts";
+import type { Grader } from "../../graders/grader.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
-import { listed, listingFor, rivalsOf } from "../../library/listing.ts";
+import { listed, rivalsOf } from "../../library/listing.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { distinct } from "../../score/distinct.ts";
 import { unmeasurable } from "../../score/metrics.ts";
-import { armSkill, columnDigest, isCurrent } from "../../score/staleness.ts";
-import { missingGrants, type Toolset } from "../../tools/toolset.ts";
+import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
+import { missingGrants } from "../../tools/toolset.ts";
+import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
+import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
-import type { Crew } from "./crew.ts";
-import type { BenchOptions } from "./options.ts";
+import type { RunSize } from "./options.ts";
+import { recordedRuns } from "./recorded.ts";
 import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
-import type { TriggerSetup, UpliftSetup } from "./runs.ts";
+import type { Target } from "./targets.ts";
 
-/** A skill that a run takes up. */
-export interface Subject {
-  skill: AgentSkill;
-  /** The columns that the run wants. */
-  columns: Column[];
-  /** Under `--changed`: a rival's description changed, which is then reason enough to measure its triggers again. */
-  exposed?: boolean;
-  /** Under `--changed`: that is the only reason why it is here. */
-  unchanged?: boolean;
-  /** Under `--changed`: what fails the gate whatever is measured. */
-  faults?: string[];
-}
-
-interface Work<Item, Setup> {
-  items: Item[];
-  setup: Setup;
+export interface Work<E extends AnyExperiment = AnyExperiment> {
+  experiment: E;
   digest: string;
   partial: boolean;
 }
 
-export type TriggerWork = Work<TriggerPrompt, TriggerSetup> & { rivals: ListedSkill[]; before: TriggerSetup | null };
-export type UpliftWork = Work<Task, UpliftSetup>;
+/** `before` tries the other version's description among the same rivals. */
+export type TriggerWork = Work<TriggerExperiment> & { rivals: ListedSkill[]; before: TriggerExperiment | null };
+export type UpliftWork = Work<UpliftExperiment>;
 
 /** A column is to be run, is known already, or has no figure for a reason. */
 export type ColumnState<W, R> = { work: W } | { report: R } | { reason: Reason };
 
-export interface Job extends Subject {
+export interface Job extends Target {
   skillDigest: string;
   trigger: ColumnState<TriggerWork, TriggerReport>;
   uplift: ColumnState<UpliftWork, UpliftFindings>;
@@ -56,20 +49,28 @@ export interface Job extends Subject {
   warnings: string[];
 }
 
-interface JobContext {
+interface JobContext extends ResolvedProfile {
   library: Library;
-  crew: Crew;
-  toolset: Toolset;
-  options: BenchOptions;
+  graders: Grader[];
+  size: RunSize;
+  margin?: number;
   /** `null` unless this is a comparison. */
   baseline: Baseline | null;
   /** The skill's measurement under this profile. A comparison neither reads nor writes one. */
   stored: Measurement | undefined;
+  /** Its uplift under this runner and model, by any judge. */
+  answered(): UpliftColumn[];
+}
+
+export function experimentsOf(job: Job, column: Column): AnyExperiment[] {
+  const state = job[column];
+  if (!("work" in state)) return [];
+  return [state.work.experiment, ...("before" in state.work && state.work.before ? [state.work.before] : [])];
 }
 
 /** Decides what has to be run for one skill. */
-export function makeJob(subject: Subject, context: JobContext): Job {
-  const { skill } = subject;
+export function makeJob(target: Target, context: JobContext): Job {
+  const { skill } = target;
   const content = readContent(context.library, skill);
   const warnings = [
     ...skill.diagnostics.filter(({ code }) => /^suite-(?!unreadable)/.test(code)),
@@ -80,55 +81,48 @@ export function makeJob(subject: Subject, context: JobContext): Job {
     .concat(context.baseline?.warning ?? []);
   const figures = context.stored?.uplift?.figures;
   return {
-    ...subject,
+    ...target,
     skillDigest: content.digest,
-    trigger: triggerState(subject, content, context, warnings),
-    uplift: upliftState(subject, content, context, warnings),
+    trigger: triggerState(target, content, context, warnings),
+    uplift: upliftState(target, content, context, warnings),
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
     tokensBefore: context.baseline?.contextTokens,
     warnings,
   };
 }
 
-function triggerState(
-  subject: Subject,
-  content: SkillContent,
-  context: JobContext,
-  warnings: string[],
-): Job["trigger"] {
-  const { skill } = subject;
-  const { library, options, baseline, stored } = context;
+function triggerState(target: Target, content: SkillContent, context: JobContext, warnings: string[]): Job["trigger"] {
+  const { skill } = target;
+  const { library, size, baseline, stored } = context;
+  const column = stored?.trigger;
   const reason = unmeasurable("trigger", skill);
   if (reason) return { reason };
-  if (!subject.columns.includes("trigger")) {
+  if (!target.columns.includes("trigger")) {
     const current = currentFigures("trigger", skill, content, stored);
-    return stored?.trigger && current.figures
-      ? { report: triggerReport(stored.trigger, true) }
-      : notAsked(current.reason);
+    return column && current.figures ? { report: triggerReport(column, true) } : notAsked(current.reason);
   }
   const all = distinct(skill).prompts;
   warnings.push(...repeatWarning(skill.suite?.prompts ?? [], all, "prompt"));
   const side = (wanted: boolean): TriggerPrompt[] =>
-    all.filter((item) => item.shouldTrigger === wanted).slice(0, options.maxPrompts);
+    all.filter((item) => item.shouldTrigger === wanted).slice(0, size.maxPrompts);
+  const prompts = [...side(true), ...side(false)];
   const rivals = rivalsOf(library, skill);
-  const setupFor = (target: ListedSkill): TriggerSetup => ({
-    ...repeats(options),
-    target: target.name,
-    listing: listingFor(
-      target,
-      rivals.filter(({ name }) => name !== target.name),
-    ),
-  });
-  const items = [...side(true), ...side(false)];
+  const experimentOn = (version: ListedSkill): TriggerExperiment =>
+    triggerExperiment({
+      ...size,
+      prompts,
+      target: version,
+      rivals: rivals.filter(({ name }) => name !== version.name),
+    });
   const work = {
-    ...sized(items, all.length, setupFor(listed(skill)), columnDigest("trigger", skill, content)),
+    ...workOf(experimentOn(listed(skill)), all.length, size, columnDigest("trigger", skill, content)),
     rivals,
-    before: baseline?.listed ? setupFor(baseline.listed) : null,
+    before: baseline?.listed ? experimentOn(baseline.listed) : null,
   };
-  const column = stored?.trigger;
-  if (!column || !covers(column, column.prompts.length, work, context)) return { work };
+  if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, context))
+    return { work };
   if (column.rivals_digest !== digestOf(rivals)) {
-    if (subject.exposed) return { work };
+    if (target.exposed) return { work };
     warnings.push(
       "Its rivals have changed since its triggers were measured. --only trigger --fresh measures them again.",
     );
@@ -137,55 +131,67 @@ function triggerState(
 }
 
 function upliftState(
-  { skill, columns }: Subject,
+  { skill, columns }: Target,
   content: SkillContent,
   context: JobContext,
   warnings: string[],
 ): Job["uplift"] {
-  const { crew, options, baseline, stored } = context;
+  const { runner, judge, graders, size, margin, baseline, stored } = context;
+  const column = stored?.uplift;
   const reason = unmeasurable("uplift", skill);
   if (reason) return { reason };
   const unread = content.diagnostics.find(({ severity }) => severity === "error");
   if (unread) return { reason: { code: unread.code, message: describeDiagnostic(unread) } };
   if (!columns.includes("uplift")) {
     const current = currentFigures("uplift", skill, content, stored);
-    return stored?.uplift && current.figures
-      ? { report: upliftFindings(stored.uplift, true, options.margin) }
-      : notAsked(current.reason);
+    return column && current.figures ? { report: upliftFindings(column, true, margin) } : notAsked(current.reason);
   }
   const all = distinct(skill).tasks;
   warnings.push(...repeatWarning(skill.suite?.tasks ?? [], all, "task"));
-  const lacking = unavailableTool(all, context);
+  const lacking = unavailableTool(all, runner);
   if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
-  const decidable = crew.judge ? all : all.filter((task) => task.checks.length > 0);
+  const decidable = judge ? all : all.filter((task) => task.checks.length > 0);
   if (decidable.length === 0) {
-    return {
-      reason: {
-        code: "no-checks",
-        message: "There is no judge, and no task has `checks` to decide by. Add some, or name a --judge.",
-      },
-    };
+    const message = "There is no judge, and no task has `checks` to decide by. Add some, or name a --judge.";
+    return { reason: { code: "no-checks", message } };
   }
   if (decidable.length < all.length)
     warnings.push(`With no judge, ${plural(all.length - decidable.length, "task")} without checks had to be left out.`);
-  if (content.hasScripts && !crew.shell)
-    warnings.push("The skill has scripts, which neither arm can run without --shell.");
-  const held = armSkill(skill, content);
-  const obstacle = crew.obstacle(held, decidable);
+  const { shell = false } = runner.spec;
+  if (content.hasScripts && !shell) warnings.push("The skill has scripts, which neither arm can run without --shell.");
+  const given = armSkill(skill, content);
+  const obstacle = context.obstacle(given, decidable);
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
-  const setup: UpliftSetup = {
-    ...repeats(options),
-    skill: held,
-    baseline: baseline?.arm(held) ?? null,
-    sameArms: options.against === "self",
-    decider: crew.judge ? "judge" : "checks",
-  };
-  const work = sized(decidable.slice(0, options.maxTasks), all.length, setup, columnDigest("uplift", skill, content));
-  const column = stored?.uplift;
-  const sameTools = column?.lock_digest === context.toolset.lockDigest && (column.shell || !crew.shell);
-  return column && sameTools && covers(column, column.tasks.length, work, context)
-    ? { report: upliftFindings(column, true, options.margin) }
-    : { work };
+
+  const tasks = decidable.slice(0, size.maxTasks);
+  const digest = columnDigest("uplift", skill, content);
+  const sameTools = (other: UpliftColumn): boolean => other.lock_digest === runner.toolset.lockDigest;
+  if (
+    column &&
+    sameTools(column) &&
+    (column.shell || !shell) &&
+    column.tasks.length >= tasks.length &&
+    covers("uplift", column, digest, context)
+  )
+    return { report: upliftFindings(column, true, margin) };
+  const regradable = (size.fresh ? [] : context.answered()).filter(
+    (other) =>
+      sameTools(other) &&
+      other.shell === shell &&
+      other.runner_version === runner.version &&
+      other.protocol_version === protocolOf("uplift"),
+  );
+  const experiment = upliftExperiment({
+    ...size,
+    tasks,
+    graders,
+    arms: [
+      { id: "with_skill", skill: given },
+      { id: "baseline", skill: baseline?.arm(given) ?? null, redraw: baseline?.redraw },
+    ],
+    recorded: recordedRuns(regradable, all, digest),
+  });
+  return { work: workOf(experiment, all.length, size, digest) };
 }
 
 function repeatWarning(written: unknown[], counted: unknown[], noun: string): string[] {
@@ -194,45 +200,30 @@ function repeatWarning(written: unknown[], counted: unknown[], noun: string): st
 }
 
 /** A tool that fails on every call would be measured as the skill's failure. */
-function unavailableTool(tasks: Task[], { toolset: { registry }, options }: JobContext): string | undefined {
+function unavailableTool(tasks: Task[], { toolset: { registry }, grants }: ResolvedRunner): string | undefined {
   for (const task of tasks) {
     for (const name of task.tools ?? []) {
       const asks = (): string => `${task.source.file}:${task.source.line}: The task holds the tool skill ${name}`;
       if (!registry.has(name)) return `${asks()}, which does not exist. Add its file to \`tools\` in skillgauge.yaml.`;
-      const flags = missingGrants(registry.get(name).manifest, options.grants);
+      const flags = missingGrants(registry.get(name).manifest, grants);
       if (flags.length > 0) return `${asks()}, which asks for a permission. Add ${flags.join(" ")} to grant it.`;
     }
   }
   return undefined;
 }
 
-function repeats({ runs = DEFAULT_RUNS, allRuns = false }: BenchOptions): { runs: number; allRuns: boolean } {
-  return { runs, allRuns };
+function workOf<E extends AnyExperiment>(experiment: E, inSuite: number, { runs }: RunSize, digest: string): Work<E> {
+  return { experiment, digest, partial: experiment.items.length < inSuite || runs < DEFAULT_RUNS };
 }
 
-function sized<Item, Setup extends { runs: number }>(
-  items: Item[],
-  inSuite: number,
-  setup: Setup,
-  digest: string,
-): Work<Item, Setup> {
-  return { items, setup, digest, partial: items.length < inSuite || setup.runs < DEFAULT_RUNS };
-}
-
-/** Whether a stored column is current and holds at least what this run asks for. */
-function covers(
-  pin: Provenance,
-  items: number,
-  work: TriggerWork | UpliftWork,
-  { crew, options }: JobContext,
-): boolean {
+/** Whether a stored column is current and holds at least the runs that are asked for. */
+function covers(name: Column, column: Provenance, digest: string, { runner, size }: JobContext): boolean {
   return (
-    !options.fresh &&
-    isCurrent(pin, work.digest) &&
-    pin.runner_version === crew.runnerVersion &&
-    pin.runs >= work.setup.runs &&
-    items >= work.items.length &&
-    (pin.all_runs || !work.setup.allRuns)
+    !size.fresh &&
+    isCurrent(name, column, digest) &&
+    column.runner_version === runner.version &&
+    column.runs >= size.runs &&
+    (column.all_runs || !size.allRuns)
   );
 }
 

@@ -36,13 +36,11 @@ function settle<C, R>(
 export function skillReport(
   job: Job,
   results: Results,
-  { comparison, price, options }: { comparison: boolean; price: Price | null; options?: { margin?: number } },
+  { comparison, price, margin }: { comparison: boolean; price: Price | null; margin?: number },
 ): SkillReport {
   const { id, name, contextTokens } = job.skill;
   const trigger = settle(job.trigger, results.trigger, triggerReport);
-  const uplift = settle(job.uplift, results.uplift, (column, reused) =>
-    upliftFindings(column, reused, options?.margin),
-  );
+  const uplift = settle(job.uplift, results.uplift, (column, reused) => upliftFindings(column, reused, margin));
   const score = skillScore(contextTokens, trigger, uplift);
   const unscored: Reason = { code: "comparison", message: "A comparison gives no score." };
   const before = results.trigger?.before;

@@ -1,4 +1,5 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { sha256 } from "../../core/digest.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Column } from "../../core/measurement.ts";
 import type { AgentSkill } from "../../core/skill.ts";
@@ -8,31 +9,49 @@ import type { Library } from "../../library/library.ts";
 import { rivalsOf } from "../../library/listing.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { columnDigest } from "../../score/staleness.ts";
-import { NO_COMPARISON } from "./against.ts";
 import { forkPoint, readEarlier } from "./earlier.ts";
-import type { Subject } from "./jobs.ts";
-import type { BenchOptions } from "./options.ts";
+import { NO_COMPARISON, type Scope } from "./options.ts";
+
+/** A skill that a run takes up. */
+export interface Target {
+  skill: AgentSkill;
+  /** The columns that the run wants. */
+  columns: Column[];
+  /** Under `--changed`: a rival's description changed, which is then reason enough to measure its triggers again. */
+  exposed?: boolean;
+  /** Under `--changed`: that is the only reason why it is here. */
+  unchanged?: boolean;
+  /** Under `--changed`: what fails the gate whatever is measured. */
+  faults?: string[];
+}
 
 export interface Selection {
-  subjects: Subject[];
+  targets: Target[];
   broken: Library["unloadable"];
   /** Under `--changed`, the names of the skills that are new or list another description. */
   relisted: string[];
 }
 
 /** The skills and columns that a run takes up. */
-export async function selectSubjects(library: Library, options: BenchOptions): Promise<Selection> {
-  const { only, against = NO_COMPARISON, changed } = options;
-  const columns: Column[] = only
-    ? [only]
-    : against === "self" || against === "placebo"
-      ? ["uplift"]
-      : ["trigger", "uplift"];
+export async function selectTargets(library: Library, scope: Scope): Promise<Selection> {
+  const { targets, broken, relisted } = await selectAll(library, scope);
+  const { index, count } = scope.shard ?? { index: 1, count: 1 };
+  // A skill's shard depends on its id alone, so machines agree without talking, and a new skill moves no other.
+  // macOS may hand back a folder's name decomposed.
+  const ours = (id: string): boolean => Number.parseInt(sha256(id.normalize()).slice(-12), 16) % count === index - 1;
+  return {
+    targets: targets.filter(({ skill }) => ours(skill.id)),
+    broken: broken.filter(({ id }) => ours(id)),
+    relisted,
+  };
+}
+
+async function selectAll(library: Library, { columns, against, changed }: Scope): Promise<Selection> {
   const skills = library.skills.filter(({ id }) => library.selected.has(id));
   const broken = library.unloadable.filter(({ id }) => library.selected.has(id));
   if (changed === undefined) {
     requireWork(library, skills, broken, columns);
-    return { subjects: skills.map((skill) => ({ skill, columns })), broken, relisted: [] };
+    return { targets: skills.map((skill) => ({ skill, columns })), broken, relisted: [] };
   }
   return readEarlier(library, await forkPoint(library.root, changed), (earlier) => {
     const before = new Map(earlier.skills.map((skill) => [skill.id, skill]));
@@ -57,10 +76,10 @@ export async function selectSubjects(library: Library, options: BenchOptions): P
       columns.includes("trigger") && relisted.length > 0
         ? library.skills.filter((skill) => isExposed(library, skill, relisted))
         : [];
-    const subjects = new Map<string, Subject>(edited.map((subject) => [subject.skill.id, subject]));
+    const targets = new Map<string, Target>(edited.map((target) => [target.skill.id, target]));
     for (const skill of exposed) {
-      const own = subjects.get(skill.id);
-      subjects.set(skill.id, {
+      const own = targets.get(skill.id);
+      targets.set(skill.id, {
         ...own,
         skill,
         columns: [...new Set<Column>(["trigger", ...(own?.columns ?? [])])],
@@ -69,7 +88,7 @@ export async function selectSubjects(library: Library, options: BenchOptions): P
       });
     }
     return {
-      subjects: [...subjects.values()].sort((a, b) => compareText(a.skill.id, b.skill.id)),
+      targets: [...targets.values()].sort((a, b) => compareText(a.skill.id, b.skill.id)),
       broken: broken.filter(({ id }) => !earlier.unloadable.some((old) => old.id === id)),
       relisted,
     };

@@ -1,11 +1,8 @@
-import type { AgenticMode } from "../../core/agentic.ts";
-import type { ModelRequest } from "../../core/model.ts";
-import { plansOf } from "../../tools/scoring/task.ts";
-import type { Task } from "./task-schema.ts";
-import { type PosedTask, shownIn } from "./task-set.ts";
-
-/** Bump it with any change to the wording, the turns or the scoring: results that differ in it are ranked apart. */
-export const AGENTIC_PROTOCOL = 1;
+import type { AgenticMode } from "../core/agentic.ts";
+import type { ModelRequest } from "../core/model.ts";
+import { type PosedTask, shownIn } from "../tools/scoring/posed-task.ts";
+import { plansOf } from "../tools/scoring/task.ts";
+import type { Task } from "../tools/scoring/task-schema.ts";
 
 export const WORDING = {
   role:

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NO_USAGE } from "../../core/model.ts";
-import { fail, succeed } from "../../core/outcome.ts";
-import type { Perform, Trial } from "../../core/trial.ts";
-import { triggerFigures, upliftFigures } from "../../score/figures.ts";
-import { runPrompt, runTask } from "./runs.ts";
+import { runWith } from "../../test/support/experiment.ts";
+import { NO_USAGE } from "../core/model.ts";
+import { fail, succeed } from "../core/outcome.ts";
+import { gradersFor } from "../graders/index.ts";
+import { triggerExperiment } from "./trigger.ts";
+import { upliftExperiment } from "./uplift.ts";
 
 const SEEDED = { seed: 20261225, numRuns: 400 };
 const source = { file: "suite.json", line: 1 };
@@ -25,34 +26,29 @@ type World = typeof world extends fc.Arbitrary<infer T> ? T : never;
 /** Both columns' figures in a world where every call's reply is fixed beforehand. */
 async function measure({ runs, fates }: World, allRuns: boolean, broken: (call: number) => boolean = () => false) {
   let calls = 0;
-  const perform = (async (trial: Trial) => {
+  const perform = async (step) => {
     if (broken(calls++)) return fail("server-error", "Down.");
-    const { same, length, first, second, fires } =
-      fates[Number(trial.kind === "judge" ? trial.task : trial.prompt)]![trial.run - 1]!;
-    if (trial.kind === "trigger") return succeed({ fired: fires, rivals: [], usage: NO_USAGE });
-    if (trial.kind === "answer")
-      return succeed({ text: trial.skill && !same ? "S".repeat(length + 1) : "bb", files: [], usage: NO_USAGE });
-    return succeed({ winner: trial.a.startsWith("S") ? first : second, reasoning: "", usage: NO_USAGE });
-  }) as Perform;
-  const setup = {
+    const question = step.request?.messages[0].text;
+    const { same, length, first, second, fires } = fates[Number(step.prompt ?? /\d+/.exec(question))]![step.run - 1]!;
+    if (step.kind === "trigger") return succeed({ fired: fires, rivals: [], usage: NO_USAGE });
+    if (step.kind === "answer")
+      return succeed({ text: step.skill && !same ? "S".repeat(length + 1) : "bb", files: [], usage: NO_USAGE });
+    return succeed({ text: JSON.stringify({ winner: question.includes("<answer_a>\nS") ? first : second }) });
+  };
+  const uplift = upliftExperiment({
     runs,
     allRuns,
-    skill: { name: "s", body: "", text: "", files: [] },
-    baseline: null,
-    sameArms: false,
-    decider: "judge" as const,
-  };
-  const tasks = await Promise.all(
-    fates.map((_, n) =>
-      runTask(perform, { prompt: `${n}`, criteria: [], files: [], checks: [], tools: null, source }, setup),
-    ),
-  );
-  const prompts = await Promise.all(
-    fates.map((_, n) =>
-      runPrompt(perform, { prompt: `${n}`, shouldTrigger: n % 2 === 0 }, { runs, allRuns, target: "s", listing: [] }),
-    ),
-  );
-  return { calls, uplift: upliftFigures(tasks, setup), trigger: triggerFigures(prompts, runs) };
+    tasks: fates.map((_, n) => ({ prompt: `${n}`, criteria: [], files: [], checks: [], tools: null, source })),
+    arms: [
+      { id: "with", skill: { name: "s", body: "", text: "", files: [] } },
+      { id: "without", skill: null },
+    ],
+    graders: gradersFor(true),
+  });
+  const prompts = fates.map((_, n) => ({ prompt: `${n}`, shouldTrigger: n % 2 === 0 }));
+  const trigger = triggerExperiment({ runs, allRuns, prompts, target: { name: "s", description: "" }, rivals: [] });
+  const [{ comparisons }, { figures }] = [await runWith(perform, uplift), await runWith(perform, trigger)];
+  return { calls, uplift: comparisons[0].figures, trigger: figures };
 }
 
 test("skipping calls never changes a figure", () =>

@@ -4,7 +4,7 @@ import { plural } from "../../core/text.ts";
 import { SILENT_TICKS, type Status } from "./protocol.ts";
 
 /** The workers that answer one coordinator, and what each makes of its run. */
-export class Roster {
+export class WorkerPool {
   readonly #workers = new Map<string, Status & { silent: number }>();
   readonly #emit: Emit;
 
@@ -12,7 +12,7 @@ export class Roster {
     this.#emit = emit;
   }
 
-  hear(status: Status): void {
+  receive(status: Status): void {
     const { from, name, state, slots, refusal } = status;
     const changed = this.#workers.get(from)?.state !== state;
     this.#workers.set(from, { ...status, silent: 0 });
@@ -41,14 +41,14 @@ export class Roster {
   }
 
   /** Whether any worker is performing trials or about to, which may take a model's download. */
-  get staffed(): boolean {
+  get hasWorkers(): boolean {
     return [...this.#workers.values()].some(({ state }) => state !== "refused");
   }
 
   /** Why the run cannot start, if every worker there is refuses it. */
   refusal(): SkillgaugeError | undefined {
     const [first] = this.#workers.values();
-    if (!first?.refusal || this.staffed) return undefined;
+    if (!first?.refusal || this.hasWorkers) return undefined;
     const { code, message, hint } = first.refusal;
     return new SkillgaugeError(code, `No worker accepts this run. ${first.name}: ${message}`, hint);
   }

@@ -1,18 +1,23 @@
 import { expect, test } from "vitest";
 import { project } from "../../../test/support/project.ts";
 import { toolFile } from "../../../test/support/tool-file.ts";
-import { PROTOCOL_VERSION } from "../../core/protocol.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { queueAddress } from "./bus.ts";
-import { openKit } from "./kit.ts";
 import { checkPermissions, locate, type Permissions } from "./permissions.ts";
-import { type Order, QUEUE_VERSION } from "./protocol.ts";
+import { type ModelAddress, PROTOCOL_VERSION, QUEUE_VERSION, type RunRequest } from "./protocol.ts";
+import { openWorkerRunner } from "./worker-runner.ts";
 
 // Nothing here makes a request: a worker decides before it opens a connection.
 const NOTHING: Permissions = { shell: false, agents: false, servers: [], grants: {} };
 const context = { env: {}, emit() {}, signal: new AbortController().signal, timeoutMs: 1000, download: false };
 
-async function order(changes: Partial<Order> = {}): Promise<Order> {
+type Changes = Partial<RunRequest> & Partial<Record<"model" | "judge", ModelAddress>>;
+
+async function request({
+  model = { id: "compat:m", server: "http://127.0.0.1:1/v1" },
+  judge,
+  ...changes
+}: Changes = {}): Promise<RunRequest> {
   const root = project({ "probe.ts": toolFile("return { success: true, data: 1 };") });
   const { spec } = await openToolset({ root, out: root, files: ["probe.ts"], writeLock: false });
   return {
@@ -20,8 +25,7 @@ async function order(changes: Partial<Order> = {}): Promise<Order> {
     protocol_version: PROTOCOL_VERSION,
     runner: "builtin",
     shell: false,
-    model: { id: "compat:m", server: "http://127.0.0.1:1/v1" },
-    judge: null,
+    models: { model, ...(judge && { judge }) },
     timeout_ms: 1000,
     toolset: spec,
     grants: { read: false, write: false, hosts: [] },
@@ -30,9 +34,9 @@ async function order(changes: Partial<Order> = {}): Promise<Order> {
 }
 
 const open = (data: unknown, permissions: Partial<Permissions> = {}) =>
-  openKit(data, { ...context, permissions: { ...NOTHING, ...permissions } });
+  openWorkerRunner(data, { ...context, permissions: { ...NOTHING, ...permissions } });
 
-test.each<[string, Partial<Order>, string, string]>([
+test.each<[string, Changes, string, string]>([
   ["another protocol", { protocol_version: PROTOCOL_VERSION + 1 }, "protocol-mismatch", "same skillgauge"],
   ["another queue format", { queue_version: QUEUE_VERSION + 1 }, "protocol-mismatch", "same skillgauge"],
   ["a shell", { shell: true }, "not-permitted", "--allow-shell"],
@@ -64,17 +68,17 @@ test.each<[string, Partial<Order>, string, string]>([
     "OPENAI_API_KEY",
   ],
 ])("a worker refuses %s", async (_, changes, code, hint) => {
-  await expect(open(await order(changes))).rejects.toMatchObject({ code, hint: expect.stringContaining(hint) });
+  await expect(open(await request(changes))).rejects.toMatchObject({ code, hint: expect.stringContaining(hint) });
 });
 
 test("a worker accepts the grants that it holds, and refuses a lock that it cannot satisfy", async () => {
-  const granted = await order({ grants: { read: true, write: false, hosts: ["A.test:80"] } });
+  const granted = await request({ grants: { read: true, write: false, hosts: ["A.test:80"] } });
   expect((await open(granted, { grants: { read: true, hosts: ["a.test"] } })).label).toContain("compat:m");
   for (const [name, change] of [
     ["diff", { version: "9.0.0" }],
     ["probe", { checksum: "sha256:0" }],
   ] as const) {
-    const other = await order();
+    const other = await request();
     Object.assign(other.toolset.lock.skills[name]!, change);
     await expect(open(other)).rejects.toMatchObject({
       code: expect.stringContaining("lock"),

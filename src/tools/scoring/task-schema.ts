@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { COMPARISONS } from "../../tools/scoring/task.ts";
+import { COMPARISONS } from "./task.ts";
 
 const object = z.record(z.string(), z.unknown());
 

@@ -4,12 +4,11 @@ import type PQueue from "p-queue";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { fail, INTERRUPTED, type Outcome } from "../../core/outcome.ts";
-import type { Trial } from "../../core/trial.ts";
-import { type Bus, patiently } from "./bus.ts";
-import { type Ask, type Kit, type KitContext, openKit } from "./kit.ts";
-import type { Message, Question, Ruling, Status } from "./protocol.ts";
+import { type Bus, withTimeout } from "./bus.ts";
+import type { Job, Message, Question, Reply, Status } from "./protocol.ts";
+import { type Ask, openWorkerRunner, type WorkerRunner, type WorkerSettings } from "./worker-runner.ts";
 
-const STOP: Ruling = { kind: "stop" };
+const STOP: Reply = { kind: "stop" };
 /** Redis's default soft limit on a subscriber's backlog. Past the hard one, a message would be dropped and repeated for ever. */
 const MAX_MESSAGE_BYTES = 8 * 2 ** 20;
 const TOO_LARGE = fail(
@@ -17,8 +16,8 @@ const TOO_LARGE = fail(
   "A request or an answer is over 8 MB, too much for a queue. Run this skill without --queue.",
 );
 
-/** What all of a worker's shifts share. */
-export interface Station extends KitContext {
+/** What all of a worker's sessions share. */
+export interface WorkerContext extends WorkerSettings {
   bus: Bus;
   name: string;
   /** Its concurrency is the worker's, over all runs. */
@@ -30,55 +29,55 @@ export interface Station extends KitContext {
 interface Waiting {
   message: Extract<Message, { type: "question" }>;
   ticks: number;
-  resolve(ruling: Ruling): void;
+  resolve(reply: Reply): void;
 }
 
 /** A worker's part in one run. */
-export class Shift {
+export class WorkerSession {
   /** Ticks since the coordinator's last offer. */
   silent = 0;
   readonly #run: string;
-  readonly #station: Station;
+  readonly #context: WorkerContext;
   readonly #trials = new Map<string, Promise<void>>();
   readonly #waiting = new Map<string, Waiting>();
   #state: Status["state"] = "new";
   #refusal: Status["refusal"];
   #opening: Promise<void> | undefined;
   #leaving: Promise<void> | undefined;
-  #kit: Kit | undefined;
-  #consumer: Worker<Trial, void> | undefined;
+  #runner: WorkerRunner | undefined;
+  #consumer: Worker<Job, void> | undefined;
   #abandoned = false;
 
-  constructor(run: string, station: Station) {
+  constructor(run: string, context: WorkerContext) {
     this.#run = run;
-    this.#station = station;
+    this.#context = context;
   }
 
   report(): void {
-    const { bus, name, slots } = this.#station;
-    const standing = { state: this.#state, refusal: this.#refusal, leases: [...this.#trials.keys()] };
-    bus.send(this.#run, { type: "status", from: bus.id, name, slots: slots.concurrency, ...standing });
+    const { bus, name, slots } = this.#context;
+    const status = { state: this.#state, refusal: this.#refusal, leases: [...this.#trials.keys()] };
+    bus.send(this.#run, { type: "status", from: bus.id, name, slots: slots.concurrency, ...status });
   }
 
   /** Accepts the run and starts on its queue, or refuses it. */
-  take(order: unknown): void {
+  accept(request: unknown): void {
     if (this.#state !== "new") return;
     this.#state = "opening";
-    this.#opening = this.#open(order);
+    this.#opening = this.#open(request);
   }
 
-  async #open(order: unknown): Promise<void> {
-    const { bus, slots, emit } = this.#station;
+  async #open(request: unknown): Promise<void> {
+    const { bus, slots, emit } = this.#context;
     const label = `run ${this.#run.slice(0, 8)}`;
     try {
-      const kit = await openKit(order, this.#station);
-      this.#kit = kit;
+      const runner = await openWorkerRunner(request, this.#context);
+      this.#runner = runner;
       if (this.#leaving) return;
       this.#state = "ready";
       this.#consumer = bus.consume(this.#run, slots.concurrency, ({ id = "", data }) =>
-        slots.add(() => this.#hold(kit, id, data)),
+        slots.add(() => this.#lease(runner, id, data)),
       );
-      emit({ type: "notice", message: `Joined ${label}: ${kit.label}.` });
+      emit({ type: "notice", message: `Joined ${label}: ${runner.label}.` });
     } catch (error) {
       const { code, hint } = error instanceof SkillgaugeError ? error : { code: "worker-failed", hint: "See its log." };
       this.#state = "refused";
@@ -88,56 +87,56 @@ export class Shift {
     this.report();
   }
 
-  async #hold(kit: Kit, job: string, trial: Trial): Promise<void> {
+  async #lease(runner: WorkerRunner, id: string, job: Job): Promise<void> {
     // The coordinator resubmits a job that is dropped.
     if (this.#leaving) return;
     const lease = randomUUID();
-    const work = this.#perform(kit, job, lease, trial);
+    const work = this.#perform(runner, id, lease, job);
     this.#trials.set(lease, work);
     await work;
     this.#trials.delete(lease);
   }
 
-  async #perform(kit: Kit, job: string, lease: string, trial: Trial): Promise<void> {
-    const { bus } = this.#station;
+  async #perform(runner: WorkerRunner, id: string, lease: string, job: Job): Promise<void> {
+    const { bus } = this.#context;
     let step = 0;
     let stopped = false;
-    const put = (question: Question): Promise<Ruling> =>
+    const put = (question: Question): Promise<Reply> =>
       new Promise((resolve) => {
         if (this.#abandoned) return resolve(STOP);
-        const message = { type: "question", from: bus.id, job, lease, step: step++, question } as const;
+        const message = { type: "question", from: bus.id, job: id, lease, step: step++, question } as const;
         this.#waiting.set(lease, { message, ticks: 0, resolve });
         bus.send(this.#run, message);
       });
     const ask: Ask = async (call, attempt, usable) => {
       if (!fits(call)) return TOO_LARGE;
-      let ruling = await put({ kind: "call", call });
-      while (ruling.kind === "go") {
+      let reply = await put({ kind: "call", call });
+      while (reply.kind === "go") {
         const outcome = await sendable(attempt());
         const worthKeeping = outcome.ok && usable(outcome.value);
-        if (worthKeeping) bus.keep(ruling.keep, outcome.value);
-        ruling = await put({ kind: "attempted", outcome, usable: worthKeeping });
+        if (worthKeeping) bus.keep(reply.keep, outcome.value);
+        reply = await put({ kind: "attempted", outcome, usable: worthKeeping });
       }
-      stopped = ruling.kind === "stop";
-      return ruling.kind === "stop" ? INTERRUPTED : (ruling.outcome as Outcome<never>);
+      stopped = reply.kind === "stop";
+      return reply.kind === "stop" ? INTERRUPTED : (reply.outcome as Outcome<never>);
     };
-    const outcome = await sendable(kit.perform(trial, ask));
+    const outcome = await sendable(runner.perform(job, ask));
     if (stopped) return;
     await put({ kind: "done", outcome });
-    this.#station.onTrial();
+    this.#context.onTrial();
   }
 
-  hear({ lease, step, ruling }: Extract<Message, { type: "ruling" }>): void {
+  receive({ lease, step, reply }: Extract<Message, { type: "reply" }>): void {
     const waiting = this.#waiting.get(lease);
     if (waiting?.message.step !== step) return;
     this.#waiting.delete(lease);
-    waiting.resolve(ruling);
+    waiting.resolve(reply);
   }
 
   /** Repeats the questions that have waited a whole tick. */
   tick(): void {
     for (const waiting of this.#waiting.values())
-      if (++waiting.ticks % 2 === 0) this.#station.bus.send(this.#run, waiting.message);
+      if (++waiting.ticks % 2 === 0) this.#context.bus.send(this.#run, waiting.message);
   }
 
   /** With no coordinator no new call is made. Those in flight finish, and their replies are kept. */
@@ -156,8 +155,8 @@ export class Shift {
       await this.#opening;
       await this.#consumer?.pause(true);
       await Promise.all(this.#trials.values());
-      if (this.#consumer) await patiently(this.#consumer.close(true));
-      await this.#kit?.close();
+      if (this.#consumer) await withTimeout(this.#consumer.close(true));
+      await this.#runner?.close();
     })();
     return this.#leaving;
   }

@@ -1,0 +1,70 @@
+import { serviceAs } from "../core/model.ts";
+import { fail, type Outcome } from "../core/outcome.ts";
+import { BUILTIN_RUNNER } from "../core/profile.ts";
+import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
+import { performStep, type ResultOf, type Runner, type Step, type Trial } from "../runners/runner.ts";
+import type { Grants } from "../tools/skill.ts";
+import type { Toolset } from "../tools/toolset.ts";
+import { MODEL } from "./experiment.ts";
+import type { Session } from "./session.ts";
+import type { ModelSource } from "./sources.ts";
+
+/** A runner whose identity is settled, not yet opened. */
+export interface ResolvedRunner extends Pick<RunnerContext, "cwd" | "hidden"> {
+  spec: RunnerSpec;
+  /** A real agent's version. */
+  version: string | null;
+  toolset: Toolset;
+  grants?: Grants;
+  /** All that determines a trial which is stored whole; `null` for one that its stored replies give again. */
+  cacheKey(trial: Trial): object | null;
+}
+
+/** What an executor works with. One that only makes calls needs no runner. */
+export interface Setup {
+  /** By role. */
+  models: Record<string, ModelSource>;
+  runner?: ResolvedRunner;
+}
+
+/** Where steps are performed. */
+export interface Backend {
+  open(role: string): Promise<unknown>;
+  perform(step: Step, role: string): Promise<Outcome<ResultOf<Step>>>;
+}
+
+export const NO_RUNNER: Runner = async () => fail("no-runner", "This run has no runner for trials.");
+
+/** The model that answers stands in for a role that has none of its own. */
+export function sourceIn({ models }: Setup, role: string): ModelSource {
+  const source = models[role] ?? models[MODEL];
+  if (!source) throw new Error(`No model has the role ${role}.`);
+  return source;
+}
+
+export function isAgent({ runner }: Setup): boolean {
+  return runner !== undefined && runner.spec.runner !== BUILTIN_RUNNER;
+}
+
+export function localBackend(session: Session, setup: Setup): Backend {
+  const { env, signal, timeoutMs } = session;
+  let opened: Promise<Runner> | undefined;
+  async function open(): Promise<Runner> {
+    if (!setup.runner) return NO_RUNNER;
+    const { spec, toolset, cwd, hidden } = setup.runner;
+    const runner = await openRunner(spec, { env, signal, timeoutMs, cwd, hidden, registry: toolset.registry });
+    if (!isAgent(setup)) return runner;
+    const source = sourceIn(setup, MODEL);
+    const agent = await session.metered(serviceAs(source, (trial: Trial) => runner(trial, session.model(source))));
+    return (trial) => agent.generate(trial, { run: trial.run });
+  }
+  const runner = (): Promise<Runner> => (opened ??= open());
+  return {
+    async open(role) {
+      if (role !== MODEL || !isAgent(setup)) await session.open(sourceIn(setup, role));
+      if (role === MODEL) await runner();
+    },
+    perform: (step, role) =>
+      performStep(step, session.model(sourceIn(setup, role)), async (trial, model) => (await runner())(trial, model)),
+  };
+}

@@ -1,0 +1,139 @@
+import { type Model, serviceAs } from "../core/model.ts";
+import { type Failed, INTERRUPTED, type Outcome } from "../core/outcome.ts";
+import { isUsable, type ResultOf, type Step } from "../runners/runner.ts";
+import type { Cache } from "../store/cache.ts";
+import { type Backend, localBackend, type Setup, sourceIn } from "./backend.ts";
+import { type Experiment, JUDGE, MODEL, type RunContext, runExperiment } from "./experiment.ts";
+import type { Progress } from "./progress.ts";
+import type { Session } from "./session.ts";
+import type { ModelSource } from "./sources.ts";
+
+/**
+ * The step with the most still to follow it goes first, so that a run ends on triggers, which wait for nothing, and the
+ * pipe stays full. This also sends requests that share a prefix together, which is what prompt caches need.
+ */
+const PRIORITY: Record<Step["kind"], number> = { answer: 2, agentic: 2, call: 1, trigger: 0 };
+
+/** Calls that a command plans to make to the model in a role: one, unless it says how many. */
+export interface PlannedUse {
+  role: string;
+  calls?: number;
+  /** `false` if an earlier result may make them needless. */
+  certain?: boolean;
+}
+
+type Perform = (step: Step, role: string) => Promise<Outcome<ResultOf<Step>>>;
+
+export function contextOver(setup: Setup, perform: Perform): RunContext {
+  const context: RunContext = {
+    perform: <S extends Step>(step: S, role = MODEL) => perform(step, role) as Promise<Outcome<ResultOf<S>>>,
+    model: (role): Model =>
+      serviceAs(sourceIn(setup, role), (request, options) =>
+        context.perform({ kind: "call", request, ...options }, role),
+      ),
+  };
+  return context;
+}
+
+/** Stores a trial whole, where its runner says that its replies alone would not give it again. */
+export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
+  return (step, role) => {
+    const key = step.kind !== "call" && runner?.cacheKey(step);
+    return key
+      ? cache(
+          key,
+          () => perform(step, role),
+          (result) => isUsable(step, result),
+        )
+      : perform(step, role);
+  };
+}
+
+/** Runs any experiment, in this process or on the session's queue. */
+export class Executor {
+  readonly context: RunContext;
+  readonly #session: Session;
+  readonly #setup: Setup;
+  readonly #cached: Perform;
+  #backend: Promise<Backend> | undefined;
+  #judgeDown: Failed | undefined;
+
+  constructor(session: Session, setup: Setup) {
+    this.#session = session;
+    this.#setup = setup;
+    this.#cached = withTrialCache(setup, session.cache, async (step, role) => (await this.#open()).perform(step, role));
+    this.context = contextOver(setup, (step, role) => this.#perform(step, role));
+  }
+
+  /**
+   * Gets the user's consent to the planned calls, and opens the models that are sure to be called, so that a missing key
+   * is found before anything is spent. The others open if they are called.
+   */
+  async prepare(uses: PlannedUse[]): Promise<void> {
+    const roles = [...new Set(uses.map(({ role }) => role))];
+    const total = (role: string): number =>
+      uses.reduce((sum, use) => sum + (use.role === role ? (use.calls ?? 1) : 0), 0);
+    await this.#session.approve(roles.map((role) => ({ source: sourceIn(this.#setup, role), calls: total(role) })));
+    for (const role of roles)
+      if (uses.some((use) => use.role === role && use.calls !== 0 && use.certain !== false))
+        await (await this.#open()).open(role);
+  }
+
+  /** It rejects only when the command cannot go on. A step that fails is part of the result. */
+  run<Item, Run, Result>(experiment: Experiment<Item, Run, Result>, progress?: Progress): Promise<Result> {
+    return runExperiment(experiment, (item, number) => {
+      const advance = progress?.follow(experiment, number);
+      const perform: Perform = (step, role) => this.#perform(step, role).finally(() => advance?.(step.kind));
+      return experiment.run(item, number, contextOver(this.#setup, perform)).finally(advance);
+    });
+  }
+
+  /** Starts `work` on the next job whenever the backlog is short, so that jobs finish one after another. */
+  async each<Job, Result>(jobs: Job[], work: (job: Job) => Promise<Result>): Promise<Result[]> {
+    const started: Promise<Result>[] = [];
+    for (const job of jobs) {
+      for (const { server } of Object.values(this.#setup.models)) {
+        const limiter = this.#session.limiter(server);
+        await limiter.onSizeLessThan(2 * limiter.concurrency);
+      }
+      started.push(work(job));
+      started.at(-1)?.catch(() => this.#session.abort());
+    }
+    await Promise.allSettled(started);
+    return Promise.all(started);
+  }
+
+  #open(): Promise<Backend> {
+    const { queue } = this.#session;
+    this.#backend ??=
+      queue === undefined
+        ? Promise.resolve(localBackend(this.#session, this.#setup))
+        : import("./queue/backend.ts").then(({ queueBackend }) => queueBackend(queue, this.#session, this.#setup));
+    return this.#backend;
+  }
+
+  /** A step makes one call at a time, so limiting steps limits both the calls in flight and the open workspaces. */
+  #perform(step: Step, role: string): ReturnType<Perform> {
+    const start = async (): ReturnType<Perform> => {
+      if (this.#session.signal.aborted) return INTERRUPTED;
+      // An answer that nobody can judge would be paid for and change no figure.
+      if (step.kind === "answer" && this.#judgeDown) return this.#judgeDown;
+      try {
+        const outcome = await this.#cached(step, role);
+        if (role === JUDGE && !outcome.ok && outcome.failure.fatal) this.#judgeDown ??= outcome;
+        return outcome;
+      } catch (error) {
+        this.#session.abort();
+        throw error;
+      }
+    };
+    return this.#session.limiter(sourceIn(this.#setup, role).server).add(start, { priority: PRIORITY[step.kind] });
+  }
+}
+
+/** A model behind an executor of its own, for work that only makes calls: `most` at most. */
+export async function openModel(session: Session, source: ModelSource, most: number): Promise<Model> {
+  const executor = new Executor(session, { models: { [MODEL]: source } });
+  await executor.prepare([{ role: MODEL, calls: most }]);
+  return executor.context.model(MODEL);
+}

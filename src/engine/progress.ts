@@ -1,0 +1,39 @@
+import type { Emit } from "../core/events.ts";
+import type { Step } from "../runners/runner.ts";
+import type { AnyExperiment } from "./experiment.ts";
+
+/** Roughly how long each kind of step takes, in relation to the others. */
+const EFFORT: Record<Step["kind"], number> = { trigger: 1, call: 2, answer: 5, agentic: 5 };
+
+function effortOf({ steps }: AnyExperiment): number {
+  return steps.reduce((sum, kind) => sum + EFFORT[kind], 0);
+}
+
+/** Reports progress. The total starts from runs that all agree, and grows with each run that is added. */
+export class Progress {
+  readonly #emit: Emit;
+  #done = 0;
+  #total = 0;
+
+  constructor(experiments: AnyExperiment[], emit: Emit) {
+    this.#emit = emit;
+    for (const each of experiments) this.#total += each.items.length * each.next([]) * effortOf(each);
+    this.#advance(0);
+  }
+
+  /** Follows one run. Call the result after each of its steps, and with no kind at its end. */
+  follow(experiment: AnyExperiment, run: number): (kind?: Step["kind"]) => void {
+    let left = effortOf(experiment);
+    if (run > experiment.next([])) this.#total += left;
+    return (kind) => {
+      const effort = Math.min(left, kind ? EFFORT[kind] : left);
+      left -= effort;
+      if (effort > 0) this.#advance(effort);
+    };
+  }
+
+  #advance(effort: number): void {
+    this.#done += effort;
+    this.#emit({ type: "progress", done: this.#done, total: this.#total });
+  }
+}

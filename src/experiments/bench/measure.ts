@@ -1,0 +1,93 @@
+import type { Column, Measurement } from "../../core/measurement.ts";
+import type { Executor } from "../../engine/executor.ts";
+import type { ResolvedProfile } from "../../engine/profile.ts";
+import { Progress } from "../../engine/progress.ts";
+import type { Session } from "../../engine/session.ts";
+import type { Grader } from "../../graders/grader.ts";
+import { readHistory } from "../../library/git.ts";
+import type { Price } from "../../models/prices.ts";
+import type { MeasurementReader } from "../../store/measurements.ts";
+import { mergeFindings } from "../../store/merge.ts";
+import { blankMeasurement, saveFindings } from "../save.ts";
+import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
+import { experimentsOf, type Job } from "./jobs.ts";
+import type { BenchSettings } from "./options.ts";
+import type { SkillReport } from "./report.ts";
+import { type Results, skillReport } from "./skill-report.ts";
+
+export const COLUMNS = ["trigger", "uplift"] as const;
+
+/** All that measuring under one profile works with. */
+export interface MeasureContext extends ResolvedProfile, Pick<BenchSettings, "size" | "margin" | "onEvidence"> {
+  root: string;
+  session: Session;
+  graders: Grader[];
+  /** Of the model that answers. */
+  price: Price | null;
+  read: MeasurementReader;
+  /** A comparison reads and writes no measurement. */
+  comparison: boolean;
+}
+
+/** Measures the jobs, saving each skill as soon as it is done. */
+export function measureJobs(
+  jobs: Job[],
+  executor: Executor,
+  controls: ColumnContext["controls"],
+  context: MeasureContext,
+): Promise<SkillReport[]> {
+  const { root, session, runner, graders, size } = context;
+  const history = readHistory({ root, skills: jobs.map(({ skill }) => skill) });
+  const columns = COLUMNS.filter((column) => controls[column]?.ok !== false);
+  const progress = new Progress(
+    jobs.flatMap((job) => columns.flatMap((column) => experimentsOf(job, column))),
+    session.emit,
+  );
+  return executor.each(jobs, async (job) => {
+    const provenance: ColumnContext["provenance"] = async () => {
+      const { commit = null, dirty = null } = (await history)?.bySkill.get(job.skill.id) ?? {};
+      return {
+        measured_at: new Date().toISOString().replace(/\.\d+/, ""),
+        commit,
+        dirty,
+        runner_version: runner.version,
+        lock_digest: runner.toolset.lockDigest,
+        skill_digest: job.skillDigest,
+        attempts: 1,
+        runs: size.runs,
+        all_runs: size.allRuns,
+      };
+    };
+    const onRecorded = (answers: number): void => session.countReused(answers);
+    const column = { executor, progress, controls, graders, shell: runner.spec.shell === true, provenance, onRecorded };
+    const [uplift, trigger] = await Promise.all([
+      "work" in job.uplift ? measureUplift(job.uplift.work, column) : undefined,
+      "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
+    ]);
+    const kept = save(job, { trigger, uplift }, context);
+    const report = skillReport(job, { trigger, uplift }, context);
+    report.warnings.push(
+      ...kept.map((name) => `This cut-down ${name} run was not saved, because a full one is on file.`),
+    );
+    return report;
+  });
+}
+
+/** Gives the columns that were measured but not saved. */
+function save(
+  job: Job,
+  results: Results,
+  { session, read, profile, comparison, onEvidence }: MeasureContext,
+): Column[] {
+  if (!results.trigger && !results.uplift && !onEvidence) return [];
+  const skill = job.skill.id;
+  const { measurement, kept } = comparison
+    ? mergeFindings(blankMeasurement(skill, profile), results)
+    : session.exclusively(() => saveFindings({ out: session.out, read }, { skill, profile }, results));
+  const shown = <C extends Column>(column: C): Measurement[C] =>
+    "report" in job[column] || (results[column]?.column && !kept.includes(column))
+      ? measurement[column]
+      : ((results[column]?.column ?? null) as Measurement[C]);
+  onEvidence?.({ ...measurement, trigger: shown("trigger"), uplift: shown("uplift") });
+  return kept;
+}

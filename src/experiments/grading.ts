@@ -1,0 +1,61 @@
+import type { AnswerEvidence, RunEvidence } from "../core/measurement.ts";
+import { type Failure, failuresIn, type Outcome, succeed } from "../core/outcome.ts";
+import type { Task } from "../core/skill.ts";
+import type { TrialRecord } from "../core/trial.ts";
+import { type Experiment, JUDGE, singleRun } from "../engine/experiment.ts";
+import { checks } from "../graders/checks.ts";
+import { type Grade, type Grader, type GradingContext, gradesOf } from "../graders/grader.ts";
+import { pairwise } from "../graders/pairwise.ts";
+import type { Decider } from "../score/votes.ts";
+
+/** One run of a task, graded. */
+export interface GradedRun {
+  /** For each arm but the first, by its id: the first arm's answer beside its own. An error leaves it out. */
+  against: Map<string, RunEvidence>;
+  failures: Failure[];
+}
+
+export function deciderOf(graders: Grader[]): Decider {
+  return graders.includes(pairwise) ? "judge" : graders.every((grader) => grader === checks) ? "checks" : "criteria";
+}
+
+/** Gives the records to each grader in turn. The first record is that of the arm under test. */
+export async function gradeRun(
+  task: Task,
+  [tested, ...others]: [TrialRecord, ...TrialRecord[]],
+  graders: Grader[],
+  context: Omit<GradingContext, "earlier">,
+): Promise<GradedRun> {
+  const [ofChecks, ofOthers]: [Grade[], Grade[]] = [[], []];
+  for (const grader of graders) {
+    const outcome = await grader.grade(task, [tested, ...others], { ...context, earlier: [...ofChecks, ...ofOthers] });
+    if (!outcome.ok) return { against: new Map(), failures: [outcome.failure] };
+    (grader === checks ? ofChecks : ofOthers).push(...outcome.value);
+  }
+  const graded = ({ arm, ...answer }: TrialRecord): AnswerEvidence => {
+    const grades = gradesOf(arm, ofOthers);
+    return { ...answer, checks: gradesOf(arm, ofChecks).map(({ pass }) => pass), ...(grades.length > 0 && { grades }) };
+  };
+  const pairs = ofOthers.filter((grade) => "baseline" in grade);
+  const compare = (other: TrialRecord): RunEvidence => {
+    const { identical = false, verdicts = [] } = pairs.find(({ baseline }) => baseline === other.arm) ?? {};
+    return {
+      with_skill: graded(tested),
+      baseline: graded(other),
+      identical,
+      verdicts: verdicts.map((verdict) => (verdict.ok ? verdict.value : null)),
+    };
+  };
+  return {
+    against: new Map(others.map((other) => [other.arm, compare(other)])),
+    failures: failuresIn(pairs.flatMap(({ verdicts }) => verdicts)),
+  };
+}
+
+/** The control of each grader that has one. It fails with the first that does. */
+export function graderControl(graders: Grader[]): Experiment<null, Outcome<null>, Outcome<null>> {
+  return singleRun(async ({ model }) => {
+    const outcomes = await Promise.all(graders.flatMap(({ control }) => control?.(model(JUDGE)) ?? []));
+    return outcomes.find(({ ok }) => !ok) ?? succeed(null);
+  });
+}

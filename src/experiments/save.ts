@@ -1,0 +1,37 @@
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Column, Measurement, Profile } from "../core/measurement.ts";
+import { unsupportedFigures } from "../score/figures.ts";
+import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
+import { type Findings, mergeFindings } from "../store/merge.ts";
+
+/** An unreadable file may be a merge conflict or a newer format, so it is never written over. */
+export function storedMeasurement(read: MeasurementReader, skill: string, profile: Profile): Measurement | undefined {
+  const found = read(measurementFile(skill, profile));
+  if (found && "problem" in found)
+    throw new SkillgaugeError(found.problem.code, `${found.file}: ${found.problem.message}`, found.problem.fix);
+  const [unsupported] = found ? unsupportedFigures(found.measurement) : [];
+  if (unsupported)
+    throw new SkillgaugeError(
+      "measurement-mismatch",
+      `${found?.file}: ${unsupported}`,
+      "Restore the file from git, or delete it.",
+    );
+  return found?.measurement;
+}
+
+export function blankMeasurement(skill: string, profile: Profile): Measurement {
+  return { schema_version: 1, skill, profile, unmeasured: {}, trigger: null, uplift: null };
+}
+
+/** Folds findings into the file as it is now, since another process may have saved the other column meanwhile. */
+export function saveFindings(
+  { out, read }: { out: string; read: MeasurementReader },
+  { skill, profile }: Pick<Measurement, "skill" | "profile">,
+  findings: Findings,
+): { measurement: Measurement; kept: Column[] } {
+  const stored = storedMeasurement(read, skill, profile);
+  const { measurement, kept } = mergeFindings(stored ?? blankMeasurement(skill, profile), findings);
+  if ((measurement.trigger || measurement.uplift) && JSON.stringify(stored) !== JSON.stringify(measurement))
+    writeMeasurement(out, measurement);
+  return { measurement, kept };
+}

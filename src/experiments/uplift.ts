@@ -1,0 +1,133 @@
+import { digestOf } from "../core/digest.ts";
+import type { RunEvidence, TaskEvidence, UpliftFigures } from "../core/measurement.ts";
+import { type Failure, failuresIn, type Outcome, succeed } from "../core/outcome.ts";
+import type { Task } from "../core/skill.ts";
+import type { ArmSkill, Scenario, TrialRecord } from "../core/trial.ts";
+import { type Experiment, JUDGE, type Repeats, type RunContext, untilSettled } from "../engine/experiment.ts";
+import type { Grader } from "../graders/grader.ts";
+import { recordOf } from "../graders/record.ts";
+import { describeCheck } from "../library/suites/checks.ts";
+import { upliftFigures } from "../score/figures.ts";
+import { instructionsDigest } from "../score/staleness.ts";
+import { OBSERVED_RUNS, taskOutcome } from "../score/votes.ts";
+import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+import { deciderOf, type GradedRun, gradeRun } from "./grading.ts";
+
+export interface Arm {
+  id: string;
+  skill: ArmSkill | null;
+  /** It holds the same skill as the first arm, so its runs are numbered after that one's to be draws of their own. */
+  redraw?: boolean;
+}
+
+export interface UpliftDesign extends Repeats {
+  tasks: Task[];
+  /** The first is compared with each of the others. */
+  arms: [Arm, Arm, ...Arm[]];
+  graders: Grader[];
+  /** A run's answers where they are on file already, given each arm's trial digest. They are graded, not asked for. */
+  recorded?(task: Task, run: number, trials: string[]): Omit<TrialRecord, "arm">[] | undefined;
+}
+
+interface Run extends GradedRun {
+  answers: Outcome<TrialRecord>[];
+  recorded: boolean;
+}
+
+export interface Comparison {
+  tasks: TaskEvidence[];
+  figures: Outcome<UpliftFigures>;
+}
+
+export interface UpliftEstimate {
+  /** The first arm against each of the others, in their order. */
+  comparisons: [Comparison, ...Comparison[]];
+  failures: { answer: Failure[]; judge: Failure[] };
+  warnings: string[];
+  /** How many answers came from `recorded`. */
+  recorded: number;
+}
+
+export type UpliftExperiment = Experiment<Task, Run, UpliftEstimate>;
+
+/** Each arm answers each task, and the graders grade the records. */
+export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
+  const { tasks, arms, graders, runs, allRuns } = design;
+  const [, ...others] = arms;
+  const decider = deciderOf(graders);
+  const skillNames = arms.flatMap(({ skill }) => skill?.name ?? []);
+  const instructions = arms.map(({ skill }) => skill && instructionsDigest(skill));
+  const evidenceOf = (seen: (Run | undefined)[], { id }: Arm): (RunEvidence | null)[] =>
+    seen.map((run) => run?.against.get(id) ?? null);
+
+  async function run(task: Task, number: number, { perform, model }: RunContext): Promise<Run> {
+    const scenario = scenarioOf(task);
+    const given = digestOf(scenario);
+    const trials = arms.map((arm, at) => {
+      const draw = arm.redraw ? runs + number : number;
+      return { arm, draw, digest: digestOf([given, instructions[at], draw]) };
+    });
+    const onFile = design.recorded?.(
+      task,
+      number,
+      trials.map(({ digest }) => digest),
+    );
+    const answers = await Promise.all(
+      trials.map(async ({ arm, draw, digest }, at): Promise<Outcome<TrialRecord>> => {
+        if (onFile?.[at]) return succeed({ arm: arm.id, trial: digest, ...onFile[at] });
+        const outcome = await perform({ kind: "answer", run: draw, ...scenario, skill: arm.skill });
+        return outcome.ok ? succeed(await recordOf(arm.id, digest, outcome.value)) : outcome;
+      }),
+    );
+    const [tested, ...rest] = answers;
+    const baselines = rest.flatMap((answer) => (answer.ok ? [answer.value] : []));
+    const graded: GradedRun =
+      tested?.ok && baselines.length > 0
+        ? await gradeRun(task, [tested.value, ...baselines], graders, {
+            judge: model(JUDGE),
+            run: number,
+            allRuns,
+            skillNames,
+          })
+        : { against: new Map(), failures: [] };
+    return { ...graded, answers, recorded: onFile !== undefined };
+  }
+
+  return {
+    items: tasks,
+    steps: [...arms.map(() => "answer" as const), ...(decider === "checks" ? [] : arms.map(() => "call" as const))],
+    next: untilSettled<Run>({ runs, allRuns: allRuns || decider === "criteria" }, OBSERVED_RUNS, (seen) =>
+      others.every((arm) => taskOutcome({ runs: evidenceOf(seen, arm) }, runs, decider) !== undefined),
+    ),
+    run,
+    estimate(results) {
+      const all = results.flatMap((result) => result.runs);
+      const answers = all.flatMap((each) => each.answers);
+      const compare = (arm: Arm): Comparison => {
+        const evidence = results.map(({ item, runs: seen }): TaskEvidence => {
+          const compared = evidenceOf(seen, arm);
+          // A task that errors leave open is called a tie, but then there are no figures and nothing is kept.
+          const outcome = taskOutcome({ runs: compared }, runs, decider) ?? "tie";
+          return {
+            prompt: item.prompt,
+            criteria: item.criteria,
+            checks: item.checks.map(describeCheck),
+            outcome,
+            runs: compared,
+          };
+        });
+        return { tasks: evidence, figures: upliftFigures(evidence, { runs, decider, sameArms: arm.redraw }) };
+      };
+      return {
+        comparisons: [compare(arms[1]), ...arms.slice(2).map(compare)],
+        failures: { answer: failuresIn(answers), judge: all.flatMap(({ failures }) => failures) },
+        warnings: answers.flatMap((answer) => (answer.ok && answer.value.warnings) || []),
+        recorded: all.filter(({ recorded }) => recorded).length * arms.length,
+      };
+    },
+  };
+}
+
+export function scenarioOf({ prompt, files, tools }: Task): Scenario {
+  return { prompt, files, tools: tools ?? [...BUILTIN_TOOLS] };
+}

@@ -1,0 +1,11 @@
+import { checks } from "./checks.ts";
+import type { Grader } from "./grader.ts";
+import { pairwise } from "./pairwise.ts";
+
+/** Every grader that ships. A column is stale if it names one that is not here at the same version. */
+export const GRADERS: Grader[] = [checks, pairwise];
+
+/** In the order in which they run. */
+export function gradersFor(hasJudge: boolean): Grader[] {
+  return hasJudge ? [checks, pairwise] : [checks];
+}
