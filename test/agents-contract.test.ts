@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { runAgent } from "../src/agents/run.ts";
+import { openAgent } from "../src/runners/agent.ts";
+import { openSandbox } from "../src/workspace/sandbox/sandbox.ts";
 import {
   measurementIn,
   NO_SANDBOX,
@@ -18,6 +21,7 @@ import { type Script, type ScriptedReply, type SeenCall, startScriptedServer } f
 const FOLDER = process.env.SKILLGAUGE_TEST_AGENTS;
 const BIN = resolve(FOLDER ?? ".", "node_modules/.bin");
 const KEY = "dummy-key-for-tests";
+const PATCH = "*** Begin Patch\n*** Add File: new.txt\n+x\n*** End Patch";
 const SLOW = { timeout: 900_000 };
 
 const call = (name: string, input: object) => ({ name, input });
@@ -205,6 +209,52 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
       /No such file|Exit code/,
     );
   });
+
+  it.skipIf(NO_SANDBOX)(
+    "records text, tool calls, results and a deletion, with no reasoning, key or temporary path",
+    async () => {
+      const server = await startScriptedServer((seen) => {
+        const old = join(workspaceOf(seen), "old.txt");
+        const replies = [
+          { reasoning: "Hmm.", text: "First I look.", toolCalls: [agent.read(join(workspaceOf(seen), "none.txt"))] },
+          { toolCalls: [agent.run(`cat ${old}; rm ${old}; echo $TMPDIR`)] },
+          ...(name === "codex" ? [{ toolCalls: [agent.run(`apply_patch <<'EOF'\n${PATCH}\nEOF`)] }] : []),
+        ];
+        return replies[said(seen, "tool").length] ?? { reasoning: "Hmm.", text: "Done." };
+      });
+      const env = { PATH: [BIN, toolFolder()].join(delimiter), HOME: project(), [agent.key]: KEY };
+      const context = { env, signal: new AbortController().signal, timeoutMs: SLOW.timeout };
+      const ready = await openAgent({ runner: name, model: agent.model, baseUrl: server.url }, context);
+      const outcome = await runAgent(ready, {
+        kind: "answer",
+        prompt: "Tidy up.",
+        files: [{ path: "old.txt", content: `The key is ${KEY}\n`, encoding: "utf8" }],
+        sandbox: name === "codex" ? undefined : await openSandbox(context),
+      });
+      const [read, run] = [agent.read(""), agent.run("")].map((tool) =>
+        name === "codex" ? "command_execution" : tool.name,
+      );
+      const patch = [
+        { role: "assistant", tool: "file_change", text: '{"changes":[{"path":"new.txt","kind":"add"}]}' },
+        { role: "tool", tool: "file_change", text: "completed" },
+      ];
+      expect(outcome).toMatchObject({
+        value: {
+          text: "Done.",
+          deleted: ["old.txt"],
+          transcript: [
+            { role: "assistant", text: "First I look." },
+            { role: "assistant", tool: read, text: expect.stringMatching(/^\{".*[" ]none\.txt.*\}$/) },
+            { role: "tool", tool: read, text: expect.stringMatching(/not exist|not found|No such file/) },
+            { role: "assistant", tool: run, text: expect.stringContaining("cat old.txt; rm old.txt") },
+            { role: "tool", tool: run, text: expect.stringContaining("The key is [key]\n$TMPDIR") },
+            ...(name === "codex" ? patch : []),
+          ],
+        },
+      });
+      expect(JSON.stringify(outcome)).not.toMatch(/skillgauge-|Hmm/);
+    },
+  );
 
   it.for([
     ["auth", { status: 401, body: { error: { type: "authentication_error", code: 401, message: "Invalid API key" } } }],

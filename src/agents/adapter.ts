@@ -43,6 +43,10 @@ export type AgentEvent =
   | { type: "turn" }
   /** The model asked for a skill. `refused` is why it did not get it. */
   | { type: "skill"; name: string; refused?: string }
+  /** A whole message of the model's, never its reasoning. It may be the answer, or a part of it. */
+  | { type: "text"; text: string }
+  | { type: "tool_call"; tool: string; input?: unknown }
+  | { type: "tool_result"; tool: string; text: string }
   /** A command ran to its end. */
   | { type: "command" }
   | { type: "warning"; message: string }
@@ -75,6 +79,8 @@ export interface Adapter {
   ownSandbox?(run: Probe): Promise<string[]>;
   /** It runs a skill's hooks and inline commands, which need these variables. */
   hookVariables?: string[];
+  /** It need not report its messages and tool calls, so their absence does not show that there were none. */
+  transcriptOptional?: true;
   /** Throws if it cannot be run like this. */
   check?(target: { model: string | null; baseUrl: string | null; env: Env }): void;
   listingLoss?(run: Probe): Promise<ListingLoss>;

@@ -84,13 +84,15 @@ export const claudeCode: Adapter = {
           return systemEvents(event, invocation);
         case "rate_limit_event":
           return limitEvents(objectOf(event.rate_limit_info));
-        case "assistant":
+        case "assistant": {
           code = ERROR_CODES[textOf(event.error)];
           for (const block of blocks) if (block.type === "tool_use") calls.set(block.id, block);
+          const content = blocks.flatMap(blockEvents);
           // One reply arrives as an event for each of its blocks.
-          if (event.error || event.parent_tool_use_id || replies.has(message.id)) return [];
+          if (event.error || event.parent_tool_use_id || replies.has(message.id)) return content;
           replies.add(message.id);
-          return [{ type: "turn" }];
+          return [{ type: "turn" }, ...content];
+        }
         case "user":
           return blocks.flatMap((block) => resultEvents(calls.get(block.tool_use_id), block));
         case "result":
@@ -122,11 +124,24 @@ function limitEvents({ status, resetsAt, isUsingOverage }: JsonObject): AgentEve
   return [{ type: "error", code: "quota", message }];
 }
 
-function resultEvents(call: JsonObject | undefined, result: JsonObject): AgentEvent[] {
-  if (call?.name === "Bash" && !result.is_error) return [{ type: "command" }];
-  if (call?.name !== "Skill") return [];
+function blockEvents({ type, text, name, input }: JsonObject): AgentEvent[] {
+  if (type === "text") return [{ type: "text", text: textOf(text) }];
+  return type === "tool_use" ? [{ type: "tool_call", tool: textOf(name), input }] : [];
+}
+
+function resultEvents(call: JsonObject | undefined, { content, is_error: failed }: JsonObject): AgentEvent[] {
+  if (!call) return [];
+  const text = Array.isArray(content)
+    ? content
+        .map(objectOf)
+        .map((block) => block.text ?? `[${block.type}]`)
+        .join("\n")
+    : textOf(content);
+  const result: AgentEvent = { type: "tool_result", tool: textOf(call.name), text };
+  if (call.name === "Bash" && !failed) return [result, { type: "command" }];
+  if (call.name !== "Skill") return [result];
   const name = textOf(objectOf(call.input).skill).trim().replace(/^\//, "");
-  return [{ type: "skill", name, refused: result.is_error ? textOf(result.content) : undefined }];
+  return [result, { type: "skill", name, refused: failed ? text : undefined }];
 }
 
 function endEvent(event: JsonObject, code: string | undefined): AgentEvent {

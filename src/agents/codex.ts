@@ -72,6 +72,7 @@ export const codex: Adapter = {
 
   reader({ skills }) {
     const running = new Set<unknown>();
+    const seen = new Set<unknown>();
     let text = "";
     return (event) => {
       const item = objectOf(event.item);
@@ -84,19 +85,30 @@ export const codex: Adapter = {
           { type: "answer", text, usage: { input: countOf(input), output: countOf(output), cached: countOf(cached) } },
         ];
       }
-      if (event.type === "item.completed" && item.type === "agent_message") text = textOf(item.text);
-      if (item.type !== "command_execution") return [];
-      // Codex marks no model turn, so commands that overlap are taken to be one.
-      const turn: AgentEvent[] = running.size === 0 ? [{ type: "turn" }] : [];
-      if (event.type !== "item.completed") {
-        running.add(item.id);
-        return turn;
+      const completed = event.type === "item.completed";
+      if (completed && item.type === "agent_message") {
+        text = textOf(item.text);
+        return [{ type: "text", text }];
       }
-      running.delete(item.id);
-      return [...turn, ...commandEvents(item, skills)];
+      if (item.type !== "command_execution" && item.type !== "file_change") return [];
+      // Its events do not name the tool, so the item's type is used.
+      const { type: tool, id, command, changes } = item;
+      const events: AgentEvent[] = seen.has(id) ? [] : [{ type: "tool_call", tool, input: { command, changes } }];
+      seen.add(id);
+      if (completed) events.push({ type: "tool_result", tool, text: resultText(item) });
+      if (tool === "file_change") return events;
+      // Codex marks no model turn, so commands that overlap are taken to be one.
+      if (running.size === 0) events.unshift({ type: "turn" });
+      if (completed) running.delete(id);
+      else running.add(id);
+      return completed ? [...events, ...commandEvents(item, skills)] : events;
     };
   },
 };
+
+function resultText({ aggregated_output: output, exit_code: code, status }: JsonObject): string {
+  return textOf(output ?? status) + (code ? `[Exit code ${code}]` : "");
+}
 
 /** Codex has no skill tool: the model reads the file, and has the skill once the body is in a command's output. */
 function commandEvents(item: JsonObject, skills: Invocation["skills"]): AgentEvent[] {

@@ -14,6 +14,9 @@ const count = z.int().nonnegative().nullable().default(null);
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn") }),
   z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_call"), tool: z.string(), input: z.unknown().optional() }),
+  z.object({ type: z.literal("tool_result"), tool: z.string(), text: z.string() }),
   z.object({ type: z.literal("warning"), message: z.string() }),
   z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
   z.object({
@@ -32,6 +35,7 @@ export const command: Adapter = {
   skillsFolder: ".agents/skills",
   keyVariables: () => [],
   signIn: "Name the variables that it needs in SKILLGAUGE_AGENT_ENV, as in SKILLGAUGE_AGENT_ENV=MY_KEY.",
+  transcriptOptional: true,
 
   invoke({ kind, prompt, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
     const request = {

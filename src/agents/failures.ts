@@ -20,6 +20,18 @@ const KINDS: [string, RegExp][] = [
 
 const FATAL = { fatal: true };
 
+/** Takes out each secret: as it is, as JSON escapes it, and the tokens in one that is itself JSON, such as auth.json. */
+export function redact(text: string, secrets: (string | undefined)[]): string {
+  return secrets
+    .flatMap((secret = "") => [
+      secret,
+      JSON.stringify(secret).slice(1, -1),
+      ...(secret.match(/(?<=")[^"\s]{20,}(?=")/g) ?? []),
+    ])
+    .filter((secret) => secret.length >= 8)
+    .reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text);
+}
+
 /** A failure that the agent reported or crashed with. What it said is quoted with the keys taken out. */
 export function agentFailure(
   { adapter, version }: Agent,
@@ -27,8 +39,7 @@ export function agentFailure(
   { message, code, otherwise }: { message: string; code?: string; otherwise: { code: string; what: string } },
 ): Failed {
   const { title, signIn } = adapter;
-  const secrets = Object.values(credentials).filter((value): value is string => (value?.length ?? 0) >= 8);
-  const redacted = secrets.reduce((text, secret) => text.replaceAll(secret, "[key]"), message);
+  const redacted = redact(message, Object.values(credentials));
   const said = excerpt(redacted.replace(/(?<=\/\/)[^/\s]*@/g, ""), 400).replace(/(?<=[^.!?])$/, ".");
   const tell = (what: string, fix = ""): string =>
     [`${title} ${what}${said ? `: ${said}` : "."}`, fix].join(" ").trim();

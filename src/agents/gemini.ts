@@ -63,11 +63,16 @@ export const gemini: Adapter = {
         case "message":
           if (event.role === "assistant") text += textOf(event.content);
           return [];
-        case "tool_use":
+        case "tool_use": {
+          const content: AgentEvent[] = [
+            { type: "text", text },
+            { type: "tool_call", tool: textOf(event.tool_name), input: event.parameters },
+          ];
           text = "";
           running.set(event.tool_id, event);
           // All of a reply's calls are announced before the first result.
-          return running.size === 1 ? [{ type: "turn" }] : [];
+          return running.size === 1 ? [{ type: "turn" }, ...content] : content;
+        }
         case "tool_result": {
           const call = running.get(event.tool_id);
           running.delete(event.tool_id);
@@ -93,9 +98,13 @@ export const gemini: Adapter = {
   },
 };
 
-function resultEvents(call: JsonObject | undefined, { status, error }: JsonObject): AgentEvent[] {
-  if (call?.tool_name === SHELL_TOOL && status === "success") return [{ type: "command" }];
-  if (call?.tool_name !== "activate_skill") return [];
+function resultEvents(call: JsonObject | undefined, { status, output, error }: JsonObject): AgentEvent[] {
+  if (!call) return [];
+  const tool = textOf(call.tool_name);
   const refused = status === "success" ? undefined : textOf(objectOf(error).message);
-  return [{ type: "skill", name: textOf(objectOf(call.parameters).name), refused }];
+  // It prints what a user would see of a result, which for its file tools may be nothing.
+  const result: AgentEvent = { type: "tool_result", tool, text: refused || textOf(output) || `[${status}]` };
+  if (tool === SHELL_TOOL && status === "success") return [result, { type: "command" }];
+  if (tool !== "activate_skill") return [result];
+  return [result, { type: "skill", name: textOf(objectOf(call.parameters).name), refused }];
 }

@@ -111,9 +111,9 @@ export const opencode: Adapter = {
           return [{ type: "turn" }];
         case "text":
           texts.push(textOf(part.text));
-          return [];
+          return [{ type: "text", text: textOf(part.text) }];
         case "tool_use":
-          return toolEvents(part.tool, objectOf(part.state));
+          return toolEvents(textOf(part.tool), objectOf(part.state));
         case "step_finish": {
           const { input, output, reasoning = 0, cache } = objectOf(part.tokens);
           const { read = 0, write = 0 } = objectOf(cache);
@@ -140,12 +140,15 @@ export const opencode: Adapter = {
   },
 };
 
-function toolEvents(tool: unknown, { status, input, error }: JsonObject): AgentEvent[] {
-  if (tool === "bash" && status === "completed") return [{ type: "command" }];
-  if (tool !== "skill") return [];
-  return [
-    { type: "skill", name: textOf(objectOf(input).name), refused: status === "completed" ? undefined : textOf(error) },
+function toolEvents(tool: string, { status, input, output, error }: JsonObject): AgentEvent[] {
+  const refused = status === "completed" ? undefined : textOf(error);
+  const events: AgentEvent[] = [
+    { type: "tool_call", tool, input },
+    { type: "tool_result", tool, text: refused ?? textOf(output) },
   ];
+  if (tool === "bash" && status === "completed") events.push({ type: "command" });
+  if (tool === "skill") events.push({ type: "skill", name: textOf(objectOf(input).name), refused });
+  return events;
 }
 
 function configuration({ kind, skillsFolder, shell, model, baseUrl }: Invocation): JsonObject {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Env } from "../core/environment.ts";
 import type { FileData } from "../core/files.ts";
@@ -8,14 +8,22 @@ import { changedFiles, placeFiles } from "../workspace/files.ts";
 import { type Ending, runProcess } from "../workspace/process.ts";
 import { quoted, restoreAccess, type Sandbox } from "../workspace/sandbox/sandbox.ts";
 import type { View } from "../workspace/sandbox/view.ts";
-import { agentEnv, type TemporaryFolders, withTemporaryFolders } from "../workspace/temporary-folders.ts";
+import {
+  agentEnv,
+  type TemporaryFolders,
+  withStablePaths,
+  withTemporaryFolders,
+} from "../workspace/temporary-folders.ts";
 import type { AgentEvent, Invocation } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
-import { agentFailure } from "./failures.ts";
+import { agentFailure, redact } from "./failures.ts";
 import { OutputReader } from "./output-reader.ts";
 import { type Installable, skillFiles } from "./skills.ts";
+import { TranscriptRecorder } from "./transcript.ts";
 
 const SHELL_USED = "shell-used";
+/** The user and password in the address of a server or a proxy. */
+const URL_LOGIN = /(?<=:\/\/)[^/\s]+(?=@)/;
 
 /** An agent that is signed in and ready for trials. */
 export interface ReadyAgent {
@@ -53,15 +61,20 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
       folders.root,
       settings.map(([path, content]) => text(relative(folders.root, join(folders.home, path)), content)),
     );
+    const processEnv = agentEnv(folders, env, spec.env);
+    const logins = [agent.baseUrl, ...Object.values(processEnv)].map((value) => URL_LOGIN.exec(value ?? "")?.[0]);
+    const secrets = [...Object.values(ready.credentials), ...logins];
+    const recorder = new TranscriptRecorder((entry) => redact(withStablePaths(entry, folders), secrets));
     let escaped = false;
     const reader = new OutputReader(agent.adapter, invocation, (event) => {
+      if (recorder.add(event)) return false;
       if (event.type === "command" && !existsSync(join(folders.root, SHELL_USED))) escaped = true;
       return escaped || request.watch?.(event) === true;
     });
     const ending = await runProcess({
       argv: [...agent.argv, ...spec.args],
       cwd: folders.workspace,
-      env: agentEnv(folders, env, spec.env),
+      env: processEnv,
       input: spec.input,
       timeoutMs,
       signal,
@@ -74,19 +87,19 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     }
     const failure = failureOf(ready, reader, stopped ? { how: "stopped" } : ending);
     if (failure) return failure;
-    restoreAccess(folders.workspace);
-    const collect = request.kind === "answer" && existsSync(folders.workspace);
-    const { files, omitted } = collect
-      ? changedFiles(folders.workspace, request.files ?? [])
-      : { files: [], omitted: [] };
     const { text: answer, usage } = reader.answer ?? CUT_SHORT;
-    if (omitted.length > 0) reader.warnings.push("An answer wrote files that were too many or too large to assess.");
-    // The folders' names differ from trial to trial, and would make two equal answers look different.
-    const stable = answer
-      .replaceAll(`${folders.workspace}/`, "")
-      .replaceAll(folders.workspace, ".")
-      .replaceAll(folders.home, "~");
-    return succeed({ text: stable, files, usage, warnings: reader.warnings });
+    const { warnings } = reader;
+    const result = { text: withStablePaths(answer, folders), files: [], usage, warnings };
+    if (request.kind !== "answer") return succeed(result);
+    // The agent may have removed the workspace itself.
+    mkdirSync(folders.workspace, { recursive: true });
+    restoreAccess(folders.workspace);
+    const { files, deleted, omitted } = changedFiles(folders.workspace, request.files ?? []);
+    const transcript = recorder.finish(answer);
+    if (omitted.length > 0) warnings.push("An answer wrote files that were too many or too large to assess.");
+    if (recorder.omitted > 0) warnings.push("An answer made too many tool calls to record them all.");
+    const known = recorder.reported || !agent.adapter.transcriptOptional;
+    return succeed({ ...result, files, deleted, ...(known && { transcript }) });
   });
 }
 
@@ -119,18 +132,16 @@ function prepare(
     ]);
   }
   return {
-    ...{
-      kind: request.kind,
-      prompt: request.prompt,
-      home,
-      workspace,
-      scratch,
-      skillsFolder,
-      view,
-      model,
-      baseUrl,
-      credentials,
-    },
+    kind: request.kind,
+    prompt: request.prompt,
+    home,
+    workspace,
+    scratch,
+    skillsFolder,
+    view,
+    model,
+    baseUrl,
+    credentials,
     skills: skills.map(({ name, description }) => ({ name, description })),
     given: request.given ?? null,
     shell: request.sandbox ? join(root, "bin/bash") : null,

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { project, writeFiles } from "../../test/support/project.ts";
@@ -23,9 +23,21 @@ test("gives what was made or changed, follows no link, and leaves nothing behind
       { path: "edited.txt", content: "new\n", encoding: "utf8" },
       { path: "out/a.bin", content: "AP8=", encoding: "base64" },
     ],
+    deleted: [],
     omitted: ["huge.txt"],
   });
   expect(existsSync(directory)).toBe(false);
+});
+
+test("lists the given files that were removed or moved, and none in a folder that it does not read", async () => {
+  const paths = ["z.txt", "moved.txt", "kept.txt", "gone/a.txt", "node_modules/kept.js"];
+  const changes = await withWorkspace(paths.map(given), async (workspace) => {
+    const at = (path: string) => join(workspace.directory(), path);
+    for (const path of ["z.txt", "gone"]) rmSync(at(path), { recursive: true });
+    renameSync(at("moved.txt"), at("new.txt"));
+    return workspace.changes();
+  });
+  expect(changes).toEqual({ files: [given("new.txt")], deleted: ["gone/a.txt", "moved.txt", "z.txt"], omitted: [] });
 });
 
 test("refuses an input file outside it", async () => {

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import type { Env } from "../core/environment.ts";
 import { writeError } from "../core/files.ts";
 import { atExit, searchPath } from "./process.ts";
@@ -49,6 +49,17 @@ function makeFolders(): TemporaryFolders {
   } catch (error) {
     throw writeError(tmpdir(), error);
   }
+}
+
+/** The folders' names differ from trial to trial, and would make two equal texts look different. */
+export function withStablePaths(text: string, { root, home, workspace, scratch, temporary }: TemporaryFolders): string {
+  return text
+    .replaceAll(`${workspace}/`, "")
+    .replaceAll(workspace, ".")
+    .replaceAll(home, "~")
+    .replaceAll(scratch, "$TMPDIR")
+    .replaceAll(temporary, "$TMPDIR")
+    .replaceAll(basename(root), "skillgauge");
 }
 
 /** An agent's whole environment. A PATH in `own` goes before the user's. */

@@ -17,7 +17,7 @@ export const INSTALL_SANDBOX =
   "needs an AppArmor profile for bwrap, and a container needs its seccomp and system-path limits lifted.";
 
 /** One trial's folders. Commands write in the first two alone. */
-interface Cell {
+interface SandboxOptions {
   workspace: string;
   /** Their HOME and TMPDIR. */
   scratch: string;
@@ -33,7 +33,7 @@ interface Cell {
 
 export interface Sandbox {
   /** Lines of sh that run bash in the sandbox, with the script's own arguments. */
-  script(cell: Cell): string;
+  script(options: SandboxOptions): string;
 }
 
 export function quoted(word: string): string {
@@ -55,15 +55,15 @@ export async function openSandbox(context: ViewContext): Promise<Sandbox> {
   if (!trial.ok && !context.signal.aborted)
     throw noSandbox(`${program} cannot make one here (${excerpt(trial.stderr, 200)})`);
   return {
-    script(cell) {
-      const filtered = process.platform === "linux" ? cell.filterFile : undefined;
+    script(options) {
+      const filtered = process.platform === "linux" ? options.filterFile : undefined;
       if (filtered) writeFileSync(filtered, noLinksFilter());
       // The environment is emptied before the sandbox starts, since its first process shows its own in /proc.
-      const env = [`PATH=${view.path}`, `HOME=${cell.scratch}`, `TMPDIR=${cell.scratch}`, "LANG=C.UTF-8"];
+      const env = [`PATH=${view.path}`, `HOME=${options.scratch}`, `TMPDIR=${options.scratch}`, "LANG=C.UTF-8"];
       const words = [
         ...["/usr/bin/env", "-i", ...env].map(quoted),
-        ...(cell.variables ?? []).map((name) => `${name}="$${name}"`),
-        ...[...confine(program, view, cell), bash].map(quoted),
+        ...(options.variables ?? []).map((name) => `${name}="$${name}"`),
+        ...[...confine(program, view, options), bash].map(quoted),
         '"$@"',
         ...(filtered ? [`${FILTER_FD}<${quoted(filtered)}`] : []),
       ];
@@ -72,9 +72,9 @@ export async function openSandbox(context: ViewContext): Promise<Sandbox> {
   };
 }
 
-function confine(program: string, view: View, cell: Cell | undefined): string[] {
-  const places = { writable: cell ? [cell.workspace, cell.scratch] : [], readable: cell?.readable ?? [] };
-  const links = cell?.filterFile === undefined;
+function confine(program: string, view: View, options: SandboxOptions | undefined): string[] {
+  const places = { writable: options ? [options.workspace, options.scratch] : [], readable: options?.readable ?? [] };
+  const links = options?.filterFile === undefined;
   return process.platform === "linux"
     ? [program, ...bubblewrapArguments(view, places, links ? undefined : FILTER_FD)]
     : [program, "-p", seatbeltProfile(view, places, { links })];

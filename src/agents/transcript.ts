@@ -1,0 +1,67 @@
+import type { TranscriptEntry } from "../core/measurement.ts";
+import { plural } from "../core/text.ts";
+import type { AgentEvent } from "./adapter.ts";
+
+const ENTRY_CHARACTERS = 20_000;
+/** Past this total, entries are cut short instead of left out, so that a long trial still shows every call. */
+const TOTAL_CHARACTERS = 300_000;
+const SHORT_CHARACTERS = 200;
+const MAX_ENTRIES = 2000;
+
+/** Builds a transcript of bounded size from an agent's events. */
+export class TranscriptRecorder {
+  /** Whether the agent printed any event that belongs in a transcript. */
+  reported = false;
+  /** The number of entries past the limit. */
+  omitted = 0;
+  readonly #entries: TranscriptEntry[] = [];
+  readonly #clean: (text: string) => string;
+  /** The text since the last tool event, which may turn out to be the answer. */
+  #pending: string[] = [];
+  #size = 0;
+
+  /** `clean` sees each text before it is cut, since half a key or path would no longer be found. */
+  constructor(clean: (text: string) => string) {
+    this.#clean = clean;
+  }
+
+  /** Whether the event belongs in a transcript. */
+  add(event: AgentEvent): boolean {
+    if (event.type === "text") this.#pending.push(event.text);
+    else if (event.type === "tool_call" || event.type === "tool_result") {
+      this.#flush("");
+      const tool = cut(this.#clean(event.tool), SHORT_CHARACTERS);
+      if (event.type === "tool_result") this.#push({ role: "tool", tool, text: event.text });
+      else this.#push({ role: "assistant", tool, text: JSON.stringify(event.input ?? {}) });
+    } else return false;
+    this.reported = true;
+    return true;
+  }
+
+  finish(answer: string): TranscriptEntry[] {
+    this.#flush(answer);
+    const mark = `[${plural(this.omitted, "more entry", "more entries")} left out]`;
+    return this.omitted > 0 ? [...this.#entries, { role: "tool", text: mark }] : this.#entries;
+  }
+
+  #flush(answer: string): void {
+    for (const text of this.#pending) if (!answer.includes(text.trim())) this.#push({ role: "assistant", text });
+    this.#pending = [];
+  }
+
+  #push(entry: TranscriptEntry): void {
+    if (this.#entries.length >= MAX_ENTRIES) {
+      this.omitted++;
+      return;
+    }
+    const text = cut(this.#clean(entry.text), this.#size < TOTAL_CHARACTERS ? ENTRY_CHARACTERS : SHORT_CHARACTERS);
+    this.#size += text.length;
+    this.#entries.push({ ...entry, text });
+  }
+}
+
+function cut(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  // A copy, because a slice keeps the whole string in memory and may end in half a surrogate pair.
+  return `${Buffer.from(text.slice(0, limit))}\n[${plural(text.length - limit, "more character")} left out]`;
+}
