@@ -1,22 +1,17 @@
-// `npm start`: measures one starter skill on the embedded model, cut down to suit a CPU, and shows the leaderboard.
-// Arguments go on to `bench`, as in `npm start -- --model ollama:qwen3`.
+// `npm start`: shows the starter library's leaderboard, then measures one of its skills live on the embedded model.
+// Arguments go on to `bench`, as in `npm start -- --against self`.
 import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
-const INCOMPLETE = 3;
-const CUT_DOWN = ["--runs", "1", "--max-tasks", "6", "--max-prompts", "6"];
-
-function skillgauge(...args) {
-  console.error(`\n$ skillgauge ${args.join(" ")}`);
-  return spawnSync(process.execPath, ["dist/cli.js", ...args], { stdio: "inherit" }).status ?? 1;
+function skillgauge(shown, ...more) {
+  console.error(`\n$ skillgauge ${shown.join(" ")}`);
+  return spawnSync(process.execPath, ["dist/cli.js", ...shown, ...more], { stdio: "inherit" }).status ?? 1;
 }
 
-const measured = skillgauge(
-  "bench",
-  "skills/coding/commit-messages",
-  ...CUT_DOWN,
-  "--fallback-to-checks",
-  ...process.argv.slice(2),
-);
-// After an incomplete run the leaderboard still shows what was measured, and why the rest was not.
-const shown = measured === 0 || measured === INCOMPLETE ? skillgauge("catalog") || skillgauge("site", "--open") : 0;
-process.exitCode = measured || shown;
+// An empty output folder has no measurement and no stored reply, so the run is live, and it replaces nothing in the clone.
+const out = mkdtempSync(join(tmpdir(), "skillgauge-demo-"));
+const bench = ["bench", "skills/writing/shift-log", "--model", "local:smollm2-360m", "--judge", "none"];
+process.exitCode = skillgauge(["catalog"]) || skillgauge([...bench, ...process.argv.slice(2)], "--out", out);
+rmSync(out, { recursive: true, force: true });
