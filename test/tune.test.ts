@@ -209,6 +209,7 @@ test.each([
   [{ "train.json": [{ query: "a", should_trigger: "maybe" }] }, /train\.json:4: .*must be true or false/],
   [{ "fruit/benchmarks/prompts.json": { should_trigger: ["a"] } }, /no trigger test to tune for/],
   [{ "fruit/SKILL.md": "---\nname: fruit\ndescription: &d Old.\nsummary: *d\n---\nHi." }, /cannot be changed without/],
+  [{ "fruit/SKILL.md": Buffer.from("---\nname: fruit\ndescription: Caf\xE9.\n---\nHi.", "latin1") }, /not valid UTF-8/],
 ])("refuses unusable input before any call", async (files, message) => {
   const { server, run } = await tuner([GOOD], files);
   const { code, stderr } = await run("--write");

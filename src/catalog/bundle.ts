@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { decode } from "../core/encoding.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { compareText, excerpt, toLf } from "../core/text.ts";
 import { contentDigest, listSkillFiles, readContent } from "../library/content.ts";
 import type { Library } from "../library/library.ts";
 import { LIMITS } from "../library/limits.ts";
-import { decode, readBytes, toFileData } from "../library/parse/decode.ts";
+import { readBytes, toFileData } from "../library/parse/decode.ts";
 
 export const SKILL_FILE = "SKILL.md";
 
@@ -53,5 +54,5 @@ export function bundleDigest(files: BundledFile[]): string {
     .filter((file) => file !== own)
     .map(({ path, bytes, executable }) => toFileData(path, bytes, executable))
     .sort((a, b) => compareText(a.path, b.path));
-  return contentDigest(own ? toLf(decode(own.bytes).text) : "", others);
+  return contentDigest(own ? toLf(decode(own.bytes)) : "", others);
 }

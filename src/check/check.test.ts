@@ -159,7 +159,6 @@ describe("--fix", () => {
       "---\nname:a\ndescription: D\nmetadata:\n\tk: v\n---\n\tB",
       "---\nname: a\ndescription: D\nmetadata:\n  k: v\n---\n\tB",
     ],
-    [Buffer.from(`${CLEAN}caf\xE9 \x80`, "latin1"), `${CLEAN}café €`],
     [Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), CLEAN],
   ])("repairs only what it names (%#)", async (before, after) => {
     const root = project(skill(before));
@@ -177,6 +176,16 @@ describe("--fix", () => {
     expect((await check(["a/skill.md", "b"], { cwd: root, fix: true })).fixed).toEqual(["a/skill.md"]);
     expect([readdirSync(join(root, "a")), readdirSync(join(root, "c"))]).toEqual([["SKILL.md"], ["skill.md"]]);
     expect(readFileSync(join(root, "b/SKILL.md"))).toEqual(gbk);
+  });
+
+  test.each([
+    ["Windows-1252", Buffer.from("---\nname:a\ndescription: Caf\xE9 \x80\n---\nB", "latin1")],
+    ["UTF-16 with half a character", Buffer.from(`\uFEFF${CLEAN}\uD83D`, "utf16le")],
+  ])("leaves a file in %s as it is", async (_, bytes) => {
+    const root = project(skill(bytes));
+    const report = await check(root, { fix: true });
+    expect([report.fixed, readFileSync(join(root, "a/SKILL.md"))]).toEqual([[], bytes]);
+    expect(report.diagnostics).toContainEqual(expect.objectContaining({ code: "encoding", fix: "Save it as UTF-8." }));
   });
 
   test("twice equals once, and no figure changes", async () => {

@@ -1,11 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, realpathSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
+import { decode, encodeLike, isLossless } from "../core/encoding.ts";
 import { isInside, rewriteFile, writeError } from "../core/files.ts";
 import { canonicalJson } from "../core/json.ts";
 import { toLf } from "../core/text.ts";
 import { LIMITS } from "../library/limits.ts";
-import { decode, readBytes } from "../library/parse/decode.ts";
+import { readBytes } from "../library/parse/decode.ts";
 import { keyLine, splitFrontmatter } from "../library/parse/frontmatter.ts";
 import type { Parsed } from "../library/parse/parsed.ts";
 import { isValidName } from "../library/parse/skill-file.ts";
@@ -41,22 +43,13 @@ export function applyFixes(root: string, diagnostics: Diagnostic[]): string[] {
 function edit(root: string, path: string, codes: Set<string>): boolean {
   const real = existsSync(path) ? realpathSync.native(path) : null;
   const bytes = real !== null && isInside(root, real) ? readBytes(real, LIMITS.jsonBytes).bytes : null;
-  if (real === null || !bytes) return false;
-  const { text, encoding, bom } = decode(bytes);
-  const recode = RECODED.some((code) => codes.has(code));
-  if (encoding !== "UTF-8" && !(recode && isCertain(bytes, text, encoding))) return false;
-  const fixed = FIXERS.reduce((current, [code, fixer]) => (codes.has(code) ? fixer(current, path) : current), text);
-  const keepsMark = bom && encoding === "UTF-8" && !codes.has("byte-order-mark");
-  const result = Buffer.from(keepsMark ? `\uFEFF${fixed}` : fixed);
+  if (real === null || !bytes || !isLossless(bytes)) return false;
+  const fixed = FIXERS.reduce((text, [code, fixer]) => (codes.has(code) ? fixer(text, path) : text), decode(bytes));
+  const recode = isUtf8(bytes) ? codes.has("byte-order-mark") : RECODED.some((code) => codes.has(code));
+  const result = recode ? Buffer.from(fixed) : encodeLike(bytes, fixed);
   if (result.equals(bytes)) return false;
   rewriteFile(real, result);
   return true;
-}
-
-/** Runs of high bytes are more likely GBK, Cyrillic or damaged UTF-8 than Windows-1252, and converting would garble them. */
-function isCertain(bytes: Buffer, text: string, encoding: string): boolean {
-  if (encoding === "Windows-1252") return !/[\x80-\xFF]{3}|[\xC2-\xDF][\x80-\xBF]/.test(bytes.toString("latin1"));
-  return bytes.length % 2 === 0 && !/\p{Cs}/u.test(text);
 }
 
 function rename(path: string): boolean {

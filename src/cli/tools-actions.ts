@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { text as readAll } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { describeDiagnostic } from "../core/diagnostic.ts";
+import { decode } from "../core/encoding.ts";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { excerpt, plural } from "../core/text.ts";
 import { libraryAround } from "../library/config.ts";
@@ -59,7 +60,7 @@ export async function list(flags: Flags): Promise<void> {
 export async function run(name: string, json: string, flags: Flags & { dir: string }): Promise<ExitCode> {
   const registry = await open(flags);
   const { manifest } = registry.get(name);
-  const input = parseInput(json === "-" ? await readAll(process.stdin) : json);
+  const input = parseInput(json === "-" ? decode(await buffer(process.stdin)) : json);
   const output = await registry.run(manifest.name, input, contextIn(flags.dir));
   if (flags.json) printJson({ schema_version: 1, ...output });
   else if (!output.success) note(`${style("red", "failed:")} ${output.error}`);
@@ -123,7 +124,7 @@ function contextIn(dir: string): SkillContext {
 
 function parseInput(json: string): unknown {
   try {
-    return JSON.parse(json.replace(/^\uFEFF/, ""));
+    return JSON.parse(json);
   } catch (error) {
     const hint = `Give one object, quoted for the shell, such as '{"path": "notes.txt"}'.`;
     throw new SkillgaugeError("invalid-input", `The input is not JSON: ${messageOf(error)}.`, hint);

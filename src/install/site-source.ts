@@ -9,11 +9,11 @@ import {
   indexEntrySchema,
 } from "../catalog/discovery.ts";
 import { sha256 } from "../core/digest.ts";
+import { decode } from "../core/encoding.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isObject, tryParseJson } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import { LIMITS } from "../library/limits.ts";
-import { decode } from "../library/parse/decode.ts";
 import { isValidName } from "../library/parse/skill-file.ts";
 import { type Download, type DownloadOptions, downloadError, downloader, publicUrl } from "./download.ts";
 import { type Listed, listedSchema, type Offer, type Source } from "./source.ts";
@@ -63,7 +63,7 @@ async function readIndex(
   const address = new URL(`${site}/${INDEX_PATH}`);
   const { status, url, bytes } = await download(address, MAX_LIST_BYTES);
   if (status !== 200 && status !== 404) throw downloadError(address, `it answered ${status}`);
-  const index = tryParseJson(decode(bytes).text);
+  const index = tryParseJson(decode(bytes));
   if (!isObject(index) || !Array.isArray(index.skills)) {
     throw new SkillgaugeError(
       "no-index",
@@ -88,7 +88,7 @@ async function readIndex(
 async function readCatalog(download: Download, address: URL): Promise<Listed[]> {
   const { status, bytes } = await download(address, MAX_LIST_BYTES);
   if (status >= 500 || status === 408 || status === 429) throw downloadError(address, `it answered ${status}`);
-  const { text } = decode(bytes);
+  const text = decode(bytes);
   // Some hosts answer every path with their front page, and other programs write a catalog.json too.
   if (!/^\s*\{/.test(text) || !text.includes('"score_version"')) return [];
   const catalog = catalogPart.safeParse(tryParseJson(text)).data;

@@ -19,7 +19,7 @@ import {
 } from "./discover/tree.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
-import { reporter } from "./lint/rules.ts";
+import { type Problem, reporter } from "./lint/rules.ts";
 import { readBytes, toFileData } from "./parse/decode.ts";
 
 interface SkillFile {
@@ -62,7 +62,14 @@ export function readContent(library: Library | null, skill: AgentSkill): SkillCo
       reporter(diagnostics, skill.id, skill.file)("skill-too-large", 1, TOO_LARGE, SHRINK);
       break;
     }
-    files.push(toFileData(path, read.bytes, read.executable));
+    const report = (problem: Problem): void =>
+      reporter(diagnostics, skill.id, childPath(skill.id, path))(
+        "encoding",
+        problem.line,
+        problem.message,
+        problem.fix,
+      );
+    files.push(toFileData(path, read.bytes, read.executable, report));
   }
   const references = files.filter(({ path, encoding }) => encoding === "utf8" && path.startsWith("references/"));
   let digest: string | undefined;

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import { decode } from "../core/encoding.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { toLf } from "../core/text.ts";
 import { run as readConfined } from "./builtins/read_file-1.0.0.js";
@@ -22,7 +23,7 @@ export function readSources(root: string, files: readonly string[]): ToolSource[
     const read = /\.[cm]?[jt]s$/.test(file)
       ? readConfined({ path: file }, { workingDirectory: root })
       : { success: false as const, error: `${file} is not a TypeScript or JavaScript file.` };
-    if (read.success) return { file, text: toLf(read.data.replace(/^\uFEFF/, "")) };
+    if (read.success) return { file, text: toLf(decode(Buffer.from(read.data))) };
     throw new SkillgaugeError(
       "tool-unreadable",
       read.error.replace("the working directory", "the library"),

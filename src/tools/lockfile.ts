@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { decode } from "../core/encoding.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { LOCK_FILE } from "./lock.ts";
 
@@ -27,8 +28,7 @@ export function readLock(path: string): Lock {
   let value: unknown;
   try {
     if (!statSync(path).isFile()) throw new Error("it is not a file");
-    const bytes = readFileSync(path);
-    text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+    text = decode(readFileSync(path));
     value = JSON.parse(text);
   } catch (error) {
     if (codeOf(error) === "ENOENT") {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { relative, sep } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
+import { decode } from "../core/encoding.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
 import { loadSkills, readSources } from "./load.ts";
@@ -18,7 +19,7 @@ export async function verifyLock({ root, out, files }: ToolsetPlace): Promise<Di
     const lock = path === undefined ? undefined : readLock(path);
     const registry = new Registry(await loadSkills(readSources(root, files), { lock }));
     if (path === undefined || lock === undefined) return [];
-    const lines = readFileSync(path, "utf8").split("\n");
+    const lines = decode(readFileSync(path)).split("\n");
     const at = (key: string): Pick<Diagnostic, "skill" | "file" | "line"> => ({
       skill: null,
       file,

@@ -173,6 +173,13 @@ describe("an existing suite", () => {
     expect(text()).not.toMatch(/[^\r]\n/);
   });
 
+  test("that is not valid UTF-8 is refused before any call", async () => {
+    const { draft } = setUp({ [SUITE]: Buffer.from('{"should_trigger": ["caf\xE9"]}', "latin1") });
+    const { model, calls } = scripted();
+    await expect(draft(model)).rejects.toMatchObject({ code: "cannot-edit", hint: expect.stringContaining("UTF-8") });
+    expect(calls).toEqual([]);
+  });
+
   test("is topped up with new items", async () => {
     const { draft, written } = setUp();
     await draft(scripted().model);

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { decodeForEditing } from "../../core/encoding.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { isInside, writeFileAtomic } from "../../core/files.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { jsonc } from "../../library/lazy.ts";
-import { decode } from "../../library/parse/decode.ts";
 import { readDocument } from "../../library/parse/document.ts";
 import { type Field, quietField } from "../../library/parse/field.ts";
 import { readOurs, shapeOf } from "../../library/suites/shapes.ts";
@@ -41,7 +41,7 @@ export function readSuiteText(skill: AgentSkill, force: boolean): SuiteText {
   const parsed = readDocument(path);
   const value = parsed.ok ? parsed.value : undefined;
   if (isObject(value) && (shapeOf(quietField(value)) ?? readOurs) === readOurs) {
-    return { text: decode(readFileSync(path)).text, value };
+    return { text: decodeForEditing(readFileSync(path), file), value };
   }
   if (force) return BLANK;
   throw new SkillgaugeError(

@@ -67,18 +67,15 @@ test("folds a long description with the file's indent and line ends", () => {
 test.each([
   ["UTF-8 with a mark", (text: string) => Buffer.from(`\uFEFF${text}`)],
   ["UTF-16LE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le")],
-  ["UTF-16BE with no mark", (text: string) => Buffer.from(text, "utf16le").swap16()],
+  ["UTF-16BE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
 ])("keeps %s", (_, encode) => {
   expect(replaceDescription(encode(file("description: Vieux 😀 é")), "Neuf 日本 😀")).toEqual(
     encode(file("description: Neuf 日本 😀")),
   );
 });
 
-test("writes only ASCII into a legacy encoding, and keeps its other bytes", () => {
-  const legacy = (keys: string) => Buffer.from(file(`author: \x93Zo\xEB\x94\n${keys}`), "latin1");
-  expect(replaceDescription(legacy("description: >\n  Caf\xE9"), "Thé 😀")).toEqual(
-    legacy('description: "Th\\u00e9 \\U0001f600"'),
-  );
+test("refuses a file with bytes that it cannot decode", () => {
+  expect(replaceDescription(Buffer.from(file("author: Zo\xEB\ndescription: Old"), "latin1"), NEW)).toBeNull();
 });
 
 test("refuses when another key would change too", () => {

@@ -1,7 +1,7 @@
+import { decode, encodeLike, isLossless } from "../../core/encoding.ts";
 import { canonicalJson, isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
 import { yaml } from "../../library/lazy.ts";
-import { decode, type Encoding } from "../../library/parse/decode.ts";
 import { looseKey } from "../../library/parse/field.ts";
 import { splitFrontmatter } from "../../library/parse/frontmatter.ts";
 import { lineFinder, type Repair } from "../../library/parse/parsed.ts";
@@ -13,12 +13,6 @@ interface Span {
   textStart: number;
   end: number;
   style: "plain" | "single" | "double" | "literal" | "folded";
-}
-
-interface Edit {
-  start: number;
-  end: number;
-  value: string;
 }
 
 const STYLES: Record<string, Span["style"]> = {
@@ -34,29 +28,21 @@ const NARROWEST_FOLD = 80;
  * if no such edit reads back with the rest unchanged, as when another key is an alias of the description.
  */
 export function replaceDescription(bytes: Buffer, description: string): Buffer | null {
-  const { text, encoding } = decode(bytes);
+  const text = decode(bytes);
   const before = read(text);
-  if (!before) return null;
+  if (!before || !isLossless(bytes)) return null;
   const spans = spansOf(text, before);
   const expected = canonicalJson([{ ...before.keys, [before.key]: description }, before.body]);
-  // The rest of the text locates an offset, whatever marks come before it.
-  const last = encoding.startsWith("UTF-16") ? bytes.length & ~1 : bytes.length;
-  const offset = (at: number): number => last - encode(text.slice(at), encoding).length;
-  // A file that is not Unicode may be in any legacy encoding, and ASCII is what they all share.
-  const needsEscapes = encoding === "Windows-1252" && /[^ -~]/.test(description);
-  const splice = (current: Buffer, { start, end, value }: Edit): Buffer =>
-    Buffer.concat([current.subarray(0, offset(start)), encode(value, encoding), current.subarray(offset(end))]);
-  for (const keepStyle of needsEscapes ? [false] : [true, false]) {
-    const edits = spans.map((span): Edit => {
+  for (const keepStyle of [true, false]) {
+    const edited = spans.reduceRight((current, span) => {
       const styled = keepStyle ? inStyle(description, span, text) : null;
-      if (styled !== null) return { start: span.textStart, end: span.end, value: styled };
-      return { start: span.start, end: span.end, value: quoted(description, needsEscapes) };
-    });
-    const edited = edits.reduceRight(splice, bytes);
-    const after = read(decode(edited).text);
+      const start = styled === null ? span.start : span.textStart;
+      return current.slice(0, start) + (styled ?? quoted(description)) + current.slice(span.end);
+    }, text);
+    const after = read(edited);
     if (!after || after.repairs.length > before.repairs.length) continue;
     if (canonicalJson([{ ...after.keys, [after.key]: String(after.keys[after.key]).trim() }, after.body]) === expected)
-      return edited;
+      return encodeLike(bytes, edited);
   }
   return null;
 }
@@ -127,18 +113,7 @@ function inStyle(description: string, { textStart: start, end, style }: Span, te
 }
 
 /** JSON's strings are YAML's double-quoted ones. */
-function quoted(description: string, asciiOnly: boolean): string {
-  const escaped = (char: string): string => {
-    const hex = (char.codePointAt(0) ?? 0).toString(16);
-    return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
-  };
-  return JSON.stringify(description).replace(asciiOnly ? /[^ -~]/gu : /[\x7F-\x9F\uFFFE\uFFFF]/gu, escaped);
-}
-
-/** Windows-1252 has one byte a character, and only ASCII is ever written in it. */
-function encode(text: string, encoding: Encoding): Buffer {
-  if (encoding === "UTF-8") return Buffer.from(text);
-  if (encoding === "Windows-1252") return Buffer.from(text, "latin1");
-  const bytes = Buffer.from(text, "utf16le");
-  return encoding === "UTF-16BE" ? bytes.swap16() : bytes;
+function quoted(description: string): string {
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(description).replace(/[\x7F-\x9F\uFFFE\uFFFF]/g, escaped);
 }

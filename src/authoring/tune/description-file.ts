@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { decodeForEditing } from "../../core/encoding.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { isInside, rewriteFile } from "../../core/files.ts";
 import { toLf } from "../../core/text.ts";
 import { inspectLibrary } from "../../library/library.ts";
 import { LIMITS } from "../../library/limits.ts";
-import { decode, readBytes } from "../../library/parse/decode.ts";
+import { readBytes } from "../../library/parse/decode.ts";
 import { replaceDescription } from "./description-edit.ts";
 import type { Version } from "./scoring.ts";
 
@@ -19,7 +20,7 @@ export function editedFile(
   const named = join(library.root, skill.file);
   const path = existsSync(named) ? realpathSync.native(named) : named;
   const before = isInside(library.root, path) ? readBytes(path, LIMITS.skillFileBytes).bytes : null;
-  if (!before || toLf(decode(before).text) !== skill.text) {
+  if (!before || toLf(decodeForEditing(before, skill.file)) !== skill.text) {
     const hint = `Run the command again, which reuses the stored replies that still apply, or ${BY_HAND.toLowerCase()}`;
     throw new SkillgaugeError("file-changed", `${skill.file} changed during the run, so it was left alone.`, hint);
   }

@@ -1,7 +1,8 @@
 import { dirname, join, relative, sep } from "node:path";
+import { decode } from "../../core/encoding.ts";
 import { listIgnored, listIgnoredMeanwhile } from "../git.ts";
 import { LIMITS } from "../limits.ts";
-import { decode, readBytes } from "../parse/decode.ts";
+import { readBytes } from "../parse/decode.ts";
 import { ignoreMatcher } from "./glob.ts";
 import { folderHolding } from "./targets.ts";
 import { lineage, parentPath, type Tree } from "./tree.ts";
@@ -69,7 +70,7 @@ function gitignoreReader(repository: string): (path: string) => boolean {
     let matcher = matchers.get(folder);
     if (!matcher) {
       const { bytes } = readBytes(join(repository, folder, ".gitignore"), LIMITS.yamlBytes);
-      const lines = (bytes ? decode(bytes).text : "").split("\n").map((line) => line.trim());
+      const lines = (bytes ? decode(bytes) : "").split("\n").map((line) => line.trim());
       matcher = ignoreMatcher(lines.filter((line) => line !== "" && !line.startsWith("#")));
       matchers.set(folder, matcher);
     }

@@ -1,18 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { decode, isLossless } from "../../core/encoding.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import type { FileData } from "../../core/files.ts";
 import { toLf } from "../../core/text.ts";
 import { megabytes } from "../limits.ts";
-
-export type Encoding = "UTF-8" | "UTF-16LE" | "UTF-16BE" | "Windows-1252";
-
-interface Decoded {
-  /** Without a byte-order mark, and with the file's own line ends. */
-  text: string;
-  encoding: Encoding;
-  bom: boolean;
-}
+import type { Problem } from "../lint/rules.ts";
+import { lineAt } from "./parsed.ts";
 
 type Bytes = { bytes: Buffer; executable: boolean } | { bytes: null; cause: string; tooLarge: boolean };
 
@@ -44,42 +38,36 @@ export function causeOf(error: unknown): string {
   return code === "EACCES" ? "permission is denied" : (code ?? messageOf(error));
 }
 
-// Bytes 0x80 to 0x9F. Some releases of Node decode windows-1252 as Latin-1, which has controls there.
-const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
-
-export function decode(bytes: Buffer): Decoded {
-  const encoding = encodingOf(bytes);
-  let text: string;
-  if (encoding === "UTF-8") text = bytes.toString("utf8");
-  else if (encoding === "Windows-1252") {
-    text = bytes.toString("latin1").replace(/[\x80-\x9F]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
-  } else {
-    const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
-    text = (encoding === "UTF-16BE" ? units.swap16() : units).toString("utf16le");
-  }
-  const bom = text.charCodeAt(0) === 0xfeff;
-  return { text: bom ? text.replace(/^\uFEFF+/, "") : text, encoding, bom };
+/** What to say of a text file that agents, which read UTF-8, would misread. */
+export function encodingProblem(bytes: Buffer): Problem | null {
+  if (isUtf8(bytes)) return null;
+  if (!isLossless(bytes)) return invalidBytes(decode(bytes));
+  return { line: 1, message: "The file is UTF-16, and agents read UTF-8.", fix: "Save it as UTF-8." };
 }
 
-function encodingOf(bytes: Buffer): Encoding {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "UTF-16LE";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "UTF-16BE";
-  // With no mark, UTF-16 shows as a zero beside the ASCII character that the file starts with.
-  if (bytes[0] && bytes[1] === 0 && bytes.length % 2 === 0) return "UTF-16LE";
-  if (bytes[0] === 0 && bytes[1] && bytes.length % 2 === 0) return "UTF-16BE";
-  return isUtf8(bytes) ? "UTF-8" : "Windows-1252";
+function invalidBytes(text: string): Problem {
+  const message = "The file is not valid UTF-8, so some of its characters were read as \uFFFD.";
+  return { line: lineAt(text, text.indexOf("\uFFFD")), message, fix: "Save it as UTF-8." };
 }
 
 const TEXT_NAME =
   /\.(md|mdx|markdown|txt|rst|csv|tsv|jsonc?|jsonl|ya?ml|toml|ini|xml|html?|css|sql|py|[cm]?[jt]sx?|sh|ps1|bat|cmd|cs)$/i;
 
-/** Text is normalised, so that neither its encoding nor its line ends change a digest or a figure. */
-export function toFileData(path: string, bytes: Buffer, executable: boolean): FileData {
+/** Text is normalised, so that neither a byte-order mark nor its line ends change a digest or a figure. */
+export function toFileData(
+  path: string,
+  bytes: Buffer,
+  executable: boolean,
+  onLoss?: (problem: Problem) => void,
+): FileData {
   const mode = executable ? { executable } : {};
   // A PDF may be all ASCII, but it holds byte offsets that new line ends would break.
   if (TEXT_NAME.test(path) || (isUtf8(bytes) && !bytes.includes(0) && !/\.pdf$/i.test(path))) {
-    const { text } = decode(bytes);
-    if (!text.includes("\0")) return { path, content: toLf(text), encoding: "utf8", ...mode };
+    const text = decode(bytes);
+    if (!text.includes("\0")) {
+      if (text.includes("\uFFFD") && !isLossless(bytes)) onLoss?.(invalidBytes(text));
+      return { path, content: toLf(text), encoding: "utf8", ...mode };
+    }
   }
   return { path, content: bytes.toString("base64"), encoding: "base64", ...mode };
 }

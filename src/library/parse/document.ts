@@ -1,12 +1,13 @@
+import { decode } from "../../core/encoding.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { toLf } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
-import { decode, readBytes } from "./decode.ts";
+import { encodingProblem, readBytes } from "./decode.ts";
 import { parseJson } from "./json.ts";
 import { type Parsed, type ParsedDocument, refuse } from "./parsed.ts";
 import { parseYaml } from "./yaml.ts";
 
-/** A user's YAML (by its extension), JSON or JSON Lines file, in any common encoding. It never throws. */
+/** A user's YAML (by its extension), JSON or JSON Lines file. It never throws. */
 export function readDocument(path: string, name = path): Parsed {
   const isYaml = /\.ya?ml$/i.test(name);
   const read = readBytes(path, isYaml ? LIMITS.yamlBytes : LIMITS.jsonBytes);
@@ -14,7 +15,7 @@ export function readDocument(path: string, name = path): Parsed {
     const fix = read.tooLarge ? "Split it into smaller files." : "Check the path and its permissions.";
     return refuse(1, `The file cannot be read: ${read.cause}.`, fix);
   }
-  const { text, encoding } = decode(read.bytes);
+  const text = decode(read.bytes);
   if (text.includes("\0")) return refuse(1, "The file is not text.", "Save it as UTF-8.");
   // Text pasted from a chat keeps its code fence. Blanking it keeps the line numbers.
   const source = toLf(text);
@@ -32,13 +33,8 @@ export function readDocument(path: string, name = path): Parsed {
       fix: "Remove the fence.",
     });
   }
-  if (parsed.ok && encoding !== "UTF-8") {
-    parsed.repairs.push({
-      line: 1,
-      message: `The file is not UTF-8; it was read as ${encoding}.`,
-      fix: "Save it as UTF-8.",
-    });
-  }
+  const problem = encodingProblem(read.bytes);
+  if (parsed.ok && problem) parsed.repairs.push(problem);
   return parsed;
 }
 

@@ -148,14 +148,32 @@ const SUITE = JSON.stringify(
   1,
 );
 
-test("no encoding or line ending changes a figure", async () => {
+test("bytes that are not UTF-8 still load, and the line of the first is named", async () => {
+  const legacy = (text: string) => Buffer.from(text, "latin1");
+  const root = project({
+    "a/SKILL.md": legacy("---\nname: a\ndescription: Caf\xE9\n---\nBody"),
+    "a/benchmarks/prompts.json": legacy(SUITE),
+    "a/benchmarks/in.csv": legacy("name\nZo\xEB"),
+    "a/references/r.md": legacy("\n\x80"),
+    "b/SKILL.md": Buffer.from(skillFile("b"), "utf16le"),
+  });
+  const library = await loadLibrary(root);
+  const { skills, unloadable } = library;
+  const fix = "Save it as UTF-8.";
+  expect(skills).toMatchObject([{ description: "Caf\uFFFD", suite: { prompts: [{ prompt: "caf\uFFFD" }] } }]);
+  expect(skills[0]!.diagnostics).toContainEqual(expect.objectContaining({ code: "encoding", line: 3, fix }));
+  expect(skills[0]!.diagnostics).toContainEqual(expect.objectContaining({ code: "suite-syntax", line: 3, fix }));
+  expect(skills[0]!.diagnostics.map(({ message }) => message).join()).toContain("a/benchmarks/in.csv:2");
+  expect(readContent(library, skills[0]!).diagnostics).toMatchObject([{ file: "a/references/r.md", line: 2, fix }]);
+  expect(unloadable).toMatchObject([{ diagnostics: [{ fix }] }]);
+});
+
+test("no byte-order mark or line ending changes a figure", async () => {
   const encoders = [
     (text) => Buffer.from(text),
     (text) => Buffer.from(`\uFEFF${text}`),
     (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
     (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
-    (text) => Buffer.from(text, "utf16le"),
-    (text) => Buffer.from(text.replaceAll("€", "\x80").replaceAll("—", "\x97"), "latin1"),
   ];
   const prose = fc
     .array(fc.constantFrom("word ", "é ", "5 € ", " — ", "\n", "\n\n", "---\n"))

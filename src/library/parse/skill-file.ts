@@ -1,12 +1,14 @@
 import { basename } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { decode } from "../../core/encoding.ts";
 import { isObject } from "../../core/json.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { codePoints, estimateTokens, excerpt, plural, toLf } from "../../core/text.ts";
 import { childPath, type Folder } from "../discover/tree.ts";
 import { LIMITS } from "../limits.ts";
 import { type Report, reporter } from "../lint/rules.ts";
-import { decode, readBytes } from "./decode.ts";
+import { encodingProblem, readBytes } from "./decode.ts";
 import { Field } from "./field.ts";
 import { type Frontmatter, splitFrontmatter } from "./frontmatter.ts";
 
@@ -73,28 +75,24 @@ function readText(path: string | null, report: Report): string | null {
     report("skill-unreadable", 1, `The skill file cannot be read: ${read.cause}.`, fix);
     return null;
   }
-  const { text, encoding, bom } = decode(read.bytes);
-  if (encoding !== "UTF-8") {
-    const effect =
-      encoding === "Windows-1252" ? "garble it or, like Codex, drop it" : "find no frontmatter, and drop it";
-    report(
-      "encoding",
-      1,
-      `The file was read as ${encoding}. Agents read UTF-8, so they ${effect}.`,
-      "Save it as UTF-8.",
-    );
-  } else if (bom) {
+  const problem = encodingProblem(read.bytes);
+  if (problem) {
+    report("encoding", problem.line, `${problem.message} An agent may garble the skill, or drop it.`, problem.fix);
+  } else if (getBOMEncoding(read.bytes)) {
     const message = "The file starts with a byte-order mark. Agents that expect --- as the first bytes drop the skill.";
     report("byte-order-mark", 1, message, "Save it as UTF-8 without a BOM.");
   }
-  return toLf(text);
+  return toLf(decode(read.bytes));
 }
 
 function readFrontmatter(text: string, report: Report): Frontmatter | null {
   const frontmatter = splitFrontmatter(text);
   if (!frontmatter) {
     const message = text.trim() === "" ? "The file is empty." : "The file does not start with frontmatter.";
-    report("frontmatter-missing", 1, message, "Start it with a name and a description between two lines of ---.");
+    const fix = text.includes("\0")
+      ? "Save it as UTF-8."
+      : "Start it with a name and a description between two lines of ---.";
+    report("frontmatter-missing", 1, message, fix);
     return null;
   }
   const { parsed, exact, open, close } = frontmatter;

@@ -5,6 +5,7 @@ import { compareText, plural, toLf } from "../../core/text.ts";
 import type { Ignored } from "../discover/ignored.ts";
 import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "../discover/tree.ts";
 import { LIMITS, megabytes } from "../limits.ts";
+import type { Problem } from "../lint/rules.ts";
 import { readBytes, toFileData } from "../parse/decode.ts";
 import type { Field } from "../parse/field.ts";
 
@@ -98,7 +99,9 @@ export class Inputs {
       return [];
     }
     this.used.add(path);
-    return [toFileData(place, read.bytes, read.executable)];
+    const report = ({ line, message, fix }: Problem): void =>
+      field.report("suite-syntax", `${path}:${line}: ${message}`, fix);
+    return [toFileData(place, read.bytes, read.executable, report)];
   }
 
   /** A file in the skill's folder is the skill's if it is where skills keep theirs, or if the body names it. */

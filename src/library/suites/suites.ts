@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { decode } from "../../core/encoding.ts";
 import { isObject } from "../../core/json.ts";
 import type { AgentSkill, Suite } from "../../core/skill.ts";
 import { toLf } from "../../core/text.ts";
@@ -9,7 +10,7 @@ import type { Ignored } from "../discover/ignored.ts";
 import { childPath, isWithin, lineage, nameOf, parentPath, type Tree } from "../discover/tree.ts";
 import { LIMITS } from "../limits.ts";
 import { reporter } from "../lint/rules.ts";
-import { decode, readBytes } from "../parse/decode.ts";
+import { readBytes } from "../parse/decode.ts";
 import { readDocument } from "../parse/document.ts";
 import { type Field, openDocument, quietField } from "../parse/field.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
@@ -61,7 +62,7 @@ function parse(path: string | null, name: string): Parsed {
   if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);
   const read = readBytes(path, LIMITS.yamlBytes);
   if (!read.bytes) return refuse(1, `The file cannot be read: ${read.cause}.`, "Make it a smaller, readable file.");
-  const text = toLf(decode(read.bytes).text);
+  const text = toLf(decode(read.bytes));
   const frontmatter = splitFrontmatter(text);
   if (!frontmatter) return { ok: true, value: { body: text.trim() }, repairs: [], lineOf: () => 1 };
   const { parsed, body } = frontmatter;

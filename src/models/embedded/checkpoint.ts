@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
+import { decode } from "../../core/encoding.ts";
 import { tryParseJson } from "../../core/json.ts";
 
 const count = z.int().positive();
@@ -77,7 +78,7 @@ export function checkpointFiles(folder: string): string[] {
 
 export async function readCheckpoint(folder: string): Promise<Checkpoint> {
   const read = <T>(name: string, schema: z.ZodType<T>): T =>
-    parse(name, schema, tryParseJson(readFileSync(join(folder, name), "utf8").replace(/^\uFEFF/, "")));
+    parse(name, schema, tryParseJson(decode(readFileSync(join(folder, name)))));
   const shards = checkpointFiles(folder).filter((path) => path.endsWith(".safetensors"));
   const config = read("config.json", Config);
   const tokenizerConfig = read("tokenizer_config.json", TokenizerConfig);
