@@ -11,6 +11,5 @@ function lazy<Module>(name: string): () => Module {
   };
 }
 
-export const yaml = lazy<typeof import("yaml")>("yaml");
 export const jsonc = lazy<typeof import("jsonc-parser")>("jsonc-parser");
 export const re2 = lazy<typeof import("re2js")>("re2js");

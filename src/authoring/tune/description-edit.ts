@@ -1,7 +1,7 @@
+import { isMap, isNode, isScalar, parseDocument } from "yaml";
 import { decode, encodeLike, isLossless } from "../../core/encoding.ts";
 import { canonicalJson, isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
-import { yaml } from "../../library/lazy.ts";
 import { looseKey } from "../../library/parse/field.ts";
 import { splitFrontmatter } from "../../library/parse/frontmatter.ts";
 import { lineFinder, type Repair } from "../../library/parse/parsed.ts";
@@ -67,7 +67,6 @@ function read(text: string): Reading | null {
 
 /** The loader's repairs keep line numbers, so the mended YAML tells where a value lies in the file as written. */
 function spansOf(text: string, { key, repairs, open, close }: Reading): Span[] {
-  const { isMap, isNode, isScalar, parseDocument } = yaml();
   const lines = toLf(text).split("\n");
   const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
   const mended = lines.slice(0, close - 1).fill("", 0, open);

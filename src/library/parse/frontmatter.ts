@@ -1,7 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
 import { lineAt, type Parsed, refuse } from "./parsed.ts";
-import { parseSimpleYaml } from "./simple-yaml.ts";
 import { parseYaml } from "./yaml.ts";
 
 export interface Frontmatter {
@@ -45,8 +44,6 @@ function parse(source: string, open: number): Parsed {
     const limit = plural(LIMITS.frontmatterCharacters, "character");
     return refuse(open, `The frontmatter is over the limit of ${limit}.`, "Move the text into the body.");
   }
-  const value = parseSimpleYaml(source);
-  if (value) return { ok: true, value, repairs: [], lineOf: ([key]) => keyLine(`\n${source}`, String(key)) + open - 1 };
   return parseYaml("\n".repeat(open) + source);
 }
 

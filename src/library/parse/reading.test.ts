@@ -1,13 +1,11 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
 import { project, skillFile, writeFiles } from "../../../test/support/project.ts";
 import { readContent } from "../content.ts";
 import { loadLibrary } from "../library.ts";
 import { readTiers } from "../tiers-file.ts";
 import { readDocument } from "./document.ts";
-import { parseSimpleYaml } from "./simple-yaml.ts";
 
 const SEED = 4;
 
@@ -60,42 +58,6 @@ describe("frontmatter", () => {
   test("the listing takes when_to_use, and a numeric name keeps its zeros", async () => {
     const { skill } = await read("name: 007\ndescription: Spies.\nwhen_to_use: On a mission.");
     expect(skill).toMatchObject({ name: "007", listing: "Spies. On a mission.", contextTokens: 1, body: "Body" });
-  });
-
-  test("the fast path agrees with the yaml package wherever it answers", () => {
-    const word = fc.constantFrom(
-      ..."a|b c|Use when|true|True|null|no|1|1.0|007|1.2.3|0x1F|é|献|😀|\u00A0|\u3000|\u2028|\t| |  |:|: | #|#|-|- |'|''|\"|\\|\\n|[|]|,|{|&|*|!|>|~|.|e3|<<".split(
-        "|",
-      ),
-    );
-    const text = fc.array(word, { maxLength: 3 }).map((words) => words.join(""));
-    const scalar = fc.oneof(
-      text,
-      text.map((value) => `w${value}`),
-      text.map((value) => `"${value}"`),
-      text.map((value) => `'${value}'`),
-      text.map((value) => `[a, ${value}]`),
-    );
-    const inner = fc.tuple(
-      fc.constantFrom("  ", "  ", "  ", "   ", " ", "  - ", "  k: ", "  j: ", "\n  ", "    k: "),
-      scalar,
-    );
-    const block = fc
-      .tuple(fc.constantFrom("", "", ">", ">-", "|", "|-", "|+", "w"), fc.array(inner, { minLength: 1, maxLength: 3 }))
-      .map(([header, lines]) => [header, ...lines.map((line) => line.join(""))].join("\n"));
-    const entry = fc.tuple(fc.constantFrom("name", "x-y", "z", "true", "constructor"), fc.oneof(scalar, block));
-    let answered = 0;
-    fc.assert(
-      fc.property(fc.array(entry, { minLength: 1, maxLength: 2 }), (entries) => {
-        const source = entries.map(([key, value]) => `${key}: ${value}\n`).join("");
-        const value = parseSimpleYaml(source);
-        if (value === undefined) return;
-        answered++;
-        expect(value).toEqual(parse(source));
-      }),
-      { seed: SEED, numRuns: 20_000 },
-    );
-    expect(answered).toBeGreaterThan(1500);
   });
 });
 

@@ -1,7 +1,6 @@
-import type { CST, Document } from "yaml";
+import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { yaml } from "../lazy.ts";
 import { LIMITS } from "../limits.ts";
 import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
 import { repairYaml } from "./yaml-repair.ts";
@@ -22,7 +21,6 @@ export function parseYaml(text: string): Parsed {
 
 /** The documents of a text, or a refusal as soon as it passes a limit. */
 function compose(text: string): Document[] | Parsed {
-  const { Composer, Lexer, Parser } = yaml();
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   let count = 0;
@@ -48,7 +46,7 @@ function parseStrictly(text: string): Parsed {
   try {
     const documents = compose(text);
     if (!Array.isArray(documents)) return documents;
-    const [document = new (yaml().Document)(), ...others] = documents;
+    const [document = new Document(), ...others] = documents;
     const [error] = document.errors;
     if (error)
       return refuse(
@@ -73,7 +71,6 @@ function tooManyAliases(): Parsed {
 }
 
 function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
-  const { isScalar, visit } = yaml();
   const repeats: { key: string; line: number; same: boolean }[] = [];
   let aliases = 0;
   visit(document, {
@@ -104,7 +101,6 @@ function toParsed(document: Document, lineOf: (offset: number) => number): Parse
 }
 
 function offsetOf(document: Document, path: KeyPath): number {
-  const { isMap, isNode, isScalar, isSeq } = yaml();
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
