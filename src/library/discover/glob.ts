@@ -38,7 +38,10 @@ export function globMatcher(glob: string): (path: string) => boolean {
   }
 }
 
-/** As in .gitignore: a pattern with no inner slash matches at any depth, and `!` brings a path back. */
+/**
+ * As in .gitignore: a pattern with no inner slash matches at any depth, and `!` brings a path back. The `ignore` and
+ * `picomatch` packages backtrack, so a short pattern can hang them, and `ignore` has no `{a,b}`.
+ */
 export function ignoreMatcher(patterns: string[]): (path: string) => boolean {
   const rules = patterns.map((pattern) => {
     const glob = pattern.replace(/^!/, "").replace(/\/$/, "");
