@@ -26,7 +26,10 @@ type Send = (url: URL, init: { method?: "HEAD"; redirect?: "manual"; range?: num
 /** An answer that asking again would not change. */
 class Refusal extends Error {}
 
-/** Puts verified copies of a repository's files in `folder`, going on from whatever an earlier try left there. */
+/**
+ * Puts verified copies of a repository's files in `folder`, going on from whatever an earlier try left there.
+ * node-llama-cpp's own downloader ignores the proxy variables and checks no checksum.
+ */
 export async function downloadFiles(
   model: ListedModel,
   files: string[],
