@@ -1,3 +1,5 @@
+// node-llama-cpp's JSON grammar takes about 1.7 times the processor time, since it samples keys and indentation too.
+// It also writes every optional property, ignores ranges, and leaves JSON unclosed at the output limit.
 import type { Draft } from "./draft.ts";
 import { ContextExceeded } from "./engine.ts";
 import type { Property, Shape } from "./schema.ts";
