@@ -8,7 +8,6 @@ import { INTERRUPTED, succeed } from "../core/outcome.ts";
 import { shareSignal } from "../core/signal.ts";
 import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
-import { createPatience } from "./patience.ts";
 
 export interface TransportOptions {
   env: Env;
@@ -18,6 +17,8 @@ export interface TransportOptions {
 
 // undici's own limits of 300 s are off: a slow or queued local model exceeds them.
 const LIMITS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 64 * 2 ** 20 };
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Requests go to the endpoint's origin alone, and no redirect is followed, so a key cannot travel elsewhere. */
 export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: TransportOptions): Promise<Post> {
@@ -27,19 +28,13 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
   const secrets = secretsOf(endpoint, login);
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
   const realSecrets = secrets.filter((secret) => secret.length >= (/^[a-z]+$/i.test(secret) ? 16 : 8));
-  const patience = createPatience(timeoutMs);
   shareSignal(signal);
 
   return async (url, headers, body) => {
     if (signal.aborted) return INTERRUPTED;
     const controller = new AbortController();
     const abort = (): void => controller.abort();
-    let waitedMs: number | undefined;
-    let answered = false;
-    const wait = patience(body, (ms) => {
-      waitedMs = ms;
-      abort();
-    });
+    const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
     signal.addEventListener("abort", abort);
     try {
       const response = await request.call(dispatcher, {
@@ -54,13 +49,12 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
       const failure = httpFailure(endpoint, { status: response.statusCode, headers: response.headers, text }, (said) =>
         redact(said, secrets),
       );
-      answered = !failure;
       return failure ?? succeed(redact(text, realSecrets));
     } catch (error) {
       if (signal.aborted) return INTERRUPTED;
-      return waitedMs === undefined ? networkFailure(endpoint, error) : timeoutFailure(endpoint, waitedMs);
+      return controller.signal.aborted ? timeoutFailure(endpoint, timeoutMs) : networkFailure(endpoint, error);
     } finally {
-      wait.end(answered);
+      clearTimeout(timer);
       signal.removeEventListener("abort", abort);
     }
   };
