@@ -1,7 +1,8 @@
 import { unescape as decode } from "node:querystring";
-import { isLoopback } from "../catalog/address.ts";
-import { type Env, proxiesIn } from "../core/environment.ts";
+import { isLoopback } from "../core/address.ts";
+import type { Env } from "../core/environment.ts";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
+import { proxyAgent } from "../core/proxy.ts";
 import { megabytes } from "../library/limits.ts";
 
 export interface DownloadOptions {
@@ -81,10 +82,9 @@ async function readBody(body: AsyncIterable<Uint8Array>, limit: number, onData: 
 
 /** Node's own `fetch` ignores the proxy variables. */
 async function fetchFor(url: URL, env: Env): Promise<typeof fetch> {
-  const proxies = proxiesIn(env);
-  if (isLoopback(url.hostname) || !(proxies.httpProxy || proxies.httpsProxy)) return fetch;
+  const dispatcher = isLoopback(url.hostname) ? null : await proxyAgent(env);
+  if (!dispatcher) return fetch;
   const { default: undici } = await import("undici");
-  const dispatcher = new undici.EnvHttpProxyAgent(proxies);
   const proxied = (address: string, request: object): unknown => undici.fetch(address, { ...request, dispatcher });
   return proxied as typeof fetch;
 }

@@ -3,6 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { type BundledFile, pathFault, SKILL_FILE } from "../catalog/bundle.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { excerpt, plural } from "../core/text.ts";
+import { type ArchiveMember, zipMembers } from "../core/zip.ts";
 import { lineage } from "../library/discover/tree.ts";
 import { LIMITS, megabytes } from "../library/limits.ts";
 
@@ -11,14 +12,6 @@ export const MAX_ARCHIVE_BYTES = LIMITS.skillBytes + LIMITS.skillFiles * 2048;
 
 /** The hint when the fault is in what a site serves. */
 export const TELL = "Nothing was installed. Tell the site's maintainers.";
-
-interface Member {
-  name: string;
-  kind: "file" | "folder" | "other";
-  size: number;
-  mode: number;
-  read(): Promise<Buffer>;
-}
 
 const TOO_LARGE = `it is over the limit of ${plural(LIMITS.skillFiles, "file")}, ${megabytes(LIMITS.fileBytes)} a file or ${megabytes(LIMITS.skillBytes)} in all`;
 
@@ -55,11 +48,11 @@ export async function unpack(archive: Buffer, label: string): Promise<BundledFil
   return [...files.values()];
 }
 
-function membersOf(archive: Buffer): AsyncIterable<Member> {
+function membersOf(archive: Buffer): AsyncIterable<ArchiveMember> {
   return archive.subarray(0, 2).toString("latin1") === "PK" ? zipMembers(archive) : tarMembers(archive);
 }
 
-async function* tarMembers(archive: Buffer): AsyncIterable<Member> {
+async function* tarMembers(archive: Buffer): AsyncIterable<ArchiveMember> {
   const { createTarDecoder } = await import("modern-tar");
   const tar = gunzipSync(archive, { maxOutputLength: MAX_ARCHIVE_BYTES });
   const source = new ReadableStream<Uint8Array>({
@@ -72,27 +65,5 @@ async function* tarMembers(archive: Buffer): AsyncIterable<Member> {
     const kind = header.type === "file" ? "file" : header.type === "directory" ? "folder" : "other";
     yield { name: header.name, kind, size: header.size, mode: header.mode ?? 0, read: () => buffer(body) };
     if (kind !== "file") await body.cancel();
-  }
-}
-
-const FILE_TYPE = { mask: 0o170000, regular: 0o100000 };
-
-async function* zipMembers(archive: Buffer): AsyncIterable<Member> {
-  const { default: yauzl } = await import("yauzl");
-  // Names stay bytes: many tools write UTF-8 without saying so, and the checks on paths are made above.
-  const zip = await yauzl.fromBufferPromise(archive, { decodeStrings: false });
-  for await (const entry of zip.eachEntry()) {
-    // PowerShell's Compress-Archive writes backslashes.
-    const name = entry.fileNameRaw.toString("utf8").replaceAll("\\", "/");
-    const mode = entry.externalFileAttributes >>> 16;
-    const isFile = [0, FILE_TYPE.regular].includes(mode & FILE_TYPE.mask);
-    yield {
-      name,
-      kind: name.endsWith("/") ? "folder" : isFile ? "file" : "other",
-      size: entry.uncompressedSize,
-      mode,
-      // The stream fails if it holds more than the declared size.
-      read: async () => buffer(await zip.openReadStreamPromise(entry)),
-    };
   }
 }

@@ -30,6 +30,9 @@ describe("resolving", () => {
     ["lmstudio:org/m", undefined, {}, "http://127.0.0.1:1234/v1", false],
     ["ollama:m", undefined, { OLLAMA_HOST: "0.0.0.0" }, "http://127.0.0.1:11434", false],
     ["ollama:m", undefined, { OLLAMA_HOST: "box.invalid:99" }, "http://box.invalid:99", true],
+    ["compat:m", "http://[::]:1/v1", {}, "http://[::]:1/v1", false],
+    ["compat:m", "http://[::ffff:127.0.0.1]:1/v1", {}, "http://[::ffff:7f00:1]:1/v1", false],
+    ["compat:m", "http://gateway.localhost/v1", {}, "http://gateway.localhost/v1", true],
     ["ollama:m", "http://localhost:1/api/", {}, "http://localhost:1", false],
     [
       "anthropic:m",

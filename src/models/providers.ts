@@ -1,3 +1,4 @@
+import { isLoopback } from "../core/address.ts";
 import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
@@ -56,7 +57,6 @@ const PROVIDERS: Record<string, Provider> = {
 
 const ROUTE = /\/(?:chat\/completions|responses|messages|api\/chat)$/;
 const VERSION = /\/v\d+[a-z\d]*(?:\/|$)/;
-const LOOPBACK = /^(?:localhost\.?|127(?:\.\d+){3}|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
 
 /** Reads `PREFIX:NAME`. It loads no SDK, needs no key and makes no request. */
 export function resolveServerModel(spec: string, { baseUrl, env }: { baseUrl?: string; env: Env }): ServerModel {
@@ -76,7 +76,7 @@ export function resolveServerModel(spec: string, { baseUrl, env }: { baseUrl?: s
     path += provider.version;
   const api = provider.api === "ollama" && path.endsWith("/v1") ? "chat" : provider.api;
   if (api === "ollama") path = path.replace(/\/api$/, "");
-  const identity = { id: spec, server: url.origin + path, paid: !LOOPBACK.test(url.hostname) };
+  const identity = { id: spec, server: url.origin + path, paid: !isLocalServer(url) };
   return {
     ...identity,
     async open(options) {
@@ -85,6 +85,11 @@ export function resolveServerModel(spec: string, { baseUrl, env }: { baseUrl?: s
       return openServerModel(endpoint, { ...options, env });
     },
   };
+}
+
+/** Servers print `[::]` as their address. Unlike a browser, Node may look a subdomain of localhost up in DNS. */
+function isLocalServer({ hostname }: URL): boolean {
+  return hostname === "[::]" || (isLoopback(hostname) && !hostname.includes(".localhost"));
 }
 
 function addressOf(spec: string, provider: Provider, baseUrl: string | undefined, env: Env): URL {

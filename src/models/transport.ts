@@ -1,10 +1,9 @@
 import { unescape as decode } from "node:querystring";
-import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
-import { type Env, proxiesIn } from "../core/environment.ts";
-import { SkillgaugeError } from "../core/errors.ts";
+import type { Env } from "../core/environment.ts";
 import { INTERRUPTED, succeed } from "../core/outcome.ts";
+import { proxyAgent } from "../core/proxy.ts";
 import { shareSignal } from "../core/signal.ts";
 import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
@@ -23,7 +22,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Requests go to the endpoint's origin alone, and no redirect is followed, so a key cannot travel elsewhere. */
 export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: TransportOptions): Promise<Post> {
   const { origin, search, username, password } = endpoint.url;
-  const dispatcher = await dispatcherFor(endpoint, env);
+  const dispatcher = (endpoint.paid && (await proxyAgent(env, LIMITS))) || new Agent(LIMITS);
   const login = username || password ? Buffer.from(decode(`${username}:${password}`)).toString("base64") : null;
   const secrets = secretsOf(endpoint, login);
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
@@ -58,21 +57,6 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
       signal.removeEventListener("abort", abort);
     }
   };
-}
-
-async function dispatcherFor({ paid: remote }: Endpoint, env: Env): Promise<Dispatcher> {
-  const proxies = proxiesIn(env);
-  if (!remote || !(proxies.httpProxy || proxies.httpsProxy)) return new Agent(LIMITS);
-  const { EnvHttpProxyAgent } = (await import("undici")).default;
-  try {
-    return new EnvHttpProxyAgent({ ...LIMITS, ...proxies });
-  } catch {
-    throw new SkillgaugeError(
-      "bad-proxy",
-      "HTTPS_PROXY or HTTP_PROXY is not the address of a proxy.",
-      "Set it to an address such as http://proxy.example:3128, or unset it.",
-    );
-  }
 }
 
 /** Each secret in the forms in which a server might echo it, longest first. */

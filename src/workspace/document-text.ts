@@ -1,5 +1,7 @@
+import { decode } from "../core/encoding.ts";
 import type { FileData } from "../core/files.ts";
 import { compareText } from "../core/text.ts";
+import { zipMembers } from "../core/zip.ts";
 
 const MAX_PAGES = 100;
 const MAX_UNPACKED_BYTES = 16 * 2 ** 20;
@@ -66,26 +68,24 @@ async function readPdf(bytes: Buffer): Promise<Reading> {
 }
 
 async function readZip(bytes: Buffer): Promise<Reading> {
-  const { unzipSync, strFromU8 } = await import("fflate");
   const names: string[] = [];
   let unpacked = 0;
-  const entries = unzipSync(bytes, {
-    filter({ name, originalSize }) {
-      names.push(name);
-      if (!DOCUMENTS.some(([, parts]) => parts.test(name))) return false;
-      unpacked += originalSize;
-      return unpacked <= MAX_UNPACKED_BYTES;
-    },
-  });
+  const entries = new Map<string, string>();
+  for await (const { name, size, read } of zipMembers(bytes)) {
+    names.push(name);
+    if (!DOCUMENTS.some(([, parts]) => parts.test(name))) continue;
+    unpacked += size;
+    if (unpacked <= MAX_UNPACKED_BYTES) entries.set(name, decode(await read()));
+  }
   const [type, wanted] = DOCUMENTS.find(([, parts]) => names.some((name) => parts.test(name))) ?? [];
   if (!type || !wanted) return { type: "ZIP archive", text: names.slice(0, MAX_LISTED_ENTRIES).join("\n") };
-  const xml = (name: string): string => strFromU8(entries[name] ?? new Uint8Array());
+  const xml = (name: string): string => entries.get(name) ?? "";
   const shared = xml(SHARED_STRINGS)
     .split(/(?=<si\b)/)
     .slice(1)
     .map(plain);
   const number = (name: string): number => Number(/\d+/.exec(name)?.[0] ?? (name.includes("document") ? 0 : 1));
-  const texts = Object.keys(entries)
+  const texts = [...entries.keys()]
     .filter((name) => wanted.test(name) && name !== SHARED_STRINGS)
     .sort((a, b) => number(a) - number(b) || compareText(a, b))
     .map((name) => (name.startsWith("xl/") ? sheetText(xml(name), shared) : plain(xml(name))));

@@ -3,13 +3,14 @@ import { createReadStream, existsSync, renameSync, rmSync, statSync } from "node
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
-import { type Env, proxiesIn } from "../../core/environment.ts";
+import { Agent, fetch, type Response } from "undici";
+import type { Env } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
+import { proxyAgent } from "../../core/proxy.ts";
 import type { ListedModel } from "./list.ts";
 
-const STALL_MS = 30_000;
+const TIMEOUTS = { headersTimeout: 30_000, bodyTimeout: 30_000 };
 const ATTEMPTS = 3;
 const MAX_REDIRECTS = 5;
 const PROGRESS_BYTES = 1 << 20;
@@ -37,13 +38,8 @@ export async function downloadFiles(
   { env, emit, signal }: { env: Env; emit: Emit; signal: AbortSignal },
 ): Promise<void> {
   const endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  let dispatcher: Dispatcher | undefined;
+  const dispatcher = (await proxyAgent(env, TIMEOUTS)) ?? new Agent(TIMEOUTS);
   const send: Send = (url, { range, ...init }) => {
-    dispatcher ??= new EnvHttpProxyAgent({
-      ...proxiesIn(env),
-      headersTimeout: STALL_MS,
-      bodyTimeout: STALL_MS,
-    });
     const headers = { "accept-encoding": "identity", ...(range ? { range: `bytes=${range}-` } : {}) };
     return fetch(url, { ...init, headers, dispatcher, signal });
   };
@@ -68,7 +64,7 @@ export async function downloadFiles(
       { cause: error },
     );
   } finally {
-    await dispatcher?.destroy();
+    await dispatcher.destroy();
   }
 }
 
