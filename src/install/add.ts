@@ -6,7 +6,7 @@ import { isInside } from "../core/files.ts";
 import type { Tier } from "../score/tiers.ts";
 import { figuresOf, type Refusal, type SkillFigures, tierRefusal } from "./figures.ts";
 import { type Change, changesIn, fingerprintsOf, install, isTaken, unwritable } from "./installed.ts";
-import { fromLockPath, inTurn, type LockedSkill, readLock, toLockPath, writeLock } from "./lock.ts";
+import { fromLockPath, type LockedSkill, readLock, toLockPath, withFileLock, writeLock } from "./lock.ts";
 import { openSource, type SourceOptions } from "./open-source.ts";
 import { choose, type Offer, type Source } from "./source.ts";
 
@@ -122,7 +122,7 @@ async function place(placements: Placement[], options: AddOptions): Promise<void
     const { obstacle } = assess(placement, before, options);
     if (obstacle && (await options.confirm?.(`${obstacle.message} Replace it?`))) agreed.add(placement);
   }
-  await inTurn(options.cwd, () => {
+  await withFileLock(options.cwd, () => {
     options.signal?.throwIfAborted();
     const lock = readLock(options.cwd) ?? { schema_version: 1, skills: [] };
     const steps = placements.map((placement) => ({ placement, ...assess(placement, lock.skills, options) }));

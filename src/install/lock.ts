@@ -85,11 +85,11 @@ export function fromLockPath(path: string, { cwd, home }: Place): string {
 const ABANDONED_MS = 30_000;
 
 /** Runs `work` while no other `add` in this folder does, so that neither loses the other's entries. */
-export async function inTurn<T>(cwd: string, work: () => T): Promise<T> {
-  const turn = join(cwd, `${LOCK_FILE}.busy`);
+export async function withFileLock<T>(cwd: string, work: () => T): Promise<T> {
+  const marker = join(cwd, `${LOCK_FILE}.busy`);
   for (;;) {
     try {
-      mkdirSync(turn);
+      mkdirSync(marker);
       break;
     } catch (error) {
       if (codeOf(error) !== "EEXIST") {
@@ -98,15 +98,15 @@ export async function inTurn<T>(cwd: string, work: () => T): Promise<T> {
           cause: error,
         });
       }
-      const since = lstatSync(turn, { throwIfNoEntry: false })?.mtimeMs;
+      const since = lstatSync(marker, { throwIfNoEntry: false })?.mtimeMs;
       if (since !== undefined && Math.abs(Date.now() - since) > ABANDONED_MS)
-        rmSync(turn, { recursive: true, force: true });
+        rmSync(marker, { recursive: true, force: true });
       else await sleep(25);
     }
   }
   try {
     return work();
   } finally {
-    rmSync(turn, { recursive: true, force: true });
+    rmSync(marker, { recursive: true, force: true });
   }
 }

@@ -44,14 +44,14 @@ export function tokensIfCut(request: ModelRequest, { input, cached }: Usage): nu
 
   // A count that is exactly a window is hardly ever chance, so it loses the benefit of the doubt.
   const pieces = total(texts, (text) => (atWindow ? text.replace(UNSPACED, " x") : text).match(PIECE)?.length ?? 0);
-  const length = total(texts, (text) => squeeze(atWindow ? text : text.replace(LONG_WORD, "token")).length);
+  const length = total(texts, (text) => collapseRuns(atWindow ? text : text.replace(LONG_WORD, "token")).length);
   const sent = Math.round(Math.max(length / 4, pieces * TOKENS_PER_PIECE));
   const least = atWindow ? Math.max(sent * 0.77, pieces) : Math.max(sent * 0.6, nearWindow ? pieces * 0.9 : 0);
   return read < least && sent - read >= LEAST_MISSING ? sent : null;
 }
 
 /** A run of spaces, or a rule, is about one token. */
-function squeeze(text: string): string {
+function collapseRuns(text: string): string {
   return text.replace(/\s{2,}/g, " ").replace(/([^\p{L}\p{N}])\1{3,}/gu, "$1$1$1");
 }
 

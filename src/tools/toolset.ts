@@ -36,16 +36,16 @@ export async function openToolset(options: ToolsetPlace & { grants?: Grants; wri
   const path = findLock(root, out);
   const lock = path === undefined ? undefined : strict(readLock(path), path);
   const sources = readSources(root, files);
-  const toolset = seal(await loadSkills(sources, { lock, grants, out }), lock, sources);
+  const toolset = finalizeToolset(await loadSkills(sources, { lock, grants, out }), lock, sources);
   if (path === undefined && writeLock) writeJsonAtomic(join(out, LOCK_FILE), toolset.spec.lock);
   return toolset;
 }
 
 export async function buildToolset({ lock, sources }: ToolsetSpec, grants?: Grants): Promise<Toolset> {
-  return seal(await loadSkills(sources, { lock: strict(lock, LOCK_FILE), grants }), lock, sources);
+  return finalizeToolset(await loadSkills(sources, { lock: strict(lock, LOCK_FILE), grants }), lock, sources);
 }
 
-function seal(skills: Skill[], locked: Lock | undefined, sources: ToolSource[]): Toolset {
+function finalizeToolset(skills: Skill[], locked: Lock | undefined, sources: ToolSource[]): Toolset {
   const registry = new Registry(skills, locked);
   registry.finalize();
   const lock = registry.toLock();

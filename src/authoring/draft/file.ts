@@ -8,7 +8,7 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { jsonc } from "../../library/lazy.ts";
 import { readDocument } from "../../library/parse/document.ts";
 import { type Field, quietField } from "../../library/parse/field.ts";
-import { readOurs, shapeOf } from "../../library/suites/shapes.ts";
+import { formatOf, readPromptsJson } from "../../library/suites/formats.ts";
 import type { Drafted } from "./rounds.ts";
 import { PARTS } from "./wording.ts";
 
@@ -40,7 +40,7 @@ export function readSuiteText(skill: AgentSkill, force: boolean): SuiteText {
   if (!existsSync(path)) return BLANK;
   const parsed = readDocument(path);
   const value = parsed.ok ? parsed.value : undefined;
-  if (isObject(value) && (shapeOf(quietField(value)) ?? readOurs) === readOurs) {
+  if (isObject(value) && (formatOf(quietField(value)) ?? readPromptsJson) === readPromptsJson) {
     return { text: decodeForEditing(readFileSync(path), file), value };
   }
   if (force) return BLANK;

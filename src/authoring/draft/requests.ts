@@ -3,7 +3,7 @@ import type { Message, ModelRequest } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { proseOf } from "../../library/lint/review/text.ts";
-import { ASKERS, ASKS, EXAMPLES, type Part, SHAPES, SHORT_ASKS, SYSTEM } from "./wording.ts";
+import { ASKERS, ASKS, EXAMPLES, type Part, REPLY_FORMATS, SHORT_ASKS, SYSTEM } from "./wording.ts";
 
 interface Batch {
   skill: AgentSkill;
@@ -20,7 +20,7 @@ interface Batch {
 }
 
 /** How a kind of model is best asked. */
-export interface Manner {
+export interface PromptStyle {
   batchSize: Record<Part, number>;
   request(batch: Batch): ModelRequest;
 }
@@ -31,7 +31,7 @@ const NEIGHBOURS_IN_TURN = 4;
 /** Ends a small model's loop early. Servers never see the schema, so their tasks may be longer. */
 const MAX_STRING = 700;
 
-export const BY_INSTRUCTION: Manner = {
+export const BY_INSTRUCTION: PromptStyle = {
   batchSize: { should_trigger: 10, should_not_trigger: 10, tasks: 5 },
   request({ skill, neighbours, part, count, written, objections }) {
     const summaries = neighbours.map(({ name, listing }) => `${name}: ${excerpt(listing, 300)}`);
@@ -43,7 +43,7 @@ export const BY_INSTRUCTION: Manner = {
       ...bullets("Already written, so write about something else:", earlier),
       ...bullets("Some of the last batch failed review:", objections),
       `Write ${count} ${ASKS[part]}`,
-      `Reply with one JSON object: ${SHAPES[part]}`,
+      `Reply with one JSON object: ${REPLY_FORMATS[part]}`,
     ];
     const text = sections.join("\n\n");
     return { system: SYSTEM, messages: [{ role: "user", text }], replySchema: replySchema(part, count, ["prompt"]) };
@@ -51,7 +51,7 @@ export const BY_INSTRUCTION: Manner = {
 };
 
 /** For a model of a few hundred million parameters, whose replies end near 400 tokens. */
-export const BY_EXAMPLE: Manner = {
+export const BY_EXAMPLE: PromptStyle = {
   batchSize: { should_trigger: 3, should_not_trigger: 3, tasks: 1 },
   request({ skill, neighbours, part, count, index }) {
     // Such a model overlooks a "not", so its near misses are asked for as a neighbour's own prompts.

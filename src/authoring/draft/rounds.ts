@@ -5,7 +5,7 @@ import { type FaultCode, findFaults } from "../../library/lint/review/faults.ts"
 import { SUITE_RULES } from "../../library/lint/review/review.ts";
 import { passagesOf, phraseOf, tokensOf } from "../../library/lint/review/text.ts";
 import { proposalsIn } from "./replies.ts";
-import { BY_EXAMPLE, BY_INSTRUCTION, type Manner } from "./requests.ts";
+import { BY_EXAMPLE, BY_INSTRUCTION, type PromptStyle } from "./requests.ts";
 import { EXAMPLES, PARTS, type Part, type Proposal } from "./wording.ts";
 
 export type Counts = Record<Part, number>;
@@ -40,12 +40,12 @@ const UNWRITTEN: Source = { file: "", line: 1 };
 const NEEDS_MATERIAL =
   /\[(?:paste|insert)\b[^\]]{0,80}\]|\bsee attached\b|\b(?:I(?:'ve| have)? attached|the attached (?:file|doc|image|spreadsheet|pdf|csv))/i;
 
-function mannerOf({ server }: Pick<Model, "server">): Manner {
+function promptStyleOf({ server }: Pick<Model, "server">): PromptStyle {
   return server === "embedded" ? BY_EXAMPLE : BY_INSTRUCTION;
 }
 
 function batches(part: Part, count: number, model: Pick<Model, "server">): number {
-  return Math.ceil(count / mannerOf(model).batchSize[part]);
+  return Math.ceil(count / promptStyleOf(model).batchSize[part]);
 }
 
 export function totalOf(counts: Counts): number {
@@ -80,7 +80,7 @@ export async function draftParts(drafter: Drafter, counts: Counts): Promise<Outc
 
 async function draftPart(drafter: Drafter, part: Part, count: number): Promise<Outcome<Proposal[]>> {
   const { skill, neighbours, model, firstRun } = drafter;
-  const manner = mannerOf(model);
+  const style = promptStyleOf(model);
   const seen = new Set(echoesOf(drafter).map(phraseOf));
   const weak: Proposal[] = [];
   let passed: Proposal[] = [];
@@ -88,12 +88,12 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
   let fruitless = 0;
   const limit = batches(part, count, model) * ROUNDS;
   for (let index = 0; index < limit && passed.length < count && fruitless < ROUNDS; index++) {
-    const request = manner.request({
+    const request = style.request({
       skill,
       neighbours,
       part,
       index,
-      count: Math.min(manner.batchSize[part], count - passed.length),
+      count: Math.min(style.batchSize[part], count - passed.length),
       written: [...weak, ...passed].map(({ prompt }) => prompt),
       objections: [...objections],
     });

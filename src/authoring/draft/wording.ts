@@ -27,7 +27,7 @@ export const ASKS: Record<Part, string> = {
     "expert could meet unaided. Never mention the skill.",
 };
 
-export const SHAPES: Record<Part, string> = {
+export const REPLY_FORMATS: Record<Part, string> = {
   should_trigger: '{"should_trigger": ["…"]}',
   should_not_trigger: '{"should_not_trigger": ["…"]}',
   tasks: '{"tasks": [{"prompt": "…", "criteria": ["…"]}]}',

@@ -7,8 +7,8 @@ import { childPath, Tree } from "../../library/discover/tree.ts";
 import { type Library, layoutOf } from "../../library/library.ts";
 import { requireDocument } from "../../library/parse/document.ts";
 import { type Field, openDocument } from "../../library/parse/field.ts";
+import { formatOf } from "../../library/suites/formats.ts";
 import { Inputs } from "../../library/suites/inputs.ts";
-import { shapeOf } from "../../library/suites/shapes.ts";
 
 const CODE = "train-unreadable";
 const FORMAT = 'Write it as {"should_trigger": ["…"], "should_not_trigger": ["…"]}.';
@@ -33,7 +33,7 @@ export function readTrainFile(
   const top = open(path);
   const suite: Suite = { prompts: [], tasks: [], draftedBy: null, files: [path] };
   const { tree, ignored } = layoutOf(library, skill);
-  shapeOf(top)?.(top, {
+  formatOf(top)?.(top, {
     suite,
     inputs: new Inputs(tree, ignored, skill, () => true),
     skillName: skill.name,

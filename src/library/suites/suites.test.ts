@@ -34,7 +34,7 @@ async function load(files, prepare = (_root: string) => {}) {
   };
 }
 
-describe("shapes", () => {
+describe("formats", () => {
   test("ours, with every key of its schema", async () => {
     const checks = [
       { type: "contains", value: "x", ignore_case: true },

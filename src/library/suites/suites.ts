@@ -15,14 +15,14 @@ import { readDocument } from "../parse/document.ts";
 import { type Field, openDocument, quietField } from "../parse/field.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
 import { BAD_LINK, type Parsed, refuse } from "../parse/parsed.ts";
+import { formatOf, readPluginCase, readPromptsJson, type SuiteContext, type SuiteFormat } from "./formats.ts";
 import { Inputs } from "./inputs.ts";
 import { ownerFinder } from "./owner.ts";
-import { readOurs, readPluginCase, type Shape, type SuiteContext, shapeOf } from "./shapes.ts";
 
 interface SuiteFile extends Candidate {
   path: string;
   parsed: Parsed;
-  shape: Shape | undefined;
+  format: SuiteFormat | undefined;
 }
 
 /**
@@ -40,12 +40,12 @@ export function attachSuites(
   const ownerOf = ownerFinder(skills);
   for (const candidate of candidates) {
     const file = recognise(tree, candidate);
-    if (!file.shape && !file.declared) continue;
+    if (!file.format && !file.declared) continue;
     withheld.add(file.path).add(file.home !== null && file.area !== null ? file.area : file.path);
-    const hints = file.shape === readPluginCase ? graderTexts(tree, file) : [];
+    const hints = file.format === readPluginCase ? graderTexts(tree, file) : [];
     const owner = ownerOf(file, quietly(file), hints);
     if (owner) bySkill.set(owner, [...(bySkill.get(owner) ?? []), file]);
-    else if (file.shape && file.home === null) {
+    else if (file.format && file.home === null) {
       const report = reporter(diagnostics, null, file.path);
       const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
       report("suite-unmatched", 1, "This suite does not name exactly one skill that loads, so it is not used.", fix);
@@ -79,10 +79,10 @@ function recognise(tree: Tree, candidate: Candidate): SuiteFile {
   const parsed = parse(tree.file(folder, name), name);
   const isOurs = declared && name === "prompts.json" && parsed.ok && isObject(parsed.value);
   const isCase = declared && (name === "case.yaml" || name === "prompt.md");
-  const shape = isCase
+  const format = isCase
     ? readPluginCase
-    : (shapeOf(quietly({ path, parsed }), declared) ?? (isOurs ? readOurs : undefined));
-  return { ...candidate, path, parsed, shape };
+    : (formatOf(quietly({ path, parsed }), declared) ?? (isOurs ? readPromptsJson : undefined));
+  return { ...candidate, path, parsed, format };
 }
 
 /** A plugin's case names its skill, if at all, in a grader of the Skill tool. */
@@ -136,7 +136,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     const target = tree.resolve(path);
     return target.kind === "file" && ignored.hides(target.path, skill.file);
   };
-  for (const { path, parsed, shape, folder, name } of files) {
+  for (const { path, parsed, format, folder, name } of files) {
     if (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file)) {
       const report = reporter(diagnostics, skill.id, path);
       report("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
@@ -144,7 +144,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     }
     const [top] = open(path, parsed);
     if (!top) continue;
-    if (!shape) {
+    if (!format) {
       const code = name === "prompts.json" ? "suite-unreadable" : "suite-unrecognised";
       const fix = "Write it as {should_trigger: […], should_not_trigger: […], tasks: [{prompt, criteria}]}.";
       top.report(code, "This file is in no suite format that skillgauge knows.", fix);
@@ -159,7 +159,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     };
     suite.files.push(path);
     suite.draftedBy ??= top.get("drafted_by").text() || null;
-    shape(top, {
+    format(top, {
       suite,
       inputs,
       skillName: skill.name,

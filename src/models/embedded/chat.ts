@@ -2,7 +2,7 @@ import { Template } from "@huggingface/jinja";
 import { digestOf } from "../../core/digest.ts";
 import { isObject } from "../../core/json.ts";
 import type { ModelRequest, ToolCall } from "../../core/model.ts";
-import type { Draft } from "./draft.ts";
+import type { Completion } from "./completion.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 export interface Turn {
@@ -19,8 +19,8 @@ export interface Chat {
 }
 
 /** What it takes to answer one request, which may need more than one prompt. */
-export interface Session {
-  start(chat: Chat): Promise<Draft>;
+export interface ReplyContext {
+  start(chat: Chat): Promise<Completion>;
   /** Output tokens for the whole reply. */
   limit: number;
   /** Output tokens for a reply that turns out to be text. */
@@ -33,9 +33,9 @@ export interface Answer {
 }
 
 /** How tools are shown to a model, and how its choice between text and a call is read. */
-export interface Dialect {
+export interface ToolFormat {
   chat(request: ModelRequest): Chat;
-  answerWithTools(request: ModelRequest, session: Session): Promise<Answer>;
+  answerWithTools(request: ModelRequest, context: ReplyContext): Promise<Answer>;
 }
 
 /** Renders chats by the model's own template. Nothing in a chat can become a special token. */

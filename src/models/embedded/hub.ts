@@ -25,7 +25,7 @@ interface Remote {
 type Send = (url: URL, init: { method?: "HEAD"; redirect?: "manual"; range?: number }) => Promise<Response>;
 
 /** An answer that asking again would not change. */
-class Refusal extends Error {}
+class PermanentError extends Error {}
 
 /**
  * Puts verified copies of a repository's files in `folder`, going on from whatever an earlier try left there.
@@ -71,7 +71,7 @@ export async function downloadFiles(
 function hubUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
-  throw new Refusal("HF_ENDPOINT must be an http or https address with no user name or password");
+  throw new PermanentError("HF_ENDPOINT must be an http or https address with no user name or password");
 }
 
 function isDiskError(error: unknown): boolean {
@@ -83,14 +83,14 @@ async function withRetries(signal: AbortSignal, attempt: () => Promise<void>): P
     try {
       return await attempt();
     } catch (error) {
-      if (count === ATTEMPTS || signal.aborted || error instanceof Refusal || isDiskError(error)) throw error;
+      if (count === ATTEMPTS || signal.aborted || error instanceof PermanentError || isDiskError(error)) throw error;
       await setTimeout(250 * count, undefined, { signal });
     }
   }
 }
 
 function statusError({ status }: Response): Error {
-  const Kind = status === 429 || status >= 500 ? Error : Refusal;
+  const Kind = status === 429 || status >= 500 ? Error : PermanentError;
   return new Kind(`the hub answered HTTP ${status}`);
 }
 
@@ -110,7 +110,7 @@ async function locate(url: URL, send: Send): Promise<Remote> {
     const size = headers.get("x-linked-size") ?? (ok ? headers.get("content-length") : null);
     return { url, size: Number(size) || null, checksum: tag?.match(/\b([0-9a-f]{64}|[0-9a-f]{40})\b/)?.[1] ?? null };
   }
-  throw new Refusal("the hub redirects without end");
+  throw new PermanentError("the hub redirects without end");
 }
 
 async function download(

@@ -19,7 +19,7 @@ export function isListedModel(name: string): boolean {
 
 /** `name` is what follows `local:`, or `null` for the best listed model that can be had. */
 export async function resolveEmbeddedModel(name: string | null, options: EmbeddedOptions): Promise<EmbeddedModel> {
-  const listed = name === null ? await settleDefault(options) : findListed(name);
+  const listed = name === null ? await resolveDefault(options) : findListed(name);
   if (listed) return describe(listed.name, listed.sampling, () => fetchListed(listed, options), options);
   const own = name === null ? null : await findOwnWeights(name, options);
   if (own) return describe(own.name, DEFAULT_SAMPLING, own.toGguf, options);
@@ -52,7 +52,7 @@ async function requireEngine(): Promise<void> {
   await loadRuntime();
 }
 
-async function settleDefault(options: EmbeddedOptions): Promise<ListedModel> {
+async function resolveDefault(options: EmbeddedOptions): Promise<ListedModel> {
   const cached = LISTED_MODELS.find((model) => existsSync(cachedPath(model.name, options.env)));
   if (cached || !options.download) return cached ?? LISTED_MODELS[0];
   await requireEngine();

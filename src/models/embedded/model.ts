@@ -10,7 +10,7 @@ import { interrupted, unusableModel } from "./weights.ts";
 /** Shared by every open model, since one call already uses all the cores. */
 let queue: Promise<unknown> = Promise.resolve();
 
-function inTurn<T>(job: () => Promise<T>): Promise<T> {
+function enqueue<T>(job: () => Promise<T>): Promise<T> {
   const result = queue.then(job);
   queue = Promise.allSettled([result]);
   return result;
@@ -29,7 +29,7 @@ export async function openModel(
     const reply = replier(engine);
     return {
       generate: (request, { run }) =>
-        inTurn(async () => {
+        enqueue(async () => {
           try {
             signal.throwIfAborted();
             return succeed(await reply(request, run));
@@ -40,7 +40,7 @@ export async function openModel(
               : fail("engine-failed", `The embedded model failed: ${messageOf(error)}`);
           }
         }),
-      close: () => inTurn(close),
+      close: () => enqueue(close),
     };
   } catch (error) {
     await engine?.close();

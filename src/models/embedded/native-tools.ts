@@ -1,15 +1,15 @@
 // For models trained to write a JSON call between `<tool_call>` tags, as Qwen's are.
 import type { Message, ModelRequest, ToolSpec } from "../../core/model.ts";
-import type { Answer, Chat, Dialect, Session, Turn } from "./chat.ts";
+import type { Answer, Chat, ReplyContext, ToolFormat, Turn } from "./chat.ts";
 import { writeJson } from "./json.ts";
-import { inputShapes } from "./schema.ts";
+import { inputVariants } from "./schema.ts";
 
 const OPEN = "<tool_call>";
 const CLOSE = "</tool_call>";
 /** A further call is not begun with fewer tokens left than this. */
 const CALL_TOKENS = 96;
 
-export const NATIVE_TOOLS: Dialect = { chat, answerWithTools };
+export const NATIVE_TOOLS: ToolFormat = { chat, answerWithTools };
 
 /** Some templates put XML between the same tags. */
 export function hasNativeTools(chatTemplate: string): boolean {
@@ -34,19 +34,19 @@ function turnsOf(message: Message): Turn[] {
   return [{ role: message.role, content: message.text, ...(calls.length > 0 && { tool_calls }) }];
 }
 
-async function answerWithTools(request: ModelRequest, { start, limit, textLimit }: Session): Promise<Answer> {
+async function answerWithTools(request: ModelRequest, { start, limit, textLimit }: ReplyContext): Promise<Answer> {
   const { tools = [] } = request;
-  const draft = await start(chat(request));
-  const { text, stopped } = await draft.prose(textLimit, OPEN);
+  const completion = await start(chat(request));
+  const { text, stopped } = await completion.prose(textLimit, OPEN);
   const calls: Answer["calls"] = [];
   for (let calling = stopped; calling; ) {
-    draft.addMarkup(`${OPEN}\n{"name": `);
-    const tool = tools[await draft.choose(tools.map(({ name }) => JSON.stringify(name)))] as ToolSpec;
-    draft.add(`${JSON.stringify(tool.name)}, "arguments":`);
-    calls.push({ name: tool.name, input: await writeJson(draft, inputShapes(tool.inputSchema), limit, " ") });
-    draft.addMarkup(`}\n${CLOSE}`);
-    calling = draft.tokens + CALL_TOKENS <= limit && (await draft.goesOnWith(`\n${OPEN}`));
-    if (calling) draft.add("\n");
+    completion.addMarkup(`${OPEN}\n{"name": `);
+    const tool = tools[await completion.choose(tools.map(({ name }) => JSON.stringify(name)))] as ToolSpec;
+    completion.add(`${JSON.stringify(tool.name)}, "arguments":`);
+    calls.push({ name: tool.name, input: await writeJson(completion, inputVariants(tool.inputSchema), limit, " ") });
+    completion.addMarkup(`}\n${CLOSE}`);
+    calling = completion.tokens + CALL_TOKENS <= limit && (await completion.goesOnWith(`\n${OPEN}`));
+    if (calling) completion.add("\n");
   }
   return { text, calls };
 }

@@ -2,9 +2,9 @@
 // the tool's input, or the answer from a chat that holds none of the examples below.
 import { canonicalJson } from "../../core/json.ts";
 import type { Message, ModelRequest, ToolSpec } from "../../core/model.ts";
-import type { Answer, Chat, Dialect, Session, Turn } from "./chat.ts";
+import type { Answer, Chat, ReplyContext, ToolFormat, Turn } from "./chat.ts";
 import { writeJson } from "./json.ts";
-import { inputShapes } from "./schema.ts";
+import { inputVariants } from "./schema.ts";
 
 const EXAMPLE_MENU = `Tools:
 - get_weather: Get the weather in a city.
@@ -44,7 +44,7 @@ interface Option {
   input?: object;
 }
 
-export const PROMPTED_TOOLS: Dialect = { chat, answerWithTools };
+export const PROMPTED_TOOLS: ToolFormat = { chat, answerWithTools };
 
 /** Calls are left out, because a small model would imitate them. Their results join the user's turn. */
 function chat({ system, messages }: ModelRequest): Chat {
@@ -62,21 +62,21 @@ function chat({ system, messages }: ModelRequest): Chat {
   return { messages: turns };
 }
 
-async function answerWithTools(request: ModelRequest, { start, limit, textLimit }: Session): Promise<Answer> {
+async function answerWithTools(request: ModelRequest, { start, limit, textLimit }: ReplyContext): Promise<Answer> {
   const options = menuOf(request);
   let none = "answer";
   while (options.some(({ label }) => label === none)) none += "_directly";
   const messages = routingTurns(request, options, none);
-  const draft = await start({ messages });
+  const completion = await start({ messages });
   const labels = [...options.map(({ label }) => label), none].map((label) => `Tool: ${label}`);
-  const index = await draft.choose(
+  const index = await completion.choose(
     labels,
     options.every(({ input }) => input) ? { text: ` ${none}`, logit: EXAMPLE_BIAS } : undefined,
   );
-  draft.add(labels[index] ?? "");
+  completion.add(labels[index] ?? "");
   const option = options[index];
   const answer = async (): Promise<Answer> => ({
-    text: request.brief ? "" : (await (await start(chat(request))).prose(textLimit - draft.tokens)).text,
+    text: request.brief ? "" : (await (await start(chat(request))).prose(textLimit - completion.tokens)).text,
     calls: [],
   });
   if (!option) return answer();
@@ -89,7 +89,7 @@ async function answerWithTools(request: ModelRequest, { start, limit, textLimit 
   const filling = await start({
     messages: [...messages, { role: "assistant", content: `Tool: ${name}` }, { role: "user", content: question }],
   });
-  return call(await writeJson(filling, inputShapes(inputSchema), limit - draft.tokens));
+  return call(await writeJson(filling, inputVariants(inputSchema), limit - completion.tokens));
 }
 
 /** A small model that repeats a call goes on repeating it until its turns run out, and never answers. */
@@ -105,8 +105,8 @@ function hasCalled({ messages }: ModelRequest, name: string, input: unknown): bo
 function menuOf({ system = "", tools = [] }: ModelRequest): Option[] {
   const taken = new Set(tools.map(({ name }) => name));
   return tools.flatMap((tool): Option[] => {
-    const [shape] = inputShapes(tool.inputSchema);
-    const [property, another] = shape?.kind === "object" ? shape.properties : [];
+    const [variant] = inputVariants(tool.inputSchema);
+    const [property, another] = variant?.kind === "object" ? variant.properties : [];
     const values = property?.value().map((value): unknown => value.kind === "literal" && JSON.parse(value.json)) ?? [];
     const labels = values.filter((value) => typeof value === "string");
     const described =

@@ -1,12 +1,12 @@
 import { digestOf } from "../../core/digest.ts";
 import { addUsage, type ModelReply, type ModelRequest, NO_USAGE } from "../../core/model.ts";
-import { type Answer, type Chat, type Dialect, prefixKey, renderer, type Session } from "./chat.ts";
-import { Draft } from "./draft.ts";
+import { type Answer, type Chat, prefixKey, type ReplyContext, renderer, type ToolFormat } from "./chat.ts";
+import { Completion } from "./completion.ts";
 import type { Engine } from "./engine.ts";
 import { tokensNeeded, writeJson } from "./json.ts";
 import { hasNativeTools, NATIVE_TOOLS } from "./native-tools.ts";
 import { PROMPTED_TOOLS } from "./prompted-tools.ts";
-import { shapesOf } from "./schema.ts";
+import { variantsOf } from "./schema.ts";
 
 const OUTPUT_TOKENS = 400;
 /** A reply schema that requires more gets more, up to this. */
@@ -21,24 +21,28 @@ export function replier(engine: Engine): (request: ModelRequest, run: number) =>
   const { chatTemplate, vocabulary } = engine;
   if (!chatTemplate) throw new Error("it has no chat template.");
   const render = renderer(chatTemplate, vocabulary);
-  const dialect = hasNativeTools(chatTemplate) ? NATIVE_TOOLS : PROMPTED_TOOLS;
+  const toolFormat = hasNativeTools(chatTemplate) ? NATIVE_TOOLS : PROMPTED_TOOLS;
 
   return async (request, run) => {
     const { messages, replySchema, brief } = request;
-    const needed = replySchema ? Math.ceil(1.5 * tokensNeeded(shapesOf(replySchema))) : 0;
+    const needed = replySchema ? Math.ceil(1.5 * tokensNeeded(variantsOf(replySchema))) : 0;
     const limit = Math.min(MAX_JSON_TOKENS, Math.max(OUTPUT_TOKENS, needed));
-    const started: { draft: Draft; input: number; cached: number }[] = [];
-    const start = async (chat: Chat): Promise<Draft> => {
+    const started: { completion: Completion; input: number; cached: number }[] = [];
+    const start = async (chat: Chat): Promise<Completion> => {
       const prompt = render(chat);
       const tokens = vocabulary.tokenize(prompt);
       const seed = Number.parseInt(digestOf([prompt, run]).slice(-7), 16);
       const { cached, complete } = await engine.begin(prefixKey(chat), tokens, limit + SPARE_TOKENS, seed);
-      const draft = new Draft(prompt, complete, vocabulary);
-      started.push({ draft, input: tokens.length, cached });
-      return draft;
+      const completion = new Completion(prompt, complete, vocabulary);
+      started.push({ completion, input: tokens.length, cached });
+      return completion;
     };
-    const { text, calls } = await answer(request, dialect, { start, limit, textLimit: brief ? BRIEF_TOKENS : limit });
-    const cut = started.some(({ draft }) => draft.cut);
+    const { text, calls } = await answer(request, toolFormat, {
+      start,
+      limit,
+      textLimit: brief ? BRIEF_TOKENS : limit,
+    });
+    const cut = started.some(({ completion }) => completion.cut);
     // Neither whole JSON nor a text as short as the caller wanted it counts as cut short.
     const asAsked = replySchema !== undefined || (brief && calls.length === 0);
     return {
@@ -46,17 +50,19 @@ export function replier(engine: Engine): (request: ModelRequest, run: number) =>
       toolCalls: calls.map((call, index) => ({ id: `call_${messages.length}_${index}`, ...call })),
       finish: cut && !asAsked ? "length" : "stop",
       rawFinish: cut ? "length" : "stop",
-      usage: started.map(({ draft, ...read }) => ({ ...read, output: draft.tokens })).reduce(addUsage, NO_USAGE),
+      usage: started
+        .map(({ completion, ...read }) => ({ ...read, output: completion.tokens }))
+        .reduce(addUsage, NO_USAGE),
     };
   };
 }
 
-async function answer(request: ModelRequest, dialect: Dialect, session: Session): Promise<Answer> {
+async function answer(request: ModelRequest, toolFormat: ToolFormat, context: ReplyContext): Promise<Answer> {
   const { tools = [], replySchema } = request;
-  if (tools.length > 0 && !replySchema) return dialect.answerWithTools(request, session);
-  const draft = await session.start(dialect.chat(request));
+  if (tools.length > 0 && !replySchema) return toolFormat.answerWithTools(request, context);
+  const completion = await context.start(toolFormat.chat(request));
   const text = replySchema
-    ? JSON.stringify(await writeJson(draft, shapesOf(replySchema), session.limit))
-    : (await draft.prose(session.textLimit)).text;
+    ? JSON.stringify(await writeJson(completion, variantsOf(replySchema), context.limit))
+    : (await completion.prose(context.textLimit)).text;
   return { text, calls: [] };
 }

@@ -1,17 +1,17 @@
 import { isObject, type JsonObject } from "../../core/json.ts";
 
 /** The part of JSON Schema that can be enforced while writing. Children stay lazy, since schemas may be recursive. */
-export type Shape =
+export type Variant =
   | { kind: "literal"; json: string }
   | { kind: "string"; min: number; max: number }
   | { kind: "number"; integer: boolean; min: number; max: number }
-  | { kind: "array"; item(index: number): Shape[]; min: number; max: number }
-  | { kind: "object"; properties: Property[]; others: (() => Shape[]) | null };
+  | { kind: "array"; item(index: number): Variant[]; min: number; max: number }
+  | { kind: "object"; properties: Property[]; others: (() => Variant[]) | null };
 
 export interface Property {
   name: string;
   required: boolean;
-  value(): Shape[];
+  value(): Variant[];
 }
 
 /** Function-calling data sets use Python's and Java's names too. */
@@ -33,28 +33,28 @@ const TYPES = ["string", "number", "object", "array", "boolean", "null"];
 const MAX_HOPS = 8;
 
 /** The alternatives that a schema allows, never none. A keyword that is not known here constrains nothing. */
-export function shapesOf(schema: unknown, root: unknown = schema, hops = 0): Shape[] {
+export function variantsOf(schema: unknown, root: unknown = schema, hops = 0): Variant[] {
   const node = isObject(schema) && hops <= MAX_HOPS ? schema : {};
   const { $ref, allOf, ...own } = node;
-  if (typeof $ref === "string") return shapesOf(merge(lookUp($ref, root), { ...own, allOf }), root, hops + 1);
+  if (typeof $ref === "string") return variantsOf(merge(lookUp($ref, root), { ...own, allOf }), root, hops + 1);
   if (Array.isArray(allOf)) {
     const parts = allOf.map((part) =>
       isObject(part) && typeof part.$ref === "string" ? lookUp(part.$ref, root) : part,
     );
-    return shapesOf(parts.reduce(merge, own), root, hops + 1);
+    return variantsOf(parts.reduce(merge, own), root, hops + 1);
   }
   if ("const" in own) return [literal(own.const)];
   if (list(own.enum).length > 0 && own.type !== "array") return list(own.enum).map(literal);
   const { anyOf, oneOf, ...shared } = own;
   const branches = list(anyOf ?? oneOf);
-  if (branches.length > 0) return branches.flatMap((branch) => shapesOf(merge(shared, branch), root, hops + 1));
-  return typesOf(own).flatMap((type) => shapesOfType(type, own, (child) => shapesOf(child, root)));
+  if (branches.length > 0) return branches.flatMap((branch) => variantsOf(merge(shared, branch), root, hops + 1));
+  return typesOf(own).flatMap((type) => variantsOfType(type, own, (child) => variantsOf(child, root)));
 }
 
 /** A tool's input is an object, whatever its schema leaves unsaid. */
-export function inputShapes(schema: JsonObject): Shape[] {
-  const shapes = shapesOf(schema).filter(({ kind }) => kind === "object");
-  return shapes.length > 0 ? shapes : shapesOf({ type: "object" });
+export function inputVariants(schema: JsonObject): Variant[] {
+  const variants = variantsOf(schema).filter(({ kind }) => kind === "object");
+  return variants.length > 0 ? variants : variantsOf({ type: "object" });
 }
 
 function typesOf(node: JsonObject): string[] {
@@ -68,7 +68,7 @@ function typesOf(node: JsonObject): string[] {
   return node.items ? ["array"] : TYPES;
 }
 
-function shapesOfType(type: string, node: JsonObject, child: (schema: unknown) => Shape[]): Shape[] {
+function variantsOfType(type: string, node: JsonObject, child: (schema: unknown) => Variant[]): Variant[] {
   const bound = (key: string, otherwise: number): number => (typeof node[key] === "number" ? node[key] : otherwise);
   switch (type) {
     case "string":
@@ -112,7 +112,7 @@ function shapesOfType(type: string, node: JsonObject, child: (schema: unknown) =
   }
 }
 
-function literal(value: unknown): Shape {
+function literal(value: unknown): Variant {
   return { kind: "literal", json: JSON.stringify(value ?? null) };
 }
 

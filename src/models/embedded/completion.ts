@@ -13,7 +13,7 @@ const NUMBER_TOKENS = 24;
  * A reply being written. What the format fixes is added without sampling, which is several times faster, and the
  * model is asked only where there is a choice, each time under a small grammar.
  */
-export class Draft {
+export class Completion {
   /** As the model sees it: guarded, but for the markup. */
   private text = "";
   /** A model may spell its text with other tokens than the tokenizer would. */

@@ -9,7 +9,7 @@ import type { Field } from "../parse/field.ts";
 import { addCriteria, addExpected, addGraders, type GraderContext, type Grading, unsupported } from "./graders.ts";
 import { distinctFiles, type Inputs } from "./inputs.ts";
 
-/** What a shape's reader adds to, and how it reaches the files around it. */
+/** What a format's reader adds to, and how it reaches the files around it. */
 export interface SuiteContext extends Omit<GraderContext, "ignoreCase"> {
   suite: Suite;
   inputs: Inputs;
@@ -20,7 +20,7 @@ export interface SuiteContext extends Omit<GraderContext, "ignoreCase"> {
   openAll(glob: string, field?: Field): Field[];
 }
 
-export type Shape = (top: Field, context: SuiteContext) => void;
+export type SuiteFormat = (top: Field, context: SuiteContext) => void;
 
 const PROMPT = ["prompt", "query", "input", "task", "question"];
 const POSITIVES = ["should_trigger", "should_trigger_prompts"];
@@ -33,7 +33,7 @@ const GRADERS = ["checks", "assertions", "expectations", "graders"];
  * The reader for a document, by its content. `undefined` if it is no suite. Unless its name has `declared` it one, its
  * cases must also say how they are assessed: test folders hold other data.
  */
-export function shapeOf(top: Field, declared = true): Shape | undefined {
+export function formatOf(top: Field, declared = true): SuiteFormat | undefined {
   const isCase = (item: Field): boolean =>
     typeof item.get(...PROMPT).value === "string" && (declared || isAssessed(item));
   const holdsCases = (list: Field): boolean => Array.isArray(list.value) && list.list().some(isCase);
@@ -41,7 +41,7 @@ export function shapeOf(top: Field, declared = true): Shape | undefined {
   const tasks = top.get("tasks");
   if (Array.isArray(tasks.value) && tasks.value.some(isTaskGlob)) return readWaza;
   if (isCase(top)) return readOneCase;
-  if (top.get(...POSITIVES, ...NEGATIVES).present || holdsCases(tasks)) return readOurs;
+  if (top.get(...POSITIVES, ...NEGATIVES).present || holdsCases(tasks)) return readPromptsJson;
   if (holdsCases(top.get("scenarios", "stimuli"))) return readScenarios;
   return holdsCases(top.get(...CASE_LISTS)) || Array.isArray(top.get("evals").value) ? readCases : undefined;
 }
@@ -141,7 +141,7 @@ function ignoreOthers(field: Field, keys: string[], unlisted: string[]): void {
 }
 
 /** `benchmarks/prompts.json`, and waza's `trigger_tests.yaml`. */
-export const readOurs: Shape = (top, context) => {
+export const readPromptsJson: SuiteFormat = (top, context) => {
   if (!isKnownVersion(top)) return;
   const { suite } = context;
   ignoreOthers(
@@ -175,13 +175,13 @@ export const readOurs: Shape = (top, context) => {
 };
 
 /** OpenAI's `evaluations/*.json`, and each case of the lists below. */
-const readOneCase: Shape = (item, context) => {
+const readOneCase: SuiteFormat = (item, context) => {
   refuseKeys(item, { ...UNSUPPORTED_KEYS, setup: COMMAND });
   addCase(item, promptOf(item), readCase(item, context), context);
 };
 
 /** `evals/evals.json` and trigger sets, bare or under a key. */
-const readCases: Shape = (top, context) => {
+const readCases: SuiteFormat = (top, context) => {
   const lists = Array.isArray(top.value)
     ? [top]
     : CASE_LISTS.map((key) => top.get(key)).filter(({ value }) => Array.isArray(value));
@@ -189,7 +189,7 @@ const readCases: Shape = (top, context) => {
 };
 
 /** The .NET harness's `scenarios`, and Vally's `stimuli`. */
-const readScenarios: Shape = (top, context) => {
+const readScenarios: SuiteFormat = (top, context) => {
   const setUp = (setup: Field): FileData[] => {
     refuseKeys(setup, UNSUPPORTED_KEYS);
     const files = context.inputs.read(setup.get("files"), context.bases);
@@ -212,7 +212,7 @@ const readScenarios: Shape = (top, context) => {
 };
 
 /** waza's `eval.yaml`, whose tasks are files of their own. */
-const readWaza: Shape = (top, context) => {
+const readWaza: SuiteFormat = (top, context) => {
   refuseKeys(top, { ...UNSUPPORTED_KEYS, tasks_from: "A table of tasks" });
   const shared: Grading = { criteria: [], checks: [] };
   addGraders(top.get("graders"), shared, { ...context, ignoreCase: false });
@@ -234,7 +234,7 @@ const readWaza: Shape = (top, context) => {
 };
 
 /** A folder of `claude plugin eval`. A Markdown file arrives as its frontmatter, with its text under `body`. */
-export const readPluginCase: Shape = (top, context) => {
+export const readPluginCase: SuiteFormat = (top, context) => {
   const [markdown = top] = top.origin.file.endsWith(".md") ? [] : context.openAll("prompt.md");
   const found = readCase(top, context);
   for (const grader of context.openAll("graders/*.md")) addGraders(grader, found, { ...context, ignoreCase: false });
