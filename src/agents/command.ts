@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { digestOf, sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Adapter, Step } from "./adapter.ts";
+import type { Adapter } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
@@ -14,6 +14,9 @@ const count = z.int().nonnegative().nullable().default(null);
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn") }),
   z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_call"), tool: z.string(), input: z.unknown().optional() }),
+  z.object({ type: z.literal("tool_result"), tool: z.string(), text: z.string() }),
   z.object({ type: z.literal("warning"), message: z.string() }),
   z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
   z.object({
@@ -32,6 +35,7 @@ export const command: Adapter = {
   skillsFolder: ".agents/skills",
   keyVariables: () => [],
   signIn: "Name the variables that it needs in SKILLGAUGE_AGENT_ENV, as in SKILLGAUGE_AGENT_ENV=MY_KEY.",
+  transcriptOptional: true,
 
   invoke({ kind, prompt, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
     const request = {
@@ -50,10 +54,10 @@ export const command: Adapter = {
 
   reader: () => (event) => {
     const { data, error } = eventSchema.safeParse(event);
-    if (data) return [data.type === "error" ? { ...data, type: "fault" } : data] satisfies Step[];
+    if (data) return [data];
     const [issue] = error.issues;
     const message = `${issue?.path.join(".")}: ${issue?.message}, in ${JSON.stringify(event)}`;
-    return [{ type: "fault", code: "unknown-format", message }];
+    return [{ type: "error", code: "unknown-format", message }];
   },
 };
 

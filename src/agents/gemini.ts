@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { JsonObject } from "../core/json.ts";
-import { type Adapter, countOf, objectOf, type Step, textOf, withSkillInline } from "./adapter.ts";
+import { type Adapter, type AgentEvent, countOf, objectOf, textOf, withSkillInline } from "./adapter.ts";
 
 const TOOLS = ["activate_skill", "list_directory", "read_file", "grep_search", "glob", "replace", "write_file"];
 const SHELL_TOOL = "run_shell_command";
@@ -17,8 +17,8 @@ export const gemini: Adapter = {
   signIn: "Make a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
 
-  invoke(scene) {
-    const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = scene;
+  invoke(invocation) {
+    const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = invocation;
     const settings = {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
@@ -51,7 +51,7 @@ export const gemini: Adapter = {
         // It loads the nearest .env above the workspace, and this one ends the search.
         "../.env": "",
       },
-      input: withSkillInline(scene),
+      input: withSkillInline(invocation),
     };
   },
 
@@ -63,20 +63,25 @@ export const gemini: Adapter = {
         case "message":
           if (event.role === "assistant") text += textOf(event.content);
           return [];
-        case "tool_use":
+        case "tool_use": {
+          const content: AgentEvent[] = [
+            { type: "text", text },
+            { type: "tool_call", tool: textOf(event.tool_name), input: event.parameters },
+          ];
           text = "";
           running.set(event.tool_id, event);
           // All of a reply's calls are announced before the first result.
-          return running.size === 1 ? [{ type: "turn" }] : [];
+          return running.size === 1 ? [{ type: "turn" }, ...content] : content;
+        }
         case "tool_result": {
           const call = running.get(event.tool_id);
           running.delete(event.tool_id);
-          return resultSteps(call, event);
+          return resultEvents(call, event);
         }
         case "error":
-          return event.severity === "error" ? [{ type: "fault", message: textOf(event.message) }] : [];
+          return event.severity === "error" ? [{ type: "error", message: textOf(event.message) }] : [];
         case "result": {
-          if (event.status !== "success") return [{ type: "fault", message: textOf(objectOf(event.error).message) }];
+          if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached } = objectOf(event.stats);
           return [
             {
@@ -93,9 +98,13 @@ export const gemini: Adapter = {
   },
 };
 
-function resultSteps(call: JsonObject | undefined, { status, error }: JsonObject): Step[] {
-  if (call?.tool_name === SHELL_TOOL && status === "success") return [{ type: "command" }];
-  if (call?.tool_name !== "activate_skill") return [];
+function resultEvents(call: JsonObject | undefined, { status, output, error }: JsonObject): AgentEvent[] {
+  if (!call) return [];
+  const tool = textOf(call.tool_name);
   const refused = status === "success" ? undefined : textOf(objectOf(error).message);
-  return [{ type: "skill", name: textOf(objectOf(call.parameters).name), refused }];
+  // It prints what a user would see of a result, which for its file tools may be nothing.
+  const result: AgentEvent = { type: "tool_result", tool, text: refused || textOf(output) || `[${status}]` };
+  if (tool === SHELL_TOOL && status === "success") return [result, { type: "command" }];
+  if (tool !== "activate_skill") return [result];
+  return [result, { type: "skill", name: textOf(objectOf(call.parameters).name), refused }];
 }
