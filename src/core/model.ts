@@ -95,3 +95,8 @@ export function addUsage(a: Usage, b: Usage): Usage {
   const add = (x: number | null, y: number | null): number | null => (x === null || y === null ? null : x + y);
   return { input: add(a.input, b.input), output: add(a.output, b.output), cached: add(a.cached, b.cached) };
 }
+
+/** A reply as the next request's history. */
+export function asMessage({ text, toolCalls, payload }: ModelReply): Message {
+  return { role: "assistant", text, toolCalls, payload };
+}

@@ -1,5 +1,6 @@
 import {
   addUsage,
+  asMessage,
   type Message,
   type Model,
   type ModelReply,
@@ -43,7 +44,7 @@ export async function toolLoop(model: Model, request: ModelRequest, rules: LoopR
     const response = await respond(last, replies.push(last));
     if (!response || replies.length === maxTurns)
       return succeed({ messages, replies, last, usage: replies.map(({ usage }) => usage).reduce(addUsage, NO_USAGE) });
-    messages.push({ role: "assistant", text: last.text, toolCalls: last.toolCalls, payload: last.payload }, response);
+    messages.push(asMessage(last), response);
   }
 }
 

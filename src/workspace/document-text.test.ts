@@ -1,10 +1,15 @@
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { answerForJudge } from "../graders/blind.ts";
+import { fileEvidence } from "../graders/record.ts";
 import { readableFile } from "./document-text.ts";
 
-const read = (bytes: Uint8Array) =>
-  readableFile({ path: "out", content: Buffer.from(bytes).toString("base64"), encoding: "base64" });
+const file = (bytes: Uint8Array) => ({
+  path: "out",
+  content: Buffer.from(bytes).toString("base64"),
+  encoding: "base64",
+});
+const read = (bytes: Uint8Array) => readableFile(file(bytes));
 const zip = (parts: Record<string, string>) =>
   zipSync(Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, strToU8(text)])));
 
@@ -58,8 +63,8 @@ test("says that a damaged file is damaged, and does not unpack a huge one", asyn
 });
 
 test("the judge gets a binary file's name, type and size, and any text in it", async () => {
-  const files = [await read(Buffer.from("89504e470d0a", "hex")), await read(strToU8(PDF))];
-  expect(answerForJudge("Done.", files, ["tides"], "Task")).toBe(
+  const files = await Promise.all([Buffer.from("89504e470d0a", "hex"), strToU8(PDF)].map(file).map(fileEvidence));
+  expect(answerForJudge({ text: "Done.", files }, ["tides"], "Task")).toBe(
     `Done.\n\n[File out: PNG image, 6 bytes]\n\n[File out: 1-page PDF, ${PDF.length} bytes. Its text, without layout:]\nHigh tide 6:40`,
   );
 });
