@@ -3,13 +3,14 @@ import { createReadStream, existsSync, renameSync, rmSync, statSync } from "node
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
-import { type Env, proxiesIn } from "../../core/environment.ts";
+import { Agent, fetch, type Response } from "undici";
+import type { Env } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
+import { proxyAgent } from "../../core/proxy.ts";
 import type { ListedModel } from "./list.ts";
 
-const STALL_MS = 30_000;
+const TIMEOUTS = { headersTimeout: 30_000, bodyTimeout: 30_000 };
 const ATTEMPTS = 3;
 const MAX_REDIRECTS = 5;
 const PROGRESS_BYTES = 1 << 20;
@@ -24,9 +25,12 @@ interface Remote {
 type Send = (url: URL, init: { method?: "HEAD"; redirect?: "manual"; range?: number }) => Promise<Response>;
 
 /** An answer that asking again would not change. */
-class Refusal extends Error {}
+class PermanentError extends Error {}
 
-/** Puts verified copies of a repository's files in `folder`, going on from whatever an earlier try left there. */
+/**
+ * Puts verified copies of a repository's files in `folder`, going on from whatever an earlier try left there.
+ * node-llama-cpp's own downloader ignores the proxy variables and checks no checksum.
+ */
 export async function downloadFiles(
   model: ListedModel,
   files: string[],
@@ -34,13 +38,8 @@ export async function downloadFiles(
   { env, emit, signal }: { env: Env; emit: Emit; signal: AbortSignal },
 ): Promise<void> {
   const endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  let dispatcher: Dispatcher | undefined;
+  const dispatcher = (await proxyAgent(env, TIMEOUTS)) ?? new Agent(TIMEOUTS);
   const send: Send = (url, { range, ...init }) => {
-    dispatcher ??= new EnvHttpProxyAgent({
-      ...proxiesIn(env),
-      headersTimeout: STALL_MS,
-      bodyTimeout: STALL_MS,
-    });
     const headers = { "accept-encoding": "identity", ...(range ? { range: `bytes=${range}-` } : {}) };
     return fetch(url, { ...init, headers, dispatcher, signal });
   };
@@ -65,14 +64,14 @@ export async function downloadFiles(
       { cause: error },
     );
   } finally {
-    await dispatcher?.destroy();
+    await dispatcher.destroy();
   }
 }
 
 function hubUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
-  throw new Refusal("HF_ENDPOINT must be an http or https address with no user name or password");
+  throw new PermanentError("HF_ENDPOINT must be an http or https address with no user name or password");
 }
 
 function isDiskError(error: unknown): boolean {
@@ -84,14 +83,14 @@ async function withRetries(signal: AbortSignal, attempt: () => Promise<void>): P
     try {
       return await attempt();
     } catch (error) {
-      if (count === ATTEMPTS || signal.aborted || error instanceof Refusal || isDiskError(error)) throw error;
+      if (count === ATTEMPTS || signal.aborted || error instanceof PermanentError || isDiskError(error)) throw error;
       await setTimeout(250 * count, undefined, { signal });
     }
   }
 }
 
 function statusError({ status }: Response): Error {
-  const Kind = status === 429 || status >= 500 ? Error : Refusal;
+  const Kind = status === 429 || status >= 500 ? Error : PermanentError;
   return new Kind(`the hub answered HTTP ${status}`);
 }
 
@@ -111,7 +110,7 @@ async function locate(url: URL, send: Send): Promise<Remote> {
     const size = headers.get("x-linked-size") ?? (ok ? headers.get("content-length") : null);
     return { url, size: Number(size) || null, checksum: tag?.match(/\b([0-9a-f]{64}|[0-9a-f]{40})\b/)?.[1] ?? null };
   }
-  throw new Refusal("the hub redirects without end");
+  throw new PermanentError("the hub redirects without end");
 }
 
 async function download(
