@@ -31,7 +31,9 @@ test("an import shows each answer with its grades, and says what was not recorde
   await page.getByRole("link", { name: "ferries", exact: true }).first().click();
   await textOf(page, "#tasks").toContain(`Imported from ${ITERATION}.`);
   await textOf(page, "#tasks .behind").toContain("Criteria passed75.0%37.5%");
-  await textOf(page, ".answer:first-child").toMatch(/METHOD answer 1\. Ask <b>.*map\.png PNG.*Oban to Mull.*Deleted old\.txt/s);
+  await textOf(page, ".answer:first-child").toMatch(
+    /METHOD answer 1\. Ask <b>.*map\.png PNG.*Oban to Mull.*Deleted old\.txt/s,
+  );
   await textOf(page, ".answer:last-child .checks").toContain("failed Gives the time Left out in line 2");
   expect(await page.getByText("Read the timetable.").isVisible()).toBe(false);
   await page.locator(".transcript summary").click();

@@ -40,7 +40,7 @@ export function registerBench(program: Command, finish: Finish): void {
     .option("--max-tasks <n>", "cut the run down to the first n tasks", wholeNumber(1))
     .option("--max-prompts <n>", "cut the run down to the first n prompts on each side", wholeNumber(1))
     .option("--against <baseline>", "compare with self, placebo, a path or git:REF, and save nothing (default: none)")
-    .option("--changed <ref>", "only the skills changed since a git ref, and those they could rob")
+    .option("--changed <ref>", "only skills changed since a git ref, and those with similar descriptions")
     .option("--gate", "exit 1 if a skill hurts or misses a threshold")
     .option("--min-f1 <score>", "the gate's least trigger F1 (default: 80)", decimal(0, 100))
     .option("--min-uplift <score>", "the gate's least uplift (default: 60; none in a comparison)", decimal(0, 100))
@@ -50,7 +50,6 @@ export function registerBench(program: Command, finish: Finish): void {
       "the largest difference on the suite that counts as the same (default: 15)",
       decimal(0.1, 100),
     )
-    .option("--queue <url>", "hand the trials to the workers on this Redis server")
     .option("--shard <i/n>", "only the ith of n parts of the skills, for machines that share nothing")
     .option("--markdown <file>", "also write a Markdown report")
     .option("--junit <file>", "also write a JUnit report")

@@ -46,7 +46,9 @@ export async function importResults(path: string, options: ImportOptions): Promi
   const { skills, ...spending } =
     judge === undefined || recorded.length === 0
       ? {
-          skills: (await makeJobs(recorded, target, RECORDED_JUDGE)).map((job) => finishJob(job, job.stored ?? scored(job))),
+          skills: (await makeJobs(recorded, target, RECORDED_JUDGE)).map((job) =>
+            finishJob(job, job.stored ?? scored(job)),
+          ),
           ...UNSPENT,
         }
       : await (await import("./judge.ts")).judgeRecorded(recorded, target, { ...options, judge });

@@ -39,7 +39,8 @@ export interface ImportedSkill extends SkillReport, Pick<Recorded, "model" | "ag
 }
 
 const NO_TRIGGERS = { code: "not-run", message: "An import has no trigger prompts." };
-const STALE = "The skill or its tasks changed after these results were first imported, so their measurement stays stale. Record new ones.";
+const STALE =
+  "The skill or its tasks changed after these results were first imported, so their measurement stays stale. Record new ones.";
 
 export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge: string): Promise<ImportJob[]> {
   const { library, out } = target;
@@ -50,7 +51,8 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
     const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, judge };
     const content = readContent(library, skill);
     const stored = against === "none" ? storedMeasurement(read, skill.id, profile)?.uplift : undefined;
-    const isSame = (column: UpliftColumn | null | undefined): column is UpliftColumn => column?.imported_digest === each.importedDigest;
+    const isSame = (column: UpliftColumn | null | undefined): column is UpliftColumn =>
+      column?.imported_digest === each.importedDigest;
     // Old results stay pinned to the skill as it was, or importing them again would pass them off as current.
     const first = filesOfModel(out, skill.id, profile)
       .map((file) => read(file))
@@ -77,7 +79,10 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
         runs: Math.max(...new Set(tasks.flatMap((task) => SIDES.map((side) => answersOf(task, side).length)))),
         all_runs: false,
       },
-      stored: isSame(stored) && hasCurrentVersions("uplift", stored) ? { column: stored, errors: [], warnings: [] } : undefined,
+      stored:
+        isSame(stored) && hasCurrentVersions("uplift", stored)
+          ? { column: stored, errors: [], warnings: [] }
+          : undefined,
     };
   });
 }

@@ -54,7 +54,11 @@ function experimentOf({ tasks, given, provenance, folder }: ImportJob): UpliftEx
 }
 
 /** Has a judge compare the recorded answers, as `bench` has it compare its own. */
-export function judgeRecorded(recorded: Recorded[], target: ImportTarget, options: SessionOptions & ModelFlags & { judge: string }): Promise<Judged> {
+export function judgeRecorded(
+  recorded: Recorded[],
+  target: ImportTarget,
+  options: SessionOptions & ModelFlags & { judge: string },
+): Promise<Judged> {
   const { judge: spec, judgeBaseUrl, baseUrl, command, cwd, fresh } = options;
   const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
@@ -70,11 +74,20 @@ export function judgeRecorded(recorded: Recorded[], target: ImportTarget, option
     const setup = { models: { [JUDGE]: judge } };
     const calls = await planExperiments(session, setup, [...controls, ...open]);
     if (calls.length > 0)
-      session.emit({ type: "notice", message: `Judging the recorded answers with ${judge.id}: up to ${plural(calls.length, "call")}.` });
+      session.emit({
+        type: "notice",
+        message: `Judging the recorded answers with ${judge.id}: up to ${plural(calls.length, "call")}.`,
+      });
     const executor = new Executor(session, setup);
     await executor.prepare(calls);
     const [uplift] = await Promise.all(controls.map((control) => executor.run(control)));
-    const shared = { executor, progress: new Progress(open, session.emit), controls: { uplift }, graders, shell: false };
+    const shared = {
+      executor,
+      progress: new Progress(open, session.emit),
+      controls: { uplift },
+      graders,
+      shell: false,
+    };
     const skills = await executor.each(jobs, async (each) => {
       const { stored, experiment, digest, provenance } = each;
       const context: ColumnContext = { ...shared, provenance: async () => provenance, onRecorded: () => undefined };

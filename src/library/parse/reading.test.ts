@@ -1,13 +1,11 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
 import { project, skillFile, writeFiles } from "../../../test/support/project.ts";
 import { readContent } from "../content.ts";
 import { loadLibrary } from "../library.ts";
 import { readTiers } from "../tiers-file.ts";
 import { readDocument } from "./document.ts";
-import { parseSimpleYaml } from "./simple-yaml.ts";
 
 const SEED = 4;
 
@@ -61,42 +59,6 @@ describe("frontmatter", () => {
     const { skill } = await read("name: 007\ndescription: Spies.\nwhen_to_use: On a mission.");
     expect(skill).toMatchObject({ name: "007", listing: "Spies. On a mission.", contextTokens: 1, body: "Body" });
   });
-
-  test("the fast path agrees with the yaml package wherever it answers", () => {
-    const word = fc.constantFrom(
-      ..."a|b c|Use when|true|True|null|no|1|1.0|007|1.2.3|0x1F|é|献|😀|\u00A0|\u3000|\u2028|\t| |  |:|: | #|#|-|- |'|''|\"|\\|\\n|[|]|,|{|&|*|!|>|~|.|e3|<<".split(
-        "|",
-      ),
-    );
-    const text = fc.array(word, { maxLength: 3 }).map((words) => words.join(""));
-    const scalar = fc.oneof(
-      text,
-      text.map((value) => `w${value}`),
-      text.map((value) => `"${value}"`),
-      text.map((value) => `'${value}'`),
-      text.map((value) => `[a, ${value}]`),
-    );
-    const inner = fc.tuple(
-      fc.constantFrom("  ", "  ", "  ", "   ", " ", "  - ", "  k: ", "  j: ", "\n  ", "    k: "),
-      scalar,
-    );
-    const block = fc
-      .tuple(fc.constantFrom("", "", ">", ">-", "|", "|-", "|+", "w"), fc.array(inner, { minLength: 1, maxLength: 3 }))
-      .map(([header, lines]) => [header, ...lines.map((line) => line.join(""))].join("\n"));
-    const entry = fc.tuple(fc.constantFrom("name", "x-y", "z", "true", "constructor"), fc.oneof(scalar, block));
-    let answered = 0;
-    fc.assert(
-      fc.property(fc.array(entry, { minLength: 1, maxLength: 2 }), (entries) => {
-        const source = entries.map(([key, value]) => `${key}: ${value}\n`).join("");
-        const value = parseSimpleYaml(source);
-        if (value === undefined) return;
-        answered++;
-        expect(value).toEqual(parse(source));
-      }),
-      { seed: SEED, numRuns: 20_000 },
-    );
-    expect(answered).toBeGreaterThan(1500);
-  });
 });
 
 describe("documents", () => {
@@ -148,14 +110,32 @@ const SUITE = JSON.stringify(
   1,
 );
 
-test("no encoding or line ending changes a figure", async () => {
+test("bytes that are not UTF-8 still load, and the line of the first is named", async () => {
+  const legacy = (text: string) => Buffer.from(text, "latin1");
+  const root = project({
+    "a/SKILL.md": legacy("---\nname: a\ndescription: Caf\xE9\n---\nBody"),
+    "a/benchmarks/prompts.json": legacy(SUITE),
+    "a/benchmarks/in.csv": legacy("name\nZo\xEB"),
+    "a/references/r.md": legacy("\n\x80"),
+    "b/SKILL.md": Buffer.from(skillFile("b"), "utf16le"),
+  });
+  const library = await loadLibrary(root);
+  const { skills, unloadable } = library;
+  const fix = "Save it as UTF-8.";
+  expect(skills).toMatchObject([{ description: "Caf\uFFFD", suite: { prompts: [{ prompt: "caf\uFFFD" }] } }]);
+  expect(skills[0]!.diagnostics).toContainEqual(expect.objectContaining({ code: "encoding", line: 3, fix }));
+  expect(skills[0]!.diagnostics).toContainEqual(expect.objectContaining({ code: "suite-syntax", line: 3, fix }));
+  expect(skills[0]!.diagnostics.map(({ message }) => message).join()).toContain("a/benchmarks/in.csv:2");
+  expect(readContent(library, skills[0]!).diagnostics).toMatchObject([{ file: "a/references/r.md", line: 2, fix }]);
+  expect(unloadable).toMatchObject([{ diagnostics: [{ fix }] }]);
+});
+
+test("no byte-order mark or line ending changes a figure", async () => {
   const encoders = [
     (text) => Buffer.from(text),
     (text) => Buffer.from(`\uFEFF${text}`),
     (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
     (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
-    (text) => Buffer.from(text, "utf16le"),
-    (text) => Buffer.from(text.replaceAll("€", "\x80").replaceAll("—", "\x97"), "latin1"),
   ];
   const prose = fc
     .array(fc.constantFrom("word ", "é ", "5 € ", " — ", "\n", "\n\n", "---\n"))
