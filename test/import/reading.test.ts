@@ -261,6 +261,9 @@ describe("matching", () => {
     ]);
     expect(skipped).toMatchObject([{ code: "no-skill", message: expect.stringContaining("no skill buses") }]);
     expect((await read(mixed, { skill: "trains" })).scores).toEqual([[1, 1, 75, 25]]);
+    expect((await read({ ...mixed, "skills/trams/SKILL.md": skillFile("trams") }, { skill: "trams" })).status).toBe(
+      "empty",
+    );
   });
 
   test("a name that two skills have is an error, unless one lies beside the workspace", async () => {

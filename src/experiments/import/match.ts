@@ -77,8 +77,8 @@ export function matchSkills(opened: Opened, runs: RecordedRun[]): MatchedRun[] {
     const first = own.find(({ prompt }) => prompt !== undefined) ?? own[0];
     return { own, first, ...match(first) };
   });
-  // In a workspace of several skills, `--skill` picks one. Where no task is known to be that skill's, it claims them all.
-  const claimsAll = named && !tasks.some(({ ids }) => ids.includes(named.id));
+  // Among the results of several skills, `--skill` picks one's. Otherwise it says whose they all are.
+  const claimsAll = new Set(tasks.flatMap(({ ids, absent }) => ids.join() || absent || [])).size < 2;
   return tasks.flatMap(({ own, first, ids, absent, prompt }) => {
     const { folder } = first;
     if (!named && ids.length > 1)

@@ -64,6 +64,8 @@ function leadsToResults(tree: Tree, folder: Folder, depth: number): boolean {
 /** Whether a folder is a workspace or, where that also holds something else, a part of one. */
 export function isWorkspace(tree: Tree, folder: Folder): boolean {
   const name = nameOf(folder.path);
+  // Most folders of a large library end here.
+  if (folder.folders.length === 0 && !/skill|baseline|iter|snapshot/i.test(name)) return false;
   if (SNAPSHOT_NAME.test(name)) {
     const iterations = children(tree, tree.folder(parentPath(folder.path)), (other) => ITERATION_NAME.test(other));
     if (iterations.some((iteration) => leadsToResults(tree, iteration, DEPTH))) return true;
