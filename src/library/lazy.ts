@@ -1,15 +1,8 @@
 import { createRequire } from "node:module";
+import { once } from "../core/memo.ts";
 
 // Reading is synchronous and most libraries need none of these, so each is required at its first use.
 const require = createRequire(import.meta.url);
 
-function lazy<Module>(name: string): () => Module {
-  let module: Module | undefined;
-  return () => {
-    module ??= require(name) as Module;
-    return module;
-  };
-}
-
-export const jsonc = lazy<typeof import("jsonc-parser")>("jsonc-parser");
-export const re2 = lazy<typeof import("re2js")>("re2js");
+export const jsonc = once((): typeof import("jsonc-parser") => require("jsonc-parser"));
+export const re2 = once((): typeof import("re2js") => require("re2js"));

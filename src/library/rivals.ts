@@ -1,3 +1,4 @@
+import { getOrCreate } from "../core/memo.ts";
 import type { AgentSkill } from "../core/skill.ts";
 
 interface Skills {
@@ -41,14 +42,8 @@ function termsOf(description: string): string[] {
   if (!/[\u00AA-\u1FFF\u2C00-\uFFFF]/.test(text)) return text.match(/[a-z\d]+/g) ?? [];
   const spaced = text.normalize("NFKC").replace(UNSPACED, (run) => {
     const chars = [...run];
-    return ` ${
-      chars.length === 1
-        ? run
-        : chars
-            .slice(1)
-            .map((char, index) => chars[index] + char)
-            .join(" ")
-    } `;
+    const pairs = chars.slice(1).map((char, index) => chars[index] + char);
+    return ` ${pairs.join(" ") || run} `;
   });
   return spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 }
@@ -59,18 +54,16 @@ function vectorOf(terms: number[], { weights }: Pick<Index, "weights">): Vector 
 }
 
 function indexOf({ skills }: Skills): Index {
-  const known = indexes.get(skills);
-  if (known) return known;
+  return getOrCreate(indexes, skills, () => buildIndex(skills));
+}
+
+function buildIndex(skills: AgentSkill[]): Index {
   const termIds = new Map<string, number>();
   const postings: number[][] = [];
   const used = skills.map(({ description }, position) => {
     const terms: number[] = [];
     for (const term of termsOf(description)) {
-      let id = termIds.get(term);
-      if (id === undefined) {
-        id = postings.push([]) - 1;
-        termIds.set(term, id);
-      }
+      const id = getOrCreate(termIds, term, () => postings.push([]) - 1);
       const posting = postings[id] ?? [];
       if (posting[posting.length - 1] === position) continue;
       posting.push(position);
@@ -85,17 +78,7 @@ function indexOf({ skills }: Skills): Index {
   for (const [position, vector] of vectors.entries()) {
     for (const term of rarestOf(vector, weights)) rarePostings[term]?.push(position);
   }
-  const index = {
-    termIds,
-    postings,
-    rarePostings,
-    weights,
-    vectors,
-    positions,
-    scores: new Float64Array(skills.length),
-  };
-  indexes.set(skills, index);
-  return index;
+  return { termIds, postings, rarePostings, weights, vectors, positions, scores: new Float64Array(skills.length) };
 }
 
 /** The positions of the skills that share its rarest terms, the most alike first. */

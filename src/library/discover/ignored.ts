@@ -1,5 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import { decode } from "../../core/encoding.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { listIgnored, listIgnoredMeanwhile } from "../git.ts";
 import { LIMITS } from "../limits.ts";
 import { readBytes } from "../parse/decode.ts";
@@ -37,13 +38,8 @@ export class Ignored {
   }
 
   #testFor(folder: string): (path: string) => boolean {
-    let test = this.#byFolder.get(folder);
-    if (!test) {
-      const isTop = folder === "." || this.#tree.folder(folder).isRepository;
-      test = isTop ? this.#ask(folder) : this.#testFor(parentPath(folder));
-      this.#byFolder.set(folder, test);
-    }
-    return test;
+    const isTop = (): boolean => folder === "." || this.#tree.folder(folder).isRepository;
+    return getOrCreate(this.#byFolder, folder, () => (isTop() ? this.#ask(folder) : this.#testFor(parentPath(folder))));
   }
 
   #ask(folder: string): (path: string) => boolean {
@@ -66,16 +62,12 @@ export class Ignored {
 /** Without git, whatever any .gitignore above a path names is left out, tracked or not. */
 function gitignoreReader(repository: string): (path: string) => boolean {
   const matchers = new Map<string, (path: string) => boolean>();
-  const matcherOf = (folder: string): ((path: string) => boolean) => {
-    let matcher = matchers.get(folder);
-    if (!matcher) {
+  const matcherOf = (folder: string): ((path: string) => boolean) =>
+    getOrCreate(matchers, folder, () => {
       const { bytes } = readBytes(join(repository, folder, ".gitignore"), LIMITS.yamlBytes);
       const lines = (bytes ? decode(bytes) : "").split("\n").map((line) => line.trim());
-      matcher = ignoreMatcher(lines.filter((line) => line !== "" && !line.startsWith("#")));
-      matchers.set(folder, matcher);
-    }
-    return matcher;
-  };
+      return ignoreMatcher(lines.filter((line) => line !== "" && !line.startsWith("#")));
+    });
   return (path) =>
     path !== "." &&
     lineage(dirname(path)).some((folder) => matcherOf(folder)(folder === "." ? path : path.slice(folder.length + 1)));

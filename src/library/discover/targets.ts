@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { plural } from "../../core/text.ts";
 import { isWithin, lineage, type Tree } from "./tree.ts";
 
@@ -76,12 +77,7 @@ export function skillFinder({ skills, unloadable }: Named): (text: string) => st
 
 function groupIds(pairs: [string, string][]): Map<string, string[]> {
   const groups = new Map<string, string[]>();
-  for (const [name, id] of pairs) {
-    const key = name.normalize("NFKC");
-    const group = groups.get(key);
-    if (group) group.push(id);
-    else groups.set(key, [id]);
-  }
+  for (const [name, id] of pairs) getOrCreate(groups, name.normalize("NFKC"), () => []).push(id);
   return groups;
 }
 

@@ -2,6 +2,7 @@ import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { codeOf } from "../../core/errors.ts";
 import { isInside } from "../../core/files.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { causeOf } from "../parse/decode.ts";
 
 /** A real folder of a library. Paths are from the root, with `/`, and `.` is the root. */
@@ -89,12 +90,7 @@ export class Tree {
   }
 
   folder(path: string): Folder {
-    let folder = this.#folders.get(path);
-    if (!folder) {
-      folder = list(path, this.absolute(path));
-      this.#folders.set(path, folder);
-    }
-    return folder;
+    return getOrCreate(this.#folders, path, () => list(path, this.absolute(path)));
   }
 
   /** Follows every link in a path. */
@@ -116,7 +112,10 @@ export class Tree {
   /** The absolute path of a folder's file, or `null` for a link that does not lead to a file of the library. */
   file(folder: Folder, name: string): string | null {
     const path = childPath(folder.path, name);
-    if (!folder.links.includes(name)) return this.absolute(path);
+    return folder.links.includes(name) ? this.realFile(path) : this.absolute(path);
+  }
+
+  realFile(path: string): string | null {
     const target = this.resolve(path);
     return target.kind === "file" ? this.absolute(target.path) : null;
   }

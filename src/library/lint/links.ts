@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { once } from "../../core/memo.ts";
 import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { childPath, lineage, nameOf, type Tree } from "../discover/tree.ts";
@@ -43,13 +44,12 @@ export function linkChecker(
   skill: AgentSkill,
   content: SkillContent,
 ): (path: string, text: string, report: Report) => void {
-  let installed: Set<string> | undefined;
+  const installed = once(() => new Set([nameOf(skill.file), ...content.files.flatMap((file) => lineage(file.path))]));
   return (path, text, report) => {
     for (const { target, line } of linksIn(text)) {
-      installed ??= new Set([nameOf(skill.file), ...content.files.flatMap((file) => lineage(file.path))]);
       // Agents resolve a path from the skill's folder, and people from the file's.
       const places = [posix.dirname(path), "."].map((base) => posix.join(base, target).replace(/\/$/, ""));
-      if (places.some((place) => installed?.has(place))) continue;
+      if (places.some((place) => installed().has(place))) continue;
       const shown = excerpt(target, 100);
       const inLibrary = places.map((place) => posix.normalize(childPath(skill.id, place)));
       if (inLibrary.some((place) => !place.startsWith("../") && "path" in tree.resolve(place))) {

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { once } from "../../core/memo.ts";
 import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { codePoints, plural } from "../../core/text.ts";
 import { childPath, nameOf } from "../discover/tree.ts";
@@ -34,12 +35,8 @@ export function lintSkill(library: Library, skill: AgentSkill, content: SkillCon
   };
   lintFile(nameOf(skill.file), skill.text);
   for (const file of content.files) if (file.encoding === "utf8") lintFile(file.path, file.content);
-  let neighbours: AgentSkill[] | undefined;
-  const review = reviewSuite(skill, () => {
-    neighbours ??= nearestSkills(library, skill);
-    return neighbours;
-  });
-  return applySeverities([...found, ...review], library.config.severities);
+  const neighbours = once(() => nearestSkills(library, skill));
+  return applySeverities([...found, ...reviewSuite(skill, neighbours)], library.config.severities);
 }
 
 /** Whether `check` reports an error in the skill's own files. */

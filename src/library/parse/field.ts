@@ -1,4 +1,5 @@
 import { isObject } from "../../core/json.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { excerpt } from "../../core/text.ts";
 import type { Code, Report } from "../lint/rules.ts";
 import type { KeyPath, ParsedDocument } from "./parsed.ts";
@@ -22,12 +23,8 @@ const looseKeys = new Map<string, string>();
 
 /** A key without its case and separators: `shouldTrigger` and `should-trigger` mean `should_trigger`. */
 export function looseKey(key: string): string {
-  let loose = looseKeys.get(key);
-  if (loose === undefined) {
-    loose = key.toLowerCase().replace(/[-_\s]/g, "");
-    if (looseKeys.size < 1000) looseKeys.set(key, loose);
-  }
-  return loose;
+  if (looseKeys.size >= 1000) looseKeys.clear();
+  return getOrCreate(looseKeys, key, () => key.toLowerCase().replace(/[-_\s]/g, ""));
 }
 
 /** A place in a user's document, which is read as the type that is meant there. */

@@ -1,17 +1,8 @@
 import type { Node, ParseError } from "jsonc-parser";
 import { canonicalJson, tryParseJson } from "../../core/json.ts";
+import { once } from "../../core/memo.ts";
 import { jsonc } from "../lazy.ts";
-import {
-  countKeys,
-  entryOf,
-  type KeyPath,
-  lineAt,
-  lineFinder,
-  type Parsed,
-  refuse,
-  repeatedKey,
-  tooDeep,
-} from "./parsed.ts";
+import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
 
 const CAUSES: Record<string, string> = {
   CommaExpected: "a comma or a closing bracket is missing before this point",
@@ -35,16 +26,8 @@ export function parseJson(text: string): Parsed {
   if (keys === Infinity) return tooDeep();
   // JSON.parse keeps the last of a repeated key in silence.
   if (keys !== (text.match(/"\s*:/g)?.length ?? 0)) return parseLeniently(text);
-  let lineOf: ((path: KeyPath) => number) | undefined;
-  return {
-    ok: true,
-    value,
-    repairs: [],
-    lineOf(path) {
-      lineOf ??= locator(text, jsonc().parseTree(text));
-      return lineOf(path);
-    },
-  };
+  const locate = once(() => locator(lineFinder(text), jsonc().parseTree(text)));
+  return { ok: true, value, repairs: [], lineOf: (path) => locate()(path) };
 }
 
 function parseLines(text: string): Parsed | null {
@@ -64,25 +47,26 @@ function parseLines(text: string): Parsed | null {
 
 function parseLeniently(text: string): Parsed {
   if (text.trim() === "") return refuse(1, "The file is empty.", "Fill it in, or delete it.");
+  const lineOf = lineFinder(text);
   try {
     const errors: ParseError[] = [];
     const tree = jsonc().parseTree(text, errors, { allowTrailingComma: true });
     if (errors[0] || !tree) {
       const cause = (errors[0] && CAUSES[jsonc().printParseErrorCode(errors[0].error)]) ?? "it is malformed here";
-      return refuse(lineAt(text, errors[0]?.offset ?? 0), `It is not valid JSON: ${cause}.`, "Correct the JSON.");
+      return refuse(lineOf(errors[0]?.offset ?? 0), `It is not valid JSON: ${cause}.`, "Correct the JSON.");
     }
     const value: unknown = JSON.parse(JSON.stringify(jsonc().getNodeValue(tree)));
     if (countKeys(value) === Infinity) return tooDeep();
     const repeat = findRepeat(tree);
-    if (repeat) return repeatedKey(repeat.value, lineAt(text, repeat.offset));
+    if (repeat) return repeatedKey(repeat.value, lineOf(repeat.offset));
     const strict: ParseError[] = [];
     jsonc().parse(text, strict, { disallowComments: true });
     const repairs = strict.slice(0, 1).map(({ offset }) => ({
-      line: lineAt(text, offset),
+      line: lineOf(offset),
       message: "Comments and trailing commas are not JSON. They are skipped here, but other tools will stop at them.",
       fix: "Remove them.",
     }));
-    return { ok: true, value, repairs, lineOf: locator(text, tree) };
+    return { ok: true, value, repairs, lineOf: locator(lineOf, tree) };
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
     throw error;
@@ -105,8 +89,7 @@ function findRepeat(node: Node): Node | undefined {
   return undefined;
 }
 
-function locator(text: string, tree: Node | undefined): (path: KeyPath) => number {
-  const lineOf = lineFinder(text);
+function locator(lineOf: (offset: number) => number, tree: Node | undefined): (path: KeyPath) => number {
   return (path) => {
     let node = tree;
     let offset = 0;

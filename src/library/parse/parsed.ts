@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../core/memo.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
 
@@ -55,8 +56,7 @@ export function entryOf<Entry>(
   keyOf: (entry: Entry) => unknown,
   key: string | number,
 ): Entry | undefined {
-  const index = entryIndexes.get(entries) ?? new Map(entries.map((entry, at) => [String(keyOf(entry)), at]));
-  entryIndexes.set(entries, index);
+  const index = getOrCreate(entryIndexes, entries, () => new Map(entries.map((item, at) => [String(keyOf(item)), at])));
   return entries[index.get(String(key)) ?? -1];
 }
 

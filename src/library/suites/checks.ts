@@ -3,6 +3,7 @@ import type { RE2JS } from "re2js";
 import { messageOf } from "../../core/errors.ts";
 import type { FileData } from "../../core/files.ts";
 import { tryParseJson } from "../../core/json.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import type { Check } from "../../core/skill.ts";
 import { codePoints, plural } from "../../core/text.ts";
 import type { Answer } from "../../core/trial.ts";
@@ -16,13 +17,8 @@ const compiled = new Map<string, RE2JS | string>();
 
 /** A pattern that runs in linear time, or the reason why this one cannot. */
 export function compilePattern(pattern: string): RE2JS | string {
-  let result = compiled.get(pattern);
-  if (result === undefined) {
-    if (compiled.size >= 1000) compiled.clear();
-    result = compile(pattern);
-    compiled.set(pattern, result);
-  }
-  return result;
+  if (compiled.size >= 1000) compiled.clear();
+  return getOrCreate(compiled, pattern, () => compile(pattern));
 }
 
 function compile(pattern: string): RE2JS | string {

@@ -1,3 +1,4 @@
+import { once } from "../../core/memo.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import type { Candidate } from "../discover/discover.ts";
 import { skillFinder } from "../discover/targets.ts";
@@ -12,12 +13,11 @@ type OwnerOf = (file: Candidate, top: Field, hints: string[]) => AgentSkill | un
  */
 export function ownerFinder(skills: AgentSkill[]): OwnerOf {
   const byId = new Map(skills.map((skill) => [skill.id, skill]));
-  let finder: ((text: string) => string[]) | undefined;
+  const finder = once(() => skillFinder({ skills, unloadable: [] }));
   return ({ folder, name, home, area }, top, hints) => {
     // A root that is a skill may also hold other skills, and their suites.
     if (home !== null && (home !== "." || skills.length === 1)) return byId.get(home);
-    finder ??= skillFinder({ skills, unloadable: [] });
-    const find = finder;
+    const find = finder();
     const key = top.get("skill", "skill_name", "skills");
     const declared = key.list().flatMap((item) => item.text() || []);
     const folders = lineage(folder.path).filter(

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { decode } from "../../core/encoding.ts";
 import { isObject } from "../../core/json.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill, Suite } from "../../core/skill.ts";
 import { toLf } from "../../core/text.ts";
 import type { Candidate } from "../discover/discover.ts";
@@ -44,7 +45,7 @@ export function attachSuites(
     withheld.add(file.path).add(file.home !== null && file.area !== null ? file.area : file.path);
     const hints = file.format === readPluginCase ? graderTexts(tree, file) : [];
     const owner = ownerOf(file, quietly(file), hints);
-    if (owner) bySkill.set(owner, [...(bySkill.get(owner) ?? []), file]);
+    if (owner) getOrCreate(bySkill, owner, () => []).push(file);
     else if (file.format && file.home === null) {
       const report = reporter(diagnostics, null, file.path);
       const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
@@ -89,15 +90,10 @@ function recognise(tree: Tree, candidate: Candidate): SuiteFile {
 function graderTexts(tree: Tree, file: SuiteFile): string[] {
   if (file.home !== null && file.home !== ".") return [];
   const files = matching(tree, file.folder.path, "graders/*.md");
-  const graders = files.map((path) => quietly({ path, parsed: parse(realFile(tree, path), path) }));
+  const graders = files.map((path) => quietly({ path, parsed: parse(tree.realFile(path), path) }));
   return [...graders, ...quietly(file).get("graders").list()].flatMap(
     (grader) => grader.get("input_match").text() ?? [],
   );
-}
-
-function realFile(tree: Tree, path: string): string | null {
-  const target = tree.resolve(path);
-  return target.kind === "file" ? tree.absolute(target.path) : null;
 }
 
 /** The library's files that a glob from a folder matches. */
@@ -155,7 +151,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
       if (paths.length === 0) {
         field?.report("suite-input-missing", `No file of the library matches ${glob}.`, "Add it, or correct the path.");
       }
-      return paths.flatMap((found) => open(found, parse(realFile(tree, found), found)));
+      return paths.flatMap((found) => open(found, parse(tree.realFile(found), found)));
     };
     suite.files.push(path);
     suite.draftedBy ??= top.get("drafted_by").text() || null;
@@ -187,11 +183,7 @@ function merged(suite: Suite): Suite {
   if (suite.files.length < 2) return suite;
   const once = <Item extends { source: { file: string } }>(items: Item[], keyOf: (item: Item) => string): Item[] => {
     const firstFile = new Map<string, string>();
-    return items.filter((item) => {
-      const key = keyOf(item);
-      if (!firstFile.has(key)) firstFile.set(key, item.source.file);
-      return firstFile.get(key) === item.source.file;
-    });
+    return items.filter((item) => getOrCreate(firstFile, keyOf(item), () => item.source.file) === item.source.file);
   };
   return {
     ...suite,

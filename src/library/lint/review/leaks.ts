@@ -1,3 +1,4 @@
+import { once } from "../../../core/memo.ts";
 import type { AgentSkill, Task } from "../../../core/skill.ts";
 import { countShared, fold, passagesOf, phraseOf, proseOf, wordCount } from "./text.ts";
 
@@ -28,20 +29,12 @@ export function invokes(text: string, name: string): boolean {
   return ["skill ", "技 能 ", "ス キ ル ", "스 킬 "].some((word) => phrase.includes(named + word));
 }
 
-/** Most suites never need the skill's body, which is the costly text to prepare. */
-function once<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => {
-    value ??= make();
-    return value;
-  };
-}
-
 /** A test for a criterion that an answer could meet only by having read the skill. */
 export function insiderTest(
   skill: AgentSkill,
   neighbours: () => AgentSkill[],
 ): (criterion: string, task: Task) => boolean {
+  // Most suites never need the skill's body, which is the costly text to prepare.
   const body = once(() => fold(skill.body));
   const bodyPhrase = once(() => phraseOf(skill.body));
   const headings = once(() => phraseOf(skill.body.match(/^#.*/gm)?.join(" ") ?? ""));
