@@ -52,14 +52,8 @@ export async function check(targets: string | string[] = ".", options: CheckOpti
   const fixed = options.fix ? applyFixes(library.root, report.diagnostics) : [];
   if (fixed.length === 0) return report;
   // A target may have been the file that was just renamed, so the same skills are selected by id.
-  return {
-    ...(await checkLibrary(
-      { ...(await inspectLibrary(library.root, {})), selected: library.selected },
-      out,
-      options.now,
-    )),
-    fixed,
-  };
+  const reloaded = { ...(await inspectLibrary(library.root, {})), selected: library.selected };
+  return { ...(await checkLibrary(reloaded, out, options.now)), fixed };
 }
 
 async function checkLibrary(library: Library, out: string, now: Date | undefined): Promise<CheckReport> {

@@ -49,14 +49,10 @@ export function idleSeverities({ root, config }: Library): Diagnostic[] {
   const document = idle.length > 0 ? readDocument(join(root, CONFIG_FILE)) : null;
   for (const [code] of idle) {
     const line = document?.ok ? document.lineOf(["severities", code]) : 1;
-    if (ALL_CODES.includes(code)) {
-      report(
-        "config-ignored",
-        line,
-        `${code} is always an error, since the file cannot be used.`,
-        "Remove it, or use exclude.",
-      );
-    } else report("config-ignored", line, `No diagnostic has the code "${code}".`, "Use a code that `check` prints.");
+    const [message, fix] = ALL_CODES.includes(code)
+      ? [`${code} is always an error, since the file cannot be used.`, "Remove it, or use exclude."]
+      : [`No diagnostic has the code "${code}".`, "Use a code that `check` prints."];
+    report("config-ignored", line, message, fix);
   }
   return found;
 }

@@ -15,25 +15,18 @@ export async function checkTools(library: Library, skills: AgentSkill[], out: st
   const place = { root: library.root, out, files: library.config.tools };
   const found = hasTools(library, out) ? await (await import("../tools/verify.ts")).verifyLock(place) : [];
   const naming = skills.flatMap(({ id, suite }) =>
-    (suite?.tasks ?? []).filter(({ tools }) => tools?.length).map((task) => ({ id, task })),
+    (suite?.tasks ?? []).flatMap(({ tools, source }) => (tools ?? []).map((name) => ({ id, source, name }))),
   );
   if (naming.length === 0) return found;
   const { openToolset } = await import("../tools/toolset.ts");
   try {
     const names = (await openToolset({ ...place, writeLock: false })).registry.listNames();
-    const unknown = naming.flatMap(({ id, task }) =>
-      (task.tools ?? [])
-        .filter((name) => !names.includes(name))
-        .map((name) => {
-          const fix = `Name one of ${names.join(", ")}, or add its file to tools in skillgauge.yaml.`;
-          return catalogDiagnostic(
-            "tool-unknown",
-            { skill: id, ...task.source },
-            `The library has no tool skill "${name}".`,
-            fix,
-          );
-        }),
-    );
+    const fix = `Name one of ${names.join(", ")}, or add its file to tools in skillgauge.yaml.`;
+    const unknown = naming
+      .filter(({ name }) => !names.includes(name))
+      .map(({ id, source, name }) =>
+        catalogDiagnostic("tool-unknown", { skill: id, ...source }, `The library has no tool skill "${name}".`, fix),
+      );
     return [...found, ...unknown];
   } catch (error) {
     // The lock's own diagnostics already say why the tool skills do not load.

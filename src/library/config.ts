@@ -79,18 +79,13 @@ export function readConfig(tree: Tree): { config: LibraryConfig; diagnostics: Di
   if (!top) return { config: defaultConfig(), diagnostics };
   ignoreOthers(top, ["profile", "exclude", "severities", "tiers", "tools"], ["$schema", "schema_version"]);
   ignoreOthers(top.get("tiers"), ["require_helps"]);
+  const items = (key: string): Field[] => top.get(key).list();
   const config = {
     profile: readProfile(top.get("profile")),
-    exclude: top
-      .get("exclude")
-      .list()
-      .flatMap((item) => item.text()?.trim().replaceAll("\\", "/") || []),
+    exclude: items("exclude").flatMap((item) => item.text()?.trim().replaceAll("\\", "/") || []),
     severities: Object.fromEntries(top.get("severities").entries().flatMap(readSeverity)),
     requireHelps: top.get("tiers").get("require_helps").flag() ?? false,
-    tools: top
-      .get("tools")
-      .list()
-      .flatMap((item) => readToolPath(item, tree) ?? []),
+    tools: items("tools").flatMap((item) => readToolPath(item, tree) ?? []),
   };
   return { config, diagnostics };
 }

@@ -110,9 +110,8 @@ function pathsIn(listing: string): Set<string> {
 
 export async function isShallow(root: string): Promise<boolean> {
   if (folderHolding(root, [".git"]) === null) return false;
-  return (await start(root, ["rev-parse", "--is-shallow-repository"], environment([]))).stdout
-    .toString()
-    .startsWith("true");
+  const { stdout } = await start(root, ["rev-parse", "--is-shallow-repository"], environment([]));
+  return stdout.toString().startsWith("true");
 }
 
 /**

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { decode, isLossless } from "../../core/encoding.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import type { FileData } from "../../core/files.ts";
@@ -19,12 +19,7 @@ export function readBytes(path: string, limit: number): Bytes {
     if (!stats.isFile()) return { bytes: null, cause: "it is not a regular file", tooLarge: false };
     if (stats.size > limit)
       return { bytes: null, cause: `it is over the limit of ${megabytes(limit)}`, tooLarge: true };
-    const bytes = Buffer.allocUnsafe(stats.size);
-    let filled = 0;
-    for (let read = 1; read > 0 && filled < bytes.length; filled += read) {
-      read = readSync(descriptor, bytes, filled, bytes.length - filled, filled);
-    }
-    return { bytes: filled < bytes.length ? bytes.subarray(0, filled) : bytes, executable: (stats.mode & 0o100) !== 0 };
+    return { bytes: readFileSync(descriptor), executable: (stats.mode & 0o100) !== 0 };
   } catch (error) {
     return { bytes: null, cause: causeOf(error), tooLarge: false };
   } finally {

@@ -7,6 +7,8 @@ import { parseJson } from "./json.ts";
 import { type Parsed, type ParsedDocument, refuse } from "./parsed.ts";
 import { parseYaml } from "./yaml.ts";
 
+const FENCED = { line: 1, message: "The file is wrapped in a Markdown code fence.", fix: "Remove the fence." };
+
 /** A user's YAML (by its extension), JSON or JSON Lines file. It never throws. */
 export function readDocument(path: string, name = path): Parsed {
   const isYaml = /\.ya?ml$/i.test(name);
@@ -26,15 +28,10 @@ export function readDocument(path: string, name = path): Parsed {
         .replace(/```$/, "")
     : source;
   const parsed = isYaml ? parseYaml(unfenced) : parseJson(unfenced);
-  if (parsed.ok && unfenced !== source) {
-    parsed.repairs.push({
-      line: 1,
-      message: "The file is wrapped in a Markdown code fence.",
-      fix: "Remove the fence.",
-    });
-  }
+  if (!parsed.ok) return parsed;
+  if (unfenced !== source) parsed.repairs.push(FENCED);
   const problem = encodingProblem(read.bytes);
-  if (parsed.ok && problem) parsed.repairs.push(problem);
+  if (problem) parsed.repairs.push(problem);
   return parsed;
 }
 

@@ -1,3 +1,4 @@
+import { LineCounter } from "yaml";
 import { getOrCreate } from "../../core/memo.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
@@ -69,15 +70,7 @@ export function lineAt(text: string, offset: number): number {
 
 /** Offsets to lines, for many look-ups in one text. */
 export function lineFinder(text: string): (offset: number) => number {
-  const starts = [0];
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
-  return (offset) => {
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
-  };
+  const lines = new LineCounter();
+  for (const { index } of `\n${text}`.matchAll(/\n/g)) lines.addNewLine(index);
+  return (offset) => lines.linePos(offset).line;
 }

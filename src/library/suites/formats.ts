@@ -28,6 +28,7 @@ const NEGATIVES = ["should_not_trigger", "should_not_trigger_prompts"];
 const CASE_LISTS = ["evals", "queries", "test_cases", "cases", "tests"];
 const CRITERIA = ["criteria", "rubric", "expected_behavior", "success_criteria", "expected_output"];
 const GRADERS = ["checks", "assertions", "expectations", "graders"];
+const ANNOTATION = /^[$_/]|^(id|name|description|skill|skillname|comment|notes?|version)$/;
 
 /**
  * The reader for a document, by its content. `undefined` if it is no suite. Unless its name has `declared` it one, its
@@ -96,8 +97,7 @@ function readCase(item: Field, context: SuiteContext, ignoreCase = false): Case 
   const found: Case = { criteria: [], checks: [], files: [], isTask: false };
   found.activation = item.get("should_trigger", "expect_activation").flag();
   for (const key of CRITERIA) addCriteria(item.get(key), found);
-  const grading = { skillName: context.skillName, readRubric: context.readRubric, ignoreCase };
-  for (const key of GRADERS) addGraders(item.get(key), found, grading);
+  for (const key of GRADERS) addGraders(item.get(key), found, { ...context, ignoreCase });
   found.files = context.inputs.read(item.get("files", "input_files"), context.bases);
   return found;
 }
@@ -126,12 +126,7 @@ const UNSUPPORTED_KEYS = {
 
 function ignoreOthers(field: Field, keys: string[], unlisted: string[]): void {
   for (const other of field.others(...keys, ...unlisted)) {
-    if (
-      /^[$_/]|^(id|name|description|skill|skillname|comment|notes?|version)$/.test(
-        String(other.key).replace(/(?<=.)_/g, ""),
-      )
-    )
-      continue;
+    if (ANNOTATION.test(String(other.key).replace(/(?<=.)_/g, ""))) continue;
     other.report(
       "suite-ignored",
       `${other.label} is not a key of this format, and is ignored.`,

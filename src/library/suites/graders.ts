@@ -199,14 +199,11 @@ function addGrader(field: Field, into: Grading, context: GraderContext): void {
   const config = field.get("config").present ? field.get("config") : field;
   const before = into.checks.length;
   let reported = false;
-  grader?.(
-    config.reportingTo((...problem) => {
-      reported ||= problem[0] !== "suite-syntax";
-      field.origin.report(...problem);
-    }),
-    into,
-    context,
-  );
+  const watched = config.reportingTo((...problem) => {
+    reported ||= problem[0] !== "suite-syntax";
+    field.origin.report(...problem);
+  });
+  grader?.(watched, into, context);
   if (reported || into.checks.length > before || grader === rubric || grader === activation) return;
   // People label their sentences with types of their own, such as "quality".
   if (field.get("text", "description").present) addCriteria(field, into);

@@ -124,6 +124,5 @@ function refuse(field: Field, path: string, reason: string): FileData[] {
 
 /** Sorted, and with the last of any that share a path. */
 export function distinctFiles(files: FileData[]): FileData[] {
-  if (files.length < 2) return files;
   return [...new Map(files.map((file) => [file.path, file])).values()].sort((a, b) => compareText(a.path, b.path));
 }

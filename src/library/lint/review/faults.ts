@@ -1,23 +1,12 @@
 import { canonicalJson } from "../../../core/json.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../../../core/skill.ts";
 import { copyTest, insiderTest, invokes } from "./leaks.ts";
+import type { SUITE_RULES } from "./review.ts";
 import { countShared, fold, outlineOf, phraseOf, subjectsOf, wordCount } from "./text.ts";
 
 type SuiteItem = TriggerPrompt | Task;
 
-export type FaultCode =
-  | "suite-placeholder"
-  | "suite-duplicate"
-  | "suite-contradiction"
-  | "suite-near-duplicate"
-  | "suite-names-skill"
-  | "suite-copies-description"
-  | "suite-far-negatives"
-  | "suite-one-line-task"
-  | "suite-no-criteria"
-  | "suite-insider-criterion"
-  | "suite-task-names-skill"
-  | "suite-gives-skill-away";
+export type FaultCode = keyof typeof SUITE_RULES;
 
 /** One prompt or task that breaks a rule, and the words in it that do. */
 export interface Fault {

@@ -1,7 +1,7 @@
 import type { Diagnostic, Severity } from "../../../core/diagnostic.ts";
 import { type AgentSkill, FEWEST_PROMPTS, FEWEST_TASKS, type Source, type Suite } from "../../../core/skill.ts";
 import { excerpt, plural } from "../../../core/text.ts";
-import { type Fault, findFaults } from "./faults.ts";
+import { type Fault, type FaultCode, findFaults } from "./faults.ts";
 
 /** The two-sided sign test gives p = 0.0625 for five wins of five, and 0.031 for six of six. */
 const TASKS_FOR_A_VERDICT = 6;
@@ -84,10 +84,8 @@ export const SUITE_RULES = {
   },
 } as const satisfies Record<string, { severity: Severity; summary: string; fix: string }>;
 
-type SuiteCode = keyof typeof SUITE_RULES;
-
 interface Finding {
-  code: SuiteCode;
+  code: FaultCode;
   source: Source;
   detail: string;
 }
