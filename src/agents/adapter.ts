@@ -1,6 +1,6 @@
+import { z } from "zod";
 import type { Env } from "../core/environment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
 import type { View } from "../workspace/sandbox/view.ts";
 
@@ -37,22 +37,30 @@ interface ProcessSpec {
   input: string;
 }
 
-/** An event of any agent, in one format. */
-export type AgentEvent =
-  /** The model begins a reply. */
-  | { type: "turn" }
-  /** The model asked for a skill. `refused` is why it did not get it. */
-  | { type: "skill"; name: string; refused?: string }
-  /** A whole message of the model's, never its reasoning. It may be the answer, or a part of it. */
-  | { type: "text"; text: string }
-  | { type: "tool_call"; tool: string; input?: unknown }
-  | { type: "tool_result"; tool: string; text: string }
-  /** A command ran to its end. */
-  | { type: "command" }
-  | { type: "warning"; message: string }
-  | { type: "error"; message: string; code?: string }
-  /** The answer so far. It is final if the agent then exits with 0. */
-  | { type: "answer"; text: string; usage: Usage };
+const tokens = z.int().nonnegative().nullable().default(null);
+
+/** The events that the runner `command` may print, one a line. */
+export const eventSchema = z.discriminatedUnion("type", [
+  // The model begins a reply.
+  z.object({ type: z.literal("turn") }),
+  // The model asked for a skill. `refused` is why it did not get it.
+  z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
+  // A whole message of the model's, never its reasoning. It may be the answer, or a part of it.
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_call"), tool: z.string(), input: z.unknown().optional() }),
+  z.object({ type: z.literal("tool_result"), tool: z.string(), text: z.string() }),
+  z.object({ type: z.literal("warning"), message: z.string() }),
+  z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
+  // The answer so far. It is final if the agent then exits with 0.
+  z.object({
+    type: z.literal("answer"),
+    text: z.string(),
+    usage: z.object({ input: tokens, output: tokens, cached: tokens }).prefault({}),
+  }),
+]);
+
+/** An event of any agent, in one format. `command` says that a command ran to its end. */
+export type AgentEvent = z.infer<typeof eventSchema> | { type: "command" };
 
 /** Gives the output of one of the agent's own commands. */
 export type Probe = (args: string[]) => Promise<string>;

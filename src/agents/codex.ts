@@ -81,9 +81,8 @@ export const codex: Adapter = {
         return [{ type: "error", code: "auth", message: textOf(event.message) }];
       if (event.type === "turn.completed") {
         const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = objectOf(event.usage);
-        return [
-          { type: "answer", text, usage: { input: countOf(input), output: countOf(output), cached: countOf(cached) } },
-        ];
+        const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
+        return [{ type: "answer", text, usage }];
       }
       const completed = event.type === "item.completed";
       if (completed && item.type === "agent_message") {
@@ -131,6 +130,12 @@ function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): strin
     ].join("\n");
   const each = (keys: string[], value: unknown): Record<string, unknown> =>
     Object.fromEntries(keys.map((key) => [key, value]));
+  const given = baseUrl && {
+    name: "given",
+    base_url: versioned(baseUrl),
+    env_key: "CODEX_API_KEY",
+    wire_api: "responses",
+  };
   return [
     table("", {
       ...(baseUrl && { model_provider: "given" }),
@@ -151,15 +156,6 @@ function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): strin
     table("shell_environment_policy", { inherit: "core" }),
     table("features", each([...FEATURES_OFF, ...(kind === "question" ? ["shell_tool"] : [])], false)),
     ...["analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
-    ...(baseUrl
-      ? [
-          table("model_providers.given", {
-            name: "given",
-            base_url: versioned(baseUrl),
-            env_key: "CODEX_API_KEY",
-            wire_api: "responses",
-          }),
-        ]
-      : []),
+    ...(given ? [table("model_providers.given", given)] : []),
   ].join("\n\n");
 }

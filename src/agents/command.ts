@@ -1,30 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { z } from "zod";
 import { digestOf, sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Adapter } from "./adapter.ts";
+import { type Adapter, eventSchema } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
-
-const count = z.int().nonnegative().nullable().default(null);
-
-/** One line of the command's output. */
-const eventSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("turn") }),
-  z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
-  z.object({ type: z.literal("text"), text: z.string() }),
-  z.object({ type: z.literal("tool_call"), tool: z.string(), input: z.unknown().optional() }),
-  z.object({ type: z.literal("tool_result"), tool: z.string(), text: z.string() }),
-  z.object({ type: z.literal("warning"), message: z.string() }),
-  z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
-  z.object({
-    type: z.literal("answer"),
-    text: z.string(),
-    usage: z.object({ input: count, output: count, cached: count }).prefault({}),
-  }),
-]);
 
 /** Any other agent, behind a program of the user's that speaks the protocol in docs/agents.md. */
 export const command: Adapter = {

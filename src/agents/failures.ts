@@ -18,8 +18,6 @@ const KINDS: [string, RegExp][] = [
   ],
 ];
 
-const FATAL = { fatal: true };
-
 /** Takes out each secret: as it is, as JSON escapes it, and the tokens in one that is itself JSON, such as auth.json. */
 export function redact(text: string, secrets: (string | undefined)[]): string {
   return secrets
@@ -43,29 +41,23 @@ export function agentFailure(
   const said = excerpt(redacted.replace(/(?<=\/\/)[^/\s]*@/g, ""), 400).replace(/(?<=[^.!?])$/, ".");
   const tell = (what: string, fix = ""): string =>
     [`${title} ${what}${said ? `: ${said}` : "."}`, fix].join(" ").trim();
-  switch (code ?? KINDS.find(([, words]) => words.test(message))?.[0]) {
-    case "quota":
-      return fail(
-        "quota",
-        tell("has reached its usage limit", "Finished trials are kept: run the same command after the reset to go on."),
-        FATAL,
-      );
-    case "auth":
-      return fail("auth", tell("could not sign in", signIn), FATAL);
-    case "unknown-model":
-      return fail("unknown-model", tell("cannot use the model", "Check --model."), FATAL);
-    case "no-sandbox":
-      return fail("no-sandbox", tell("could not start its sandbox", INSTALL_SANDBOX), FATAL);
-    case "unknown-format":
-      return fail(
-        "unknown-format",
-        tell(
-          `(${version}) printed events that skillgauge cannot read`,
-          "docs/agents.md has the formats and versions that it knows.",
-        ),
-        FATAL,
-      );
-    default:
-      return fail(otherwise.code, tell(otherwise.what));
-  }
+  const fatal = new Map<string, [what: string, fix: string]>([
+    [
+      "quota",
+      ["has reached its usage limit", "Finished trials are kept: run the same command after the reset to go on."],
+    ],
+    ["auth", ["could not sign in", signIn]],
+    ["unknown-model", ["cannot use the model", "Check --model."]],
+    ["no-sandbox", ["could not start its sandbox", INSTALL_SANDBOX]],
+    [
+      "unknown-format",
+      [
+        `(${version}) printed events that skillgauge cannot read`,
+        "docs/agents.md has the formats and versions that it knows.",
+      ],
+    ],
+  ]);
+  const kind = code ?? KINDS.find(([, words]) => words.test(message))?.[0] ?? "";
+  const known = fatal.get(kind);
+  return known ? fail(kind, tell(...known), { fatal: true }) : fail(otherwise.code, tell(otherwise.what));
 }

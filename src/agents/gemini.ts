@@ -83,13 +83,8 @@ export const gemini: Adapter = {
         case "result": {
           if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached } = objectOf(event.stats);
-          return [
-            {
-              type: "answer",
-              text,
-              usage: { input: countOf(input), output: countOf(output), cached: countOf(cached) },
-            },
-          ];
+          const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
+          return [{ type: "answer", text, usage }];
         }
         default:
           return [];

@@ -2,15 +2,13 @@ import { digestOf } from "../core/digest.ts";
 import { toLf } from "../core/text.ts";
 import { Skill, type SkillContext, type SkillInput, type SkillManifest, type SkillOutput } from "./skill.ts";
 
-type Run = (input: SkillInput, ctx: SkillContext) => Promise<SkillOutput>;
-
 /** A skill that was loaded from files, so that its checksum can cover the very text that runs. */
 export class LoadedSkill extends Skill {
   readonly sources: readonly string[];
   readonly #declared: SkillManifest;
-  readonly #run: Run;
+  readonly #run: Skill["run"];
 
-  constructor(manifest: SkillManifest, sources: string[], run: Run) {
+  constructor(manifest: SkillManifest, sources: string[], run: Skill["run"]) {
     super();
     this.sources = Object.freeze(sources);
     this.#declared = manifest;

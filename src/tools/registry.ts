@@ -118,15 +118,7 @@ export class Registry {
 Object.freeze(Registry.prototype);
 
 export function inputViolations(schema: JsonObject, input: unknown): string[] {
-  return isObject(input) ? validatorOf(schema)(input) : ["/ must be a JSON object"];
-}
-
-const validators = new WeakMap<JsonObject, (value: unknown) => string[]>();
-
-function validatorOf(schema: JsonObject): (value: unknown) => string[] {
-  const validator = validators.get(schema) ?? compileSchema(schema);
-  validators.set(schema, validator);
-  return validator;
+  return isObject(input) ? compileSchema(schema)(input) : ["/ must be a JSON object"];
 }
 
 function checked({ manifest }: Skill, output: unknown): SkillOutput {
@@ -135,7 +127,7 @@ function checked({ manifest }: Skill, output: unknown): SkillOutput {
   }
   if (!output.success) return failure(String(output.error ?? `${manifest.name} failed and gave no reason.`));
   const data = asJson(output.data);
-  const violations = manifest.outputSchema ? validatorOf(manifest.outputSchema)(data) : [];
+  const violations = manifest.outputSchema ? compileSchema(manifest.outputSchema)(data) : [];
   return violations.length > 0
     ? failure(`The output of ${manifest.name} does not fit its schema: ${violations.join("; ")}.`)
     : { success: true, data };
