@@ -22,3 +22,12 @@ export function codeOf(error: unknown): string | undefined {
   const code = typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
   return typeof code === "string" ? code : undefined;
 }
+
+/** For an attempt whose failure is an answer, whatever its cause. */
+export function orElse<Value>(attempt: () => Value, fallback: Value): Value {
+  try {
+    return attempt();
+  } catch {
+    return fallback;
+  }
+}

@@ -1,3 +1,5 @@
+import { orElse } from "./errors.ts";
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -13,11 +15,7 @@ export function canonicalJson(value: unknown): string {
 
 /** The parsed value, or `undefined` if the text is not JSON. */
 export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => JSON.parse(text), undefined);
 }
 
 const MAX_UNPARSABLE_STARTS = 200;

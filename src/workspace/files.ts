@@ -17,7 +17,7 @@ import { compareText, toLf } from "../core/text.ts";
 
 const MAX_FILES = 200;
 const MAX_FILE_BYTES = 5 * 2 ** 20;
-const NOT_WORK = new Set([".git", "node_modules", "__pycache__"]);
+const NOT_WORK = /(?:^|\/)(?:\.git|node_modules|__pycache__)\//;
 
 /** A private folder for one trial. Nothing is put on disk until `directory` is first asked for. */
 export interface Workspace {
@@ -34,7 +34,7 @@ export interface Changes {
   omitted: string[];
 }
 
-export const NO_CHANGES: Changes = { files: [], deleted: [], omitted: [] };
+const NO_CHANGES: Changes = { files: [], deleted: [], omitted: [] };
 
 /** Runs `work` with a workspace that starts with `files`, and removes it afterwards. */
 export async function withWorkspace<T>(files: FileData[], work: (workspace: Workspace) => Promise<T>): Promise<T> {
@@ -82,7 +82,7 @@ export function changedFiles(root: string, before: FileData[]): Changes {
       compareText(a.name, b.name),
     )) {
       const path = folder + entry.name;
-      if (entry.isDirectory() && !NOT_WORK.has(entry.name)) visit(`${path}/`);
+      if (entry.isDirectory() && !NOT_WORK.test(`${path}/`)) visit(`${path}/`);
       if (!entry.isFile()) continue;
       const given = original.get(path);
       original.delete(path);
@@ -97,13 +97,7 @@ export function changedFiles(root: string, before: FileData[]): Changes {
     }
   };
   visit("");
-  const deleted = [...original.keys()].filter(
-    (path) =>
-      !path
-        .split("/")
-        .slice(0, -1)
-        .some((name) => NOT_WORK.has(name)),
-  );
+  const deleted = [...original.keys()].filter((path) => !NOT_WORK.test(path));
   return { files: files.sort((a, b) => compareText(a.path, b.path)), deleted: deleted.sort(compareText), omitted };
 }
 

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Env } from "../core/environment.ts";
-import { messageOf } from "../core/errors.ts";
+import { messageOf, orElse } from "../core/errors.ts";
 
 /** How long output may go on arriving after the process has ended, from a child that kept the pipe. */
 const DRAIN_MS = 500;
@@ -111,17 +111,9 @@ function killTree(root: number): void {
 
 function childrenFromProc(parent: number): number[] {
   // A process or a thread may end between two reads, and then has no children.
-  const unlessGone = (read: () => string[]): string[] => {
-    try {
-      return read();
-    } catch {
-      return [];
-    }
-  };
-  return unlessGone(() => readdirSync(`/proc/${parent}/task`))
-    .flatMap((thread) =>
-      unlessGone(() => readFileSync(`/proc/${parent}/task/${thread}/children`, "latin1").match(/\d+/g) ?? []),
-    )
+  return orElse(() => readdirSync(`/proc/${parent}/task`), [])
+    .map((thread) => orElse(() => readFileSync(`/proc/${parent}/task/${thread}/children`, "latin1"), ""))
+    .flatMap((children) => children.match(/\d+/g) ?? [])
     .map(Number);
 }
 
@@ -133,11 +125,7 @@ function childrenFromPs(): (parent: number) => number[] {
 
 /** Whether there was anything to receive the signal. */
 function send(pid: number, signal: NodeJS.Signals): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return orElse<boolean>(() => process.kill(pid, signal), false);
 }
 
 /** A relative entry would find programs in whatever folder a trial runs in. */
@@ -150,10 +138,8 @@ export function findProgram(name: string, folders: string[]): string | undefined
 }
 
 export function isProgram(path: string): boolean {
-  try {
+  return orElse(() => {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  }, false);
 }
