@@ -6,7 +6,7 @@ import { project, skillFile, writeFiles } from "../../test/support/project.ts";
 import { readContent } from "../library/content.ts";
 import { loadLibrary } from "../library/library.ts";
 import { hasOwnError } from "../library/lint/lint.ts";
-import { SUITE_RULES } from "../library/lint/review/review.ts";
+import { SUITE_RULES } from "../library/lint/review/rules.ts";
 import { LIBRARY_RULES } from "../library/lint/rules.ts";
 import { check } from "./check.ts";
 import { ALL_CODES, CATALOG_RULES } from "./rules.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { CONFIG_FILE } from "../library/config.ts";
 import type { Library } from "../library/library.ts";
-import { SUITE_RULES } from "../library/lint/review/review.ts";
+import { SUITE_RULES } from "../library/lint/review/rules.ts";
 import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/lint/rules.ts";
 import { readDocument } from "../library/parse/document.ts";
 

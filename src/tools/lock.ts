@@ -1,8 +1,9 @@
 import { compareText } from "../core/text.ts";
 import { RELEASES } from "./builtins.ts";
-import type { Lock } from "./lockfile.ts";
 
 export const LOCK_FILE = "modellens.lock";
+
+type Pins = Record<string, { version: string; checksum: string }>;
 
 export interface Mismatch {
   name: string;
@@ -14,7 +15,7 @@ export interface Mismatch {
 const RELOCK = "Run `skillgauge tools lock`";
 
 /** Each way in which the skills at hand differ from the lock, by name. */
-export function mismatches(locked: Lock["skills"], actual: Lock["skills"]): Mismatch[] {
+export function mismatches(locked: Pins, actual: Pins): Mismatch[] {
   const [pins, found] = [new Map(Object.entries(locked)), new Map(Object.entries(actual))];
   return [...new Set([...pins.keys(), ...found.keys()])].sort(compareText).flatMap((name): Mismatch[] => {
     const [pin, skill] = [pins.get(name), found.get(name)];

@@ -2,7 +2,7 @@ import type { Model } from "../../core/model.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
 import { type FaultCode, findFaults } from "../../library/lint/review/faults.ts";
-import { SUITE_RULES } from "../../library/lint/review/review.ts";
+import { SUITE_RULES } from "../../library/lint/review/rules.ts";
 import { passagesOf, phraseOf, tokensOf } from "../../library/lint/review/text.ts";
 import { proposalsIn } from "./replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type PromptStyle } from "./requests.ts";

@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../../core/json.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../../../core/skill.ts";
 import { copyTest, insiderTest, invokes } from "./leaks.ts";
-import type { SUITE_RULES } from "./review.ts";
+import type { SUITE_RULES } from "./rules.ts";
 import { countShared, fold, outlineOf, phraseOf, subjectsOf, wordCount } from "./text.ts";
 
 type SuiteItem = TriggerPrompt | Task;
