@@ -6,8 +6,8 @@ import { plural } from "../core/text.ts";
 const UNASKED_PAID_CALLS = 1000;
 const HOW_TO_AGREE = "Add --yes, or cap the run with --max-calls N or --max-cost USD.";
 
-/** The most calls that a run plans to make to one model. */
-export interface PlannedCalls {
+/** Calls that a run plans to make to one model. */
+interface PlannedCalls {
   source: { id: string; paid: boolean; chosenByLibrary: boolean };
   calls: number;
 }
@@ -30,6 +30,7 @@ export class Consent {
     if (yes || maxCalls !== undefined || maxCost !== undefined) this.#agreed = Promise.resolve(true);
   }
 
+  /** Throws unless the user has agreed to what these calls may cost. */
   async approve(uses: PlannedCalls[]): Promise<void> {
     const paid = uses.filter(({ source, calls }) => source.paid && calls > 0);
     const total = paid.reduce((sum, { calls }) => sum + calls, 0);

@@ -14,12 +14,11 @@ import type { ModelSource } from "./sources.ts";
  */
 const PRIORITY: Record<Step["kind"], number> = { answer: 2, agentic: 2, call: 1, trigger: 0 };
 
-/** Calls that a command plans to make to the model in a role: one, unless it says how many. */
+/** Calls that a command plans to make to the model in a role. They are `certain` unless a result may make them needless. */
 export interface PlannedUse {
   role: string;
-  calls?: number;
-  /** `false` if an earlier result may make them needless. */
-  certain?: boolean;
+  calls: number;
+  certain: boolean;
 }
 
 type Perform = (step: Step, role: string) => Promise<Outcome<ResultOf<Step>>>;
@@ -38,14 +37,9 @@ export function contextOver(setup: Setup, perform: Perform): RunContext {
 /** Stores a trial whole, where its runner says that its replies alone would not give it again. */
 export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
   return (step, role) => {
+    const produce = (): ReturnType<Perform> => perform(step, role);
     const key = step.kind !== "call" && runner?.cacheKey(step);
-    return key
-      ? cache(
-          key,
-          () => perform(step, role),
-          (result) => isUsable(step, result),
-        )
-      : perform(step, role);
+    return key ? cache(key, produce, (result) => isUsable(step, result)) : produce();
   };
 }
 
@@ -70,13 +64,11 @@ export class Executor {
    * is found before anything is spent. The others open if they are called.
    */
   async prepare(uses: PlannedUse[]): Promise<void> {
-    const roles = [...new Set(uses.map(({ role }) => role))];
-    const total = (role: string): number =>
-      uses.reduce((sum, use) => sum + (use.role === role ? (use.calls ?? 1) : 0), 0);
-    await this.#session.approve(roles.map((role) => ({ source: sourceIn(this.#setup, role), calls: total(role) })));
-    for (const role of roles)
-      if (uses.some((use) => use.role === role && use.calls !== 0 && use.certain !== false))
-        await (await this.#open()).open(role);
+    await this.#session.consent.approve(
+      uses.map(({ role, calls }) => ({ source: sourceIn(this.#setup, role), calls })),
+    );
+    const needed = new Set(uses.filter(({ certain }) => certain).map(({ role }) => role));
+    for (const role of needed) await (await this.#open()).open(role);
   }
 
   /** It rejects only when the command cannot go on. A step that fails is part of the result. */
@@ -134,6 +126,6 @@ export class Executor {
 /** A model behind an executor of its own, for work that only makes calls: `most` at most. */
 export async function openModel(session: Session, source: ModelSource, most: number): Promise<Model> {
   const executor = new Executor(session, { models: { [MODEL]: source } });
-  await executor.prepare([{ role: MODEL, calls: most }]);
+  await executor.prepare([{ role: MODEL, calls: most, certain: true }]);
   return executor.context.model(MODEL);
 }

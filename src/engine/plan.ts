@@ -1,14 +1,14 @@
-import { NO_USAGE, serviceAs } from "../core/model.ts";
+import { type Model, NO_USAGE, serviceAs } from "../core/model.ts";
 import { succeed } from "../core/outcome.ts";
 import { estimateTokens } from "../core/text.ts";
 import { requestTokens } from "../models/prompt-size.ts";
 import { openingRequest, turnLimit } from "../runners/agentic-protocol.ts";
 import { builtinRunner } from "../runners/builtin.ts";
 import { performStep, type Step } from "../runners/runner.ts";
-import { NOT_STORED, withCache } from "../store/cache.ts";
+import { NOT_STORED, notStored, withCache } from "../store/cache.ts";
 import { pose } from "../tools/scoring/posed-task.ts";
 import { NO_RUNNER, type Setup, sourceIn } from "./backend.ts";
-import { contextOver, withTrialCache } from "./executor.ts";
+import { contextOver, type PlannedUse, withTrialCache } from "./executor.ts";
 import type { AnyExperiment } from "./experiment.ts";
 import type { Session } from "./session.ts";
 
@@ -19,12 +19,10 @@ export const ASSUMED_REPLY: Record<Step["kind"], number> = { trigger: 100, answe
 /** Stands for an answer that is yet to be written, so that a grader makes the calls that it would make for it. */
 const PLACEHOLDER = "[unwritten answer]";
 
-/** A call that is not in the store. It is `certain` unless an earlier run may make it needless. */
-export interface PlannedCall {
-  role: string;
+/** A call that is not in the store, with its estimated tokens. */
+export interface PlannedCall extends PlannedUse {
   input: number;
   output: number;
-  certain: boolean;
 }
 
 /** The calls that experiments still need, found by running them against the store alone. Tool use adds more. */
@@ -35,43 +33,35 @@ export async function planExperiments(
 ): Promise<PlannedCall[]> {
   const cache = session.readOnlyCache();
   const runner = setup.runner ? builtinRunner(setup.runner.toolset.registry) : NO_RUNNER;
-  const stored = withTrialCache(setup, cache, (step, role) =>
-    performStep(
-      step,
-      withCache(
-        serviceAs(sourceIn(setup, role), async () => NOT_STORED),
-        cache,
-      ),
-      runner,
-    ),
-  );
+  const storedModel = (role: string): Model => withCache(serviceAs(sourceIn(setup, role), notStored), cache);
+  const stored = withTrialCache(setup, cache, (step, role) => performStep(step, storedModel(role), runner));
   const calls: PlannedCall[] = [];
   let certain = true;
   const context = contextOver(setup, async (step, role) => {
+    const add = (sure: boolean): number =>
+      calls.push({ role, calls: 1, certain: sure, input: inputTokens(step), output: ASSUMED_REPLY[step.kind] });
     if (step.kind === "agentic") {
       // Following a stored conversation would mean running its tools, so only its opening call is looked up.
       const request = setup.runner && openingRequest(pose(step.task, setup.runner.toolset.registry), step.mode);
-      const opened = request && (await stored({ kind: "call", run: step.run, request }, role)).ok;
-      const call = { role, input: inputTokens(step), output: ASSUMED_REPLY.agentic };
-      for (let turn = opened ? 1 : 0; turn < turnLimit(step.task, step.mode); turn++)
-        calls.push({ ...call, certain: turn === 0 });
+      const opened = request && (await storedModel(role).generate(request, { run: step.run })).ok;
+      for (let turn = opened ? 1 : 0; turn < turnLimit(step.task, step.mode); turn++) add(turn === 0);
       return NOT_STORED;
     }
     const outcome = await stored(step, role);
     if (outcome.ok || outcome.failure.code !== NOT_STORED.failure.code) return outcome;
-    const serial = calls.push({ role, input: inputTokens(step), output: ASSUMED_REPLY[step.kind], certain });
+    const serial = add(certain);
     return step.kind === "answer" ? succeed({ text: PLACEHOLDER + serial, files: [], usage: NO_USAGE }) : outcome;
   });
-  for (const { experiment, item } of experiments.flatMap((each) =>
-    each.items.map((one) => ({ experiment: each, item: one })),
-  )) {
-    const runs: unknown[] = [];
-    for (let count = experiment.next(runs); count > 0; count = experiment.next(runs)) {
-      certain = !runs.includes(undefined);
-      while (count-- > 0) {
-        const before = calls.length;
-        const run = await experiment.run(item, runs.length + 1, context);
-        runs.push(calls.length > before ? undefined : run);
+  for (const experiment of new Set(experiments)) {
+    for (const item of experiment.items) {
+      const runs: unknown[] = [];
+      for (let count = experiment.next(runs); count > 0; count = experiment.next(runs)) {
+        certain = !runs.includes(undefined);
+        while (count-- > 0) {
+          const before = calls.length;
+          const run = await experiment.run(item, runs.length + 1, context);
+          runs.push(calls.length > before ? undefined : run);
+        }
       }
     }
   }

@@ -17,9 +17,9 @@ import { shareSignal } from "../core/signal.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
 import { withRetries } from "../models/retry.ts";
-import { type Cache, cacheOver, NOT_STORED, readOnlyCache, withCache } from "../store/cache.ts";
+import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
-import { Consent, type PlannedCalls } from "./consent.ts";
+import { Consent } from "./consent.ts";
 import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -66,12 +66,8 @@ export async function withSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   if (options.queue !== undefined) (await import("./queue/bus.ts")).queueAddress(options.queue);
-  const session = new Session(
-    out,
-    digestOf(job),
-    options,
-    ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined,
-  );
+  const store = ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined;
+  const session = new Session(out, digestOf(job), options, store);
   let finished = false;
   try {
     const result = await work(session);
@@ -85,6 +81,7 @@ export async function withSession<T>(
 /** One command's dealings with models: the store, the limits, the budget and the user's consent to spend. */
 export class Session {
   readonly budget: Budget;
+  readonly consent: Consent;
   readonly emit: Emit;
   readonly env: Env;
   /** Aborted by the caller's signal, by `abort` and by `close`. */
@@ -96,7 +93,6 @@ export class Session {
   readonly queue: string | undefined;
   readonly #job: string;
   readonly #options: SessionOptions;
-  readonly #consent: Consent;
   readonly #controller = new AbortController();
   readonly #limiters = new Map<string, PQueue>();
   readonly #models = new Map<string, Promise<Model>>();
@@ -114,7 +110,7 @@ export class Session {
     this.#options = options;
     this.#store = store;
     this.since = options.fresh ? (store?.freshSince(job) ?? Date.now()) : 0;
-    this.#consent = new Consent(options);
+    this.consent = new Consent(options);
     this.budget = createBudget(options);
     this.emit = options.onEvent ?? (() => undefined);
     this.env = options.env ?? process.env;
@@ -153,11 +149,6 @@ export class Session {
     );
   }
 
-  /** Throws unless the user has agreed to what these calls may cost. Call it before any is made. */
-  approve(uses: PlannedCalls[]): Promise<void> {
-    return this.#consent.approve(uses);
-  }
-
   /** The limit on steps in flight to a server. Two addresses on one host share it. */
   limiter(server: string): PQueue {
     const host = /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
@@ -183,10 +174,8 @@ export class Session {
 
   /** The model behind the store and `metered`. It is opened at the first call that is not stored. */
   model(source: ModelSource): Model {
-    return withCache(
-      serviceAs(source, async (request, options) => (await this.open(source)).generate(request, options)),
-      this.cache,
-    );
+    const lazy: Model["generate"] = async (request, options) => (await this.open(source)).generate(request, options);
+    return withCache(serviceAs(source, lazy), this.cache);
   }
 
   /** Checks the key or loads the weights, once. */
@@ -212,7 +201,7 @@ export class Session {
       return outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
-    return withRetries(this.#consent.guard(budgeted), { signal: this.signal });
+    return withRetries(this.consent.guard(budgeted), { signal: this.signal });
   }
 
   /** The store, which is created on first use. */
@@ -220,14 +209,14 @@ export class Session {
     this.#cache ??= (async () => {
       this.#store ??= await ReplyStore.open(this.out);
       if (this.#options.fresh) this.#store.beginFresh(this.#job, this.since);
-      return cacheOver(this.#store, { since: this.since, now: Date.now, onReuse: () => this.countReused(1) });
+      return cacheOver(this.#store, this.since, () => this.countReused(1));
     })();
     return (await this.#cache)(identity, produce, usable);
   };
 
   /** Reads the store and produces nothing: whatever is not there is `NOT_STORED`. */
   readOnlyCache(): Cache {
-    return this.#store && !this.#store.isEmpty() ? readOnlyCache(this.#store, this.since) : async () => NOT_STORED;
+    return this.#store && !this.#store.isEmpty() ? readOnlyCache(this.#store, this.since) : notStored;
   }
 
   countReused(replies: number): void {

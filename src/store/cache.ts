@@ -1,6 +1,6 @@
 import { digestOf } from "../core/digest.ts";
 import { type Model, serviceAs } from "../core/model.ts";
-import { fail, type Outcome, succeed } from "../core/outcome.ts";
+import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import type { ReplyStore } from "./replies.ts";
 
 /**
@@ -15,15 +15,10 @@ export type Cache = <T>(
 
 /** What a replay gives for a call that would have to be made. */
 export const NOT_STORED = fail("not-stored", "No reply is stored for this call.");
+export const notStored = async (): Promise<Failed> => NOT_STORED;
 
-interface CacheOptions {
-  /** Replies stored before this time are ignored. */
-  since: number;
-  now: () => number;
-  onReuse: () => void;
-}
-
-export function cacheOver(store: ReplyStore, { since, now, onReuse }: CacheOptions): Cache {
+/** Replies stored before `since` are ignored. */
+export function cacheOver(store: ReplyStore, since: number, onReuse: () => void): Cache {
   // Two skills with the same task share a baseline. They share the call too, or a rerun would give one of them
   // another answer than it was scored on.
   const inFlight = new Map<string, Promise<Outcome<unknown>>>();
@@ -41,11 +36,12 @@ export function cacheOver(store: ReplyStore, { since, now, onReuse }: CacheOptio
     }
     const call = produce()
       .then((outcome) => {
-        if (!outcome.ok || usable?.(outcome.value) === false || store.add(key, outcome.value, now())) return outcome;
+        if (!outcome.ok || usable?.(outcome.value) === false || store.add(key, outcome.value, Date.now()))
+          return outcome;
         // Another process made the same call meanwhile. The first reply stands, so that both score what is stored.
         const first = lookUp();
         if (first !== undefined) return succeed(first);
-        store.put(key, outcome.value, now());
+        store.put(key, outcome.value, Date.now());
         return outcome;
       })
       .finally(() => inFlight.delete(key));

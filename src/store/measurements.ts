@@ -1,14 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
-import { messageOf } from "../core/errors.ts";
 import { writeJsonAtomic } from "../core/files.ts";
-import { isObject } from "../core/json.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import { outputPath } from "./output.ts";
+import { readResultFile } from "./result-file.ts";
 
 const FOLDER = "measurements";
 const FILE_SUFFIX = /-[0-9a-f]{8}\.json$/;
@@ -72,41 +71,17 @@ export type MeasurementReader = (file: string) => MeasurementRead | null;
 /** A reader of the files under `out`, which gives `null` for one that is not there. */
 export async function measurementReader(out: string): Promise<MeasurementReader> {
   const { MEASUREMENT_VERSION, measurementSchema } = await import("../core/measurement.ts");
+  const fileOf = ({ skill, profile }: Measurement): string => measurementFile(skill, profile);
+  const format = {
+    noun: "measurement",
+    command: "bench",
+    version: MEASUREMENT_VERSION,
+    schema: measurementSchema,
+    fileOf,
+  };
   return (file) => {
-    const problem = (
-      cause: string,
-      fix = "Restore it from git, or delete it and run `skillgauge bench` again.",
-    ): MeasurementRead => ({
-      file,
-      problem: {
-        skill: null,
-        severity: "error",
-        code: "measurement-unreadable",
-        file,
-        line: 1,
-        message: `The measurement ${cause}.`,
-        fix,
-      },
-    });
-    const path = outputPath(out, file);
-    if (!existsSync(path)) return null;
-    let value: unknown;
-    try {
-      value = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
-    } catch (error) {
-      return problem(`is not readable JSON (${messageOf(error)})`);
-    }
-    if (isObject(value) && Number(value.schema_version) > MEASUREMENT_VERSION) {
-      return problem("was written by a newer skillgauge", "Upgrade skillgauge.");
-    }
-    const { data, error } = measurementSchema.safeParse(value);
-    if (!data)
-      return problem(`is malformed at ${error.issues[0]?.path.join(".") || "its top"}: ${error.issues[0]?.message}`);
-    const expected = measurementFile(data.skill, data.profile);
-    if (expected !== file)
-      return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
-    // The schema would strip the fields that a later release added, and the next save would erase them.
-    return { file, measurement: value as Measurement };
+    const read = readResultFile(out, file, format);
+    return read && ("value" in read ? { file, measurement: read.value } : { file, ...read });
   };
 }
 

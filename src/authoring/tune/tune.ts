@@ -116,15 +116,7 @@ function suppliedPractice(path: string, original: Version, { onEvent }: TuneOpti
   );
 }
 
-function plannedUses({
-  original,
-  executor,
-  supplied,
-  prompts,
-  rounds,
-  candidates,
-  runs,
-}: Run): (PlannedUse & { calls: number })[] {
+function plannedUses({ original, executor, supplied, prompts, rounds, candidates, runs }: Run): PlannedUse[] {
   const written = rounds * candidates;
   const practice = supplied ? supplied.training.length + supplied.validation.length : 2 * prompts;
   const guarded = neighboursOf(original).flatMap(ownPrompts).length;
@@ -134,8 +126,8 @@ function plannedUses({
     executor.context.model(MODEL),
   ).most;
   return [
-    { role: MODEL, calls: 1 + runs * trials + (supplied ? 0 : drafting) },
-    { role: WRITER, calls: written },
+    { role: MODEL, calls: 1 + runs * trials + (supplied ? 0 : drafting), certain: true },
+    { role: WRITER, calls: written, certain: true },
   ];
 }
 

@@ -32,7 +32,7 @@ export interface Work<E extends AnyExperiment = AnyExperiment> {
 }
 
 /** `before` tries the other version's description among the same rivals. */
-export type TriggerWork = Work<TriggerExperiment> & { rivals: ListedSkill[]; before: TriggerExperiment | null };
+export type TriggerWork = Work<TriggerExperiment> & { rivals: ListedSkill[]; before?: TriggerExperiment };
 export type UpliftWork = Work<UpliftExperiment>;
 
 /** A column is to be run, is known already, or has no figure for a reason. */
@@ -114,11 +114,10 @@ function triggerState(target: Target, content: SkillContent, context: JobContext
       target: version,
       rivals: rivals.filter(({ name }) => name !== version.name),
     });
-  const work = {
-    ...workOf(experimentOn(listed(skill)), all.length, size, columnDigest("trigger", skill, content)),
-    rivals,
-    before: baseline?.listed ? experimentOn(baseline.listed) : null,
-  };
+  const experiment = experimentOn(listed(skill));
+  const earlier = baseline?.listed;
+  const before = earlier && (digestOf(earlier) === digestOf(listed(skill)) ? experiment : experimentOn(earlier));
+  const work = { ...workOf(experiment, all.length, size, columnDigest("trigger", skill, content)), rivals, before };
   if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, context))
     return { work };
   if (column.rivals_digest !== digestOf(rivals)) {
