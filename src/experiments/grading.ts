@@ -5,7 +5,7 @@ import type { TrialRecord } from "../core/trial.ts";
 import { type Experiment, JUDGE, singleRun } from "../engine/experiment.ts";
 import { checks } from "../graders/checks.ts";
 import { type Grade, type Grader, type GradingContext, gradesOf } from "../graders/grader.ts";
-import { pairwise } from "../graders/pairwise.ts";
+import { areIdentical, pairwise } from "../graders/pairwise.ts";
 import type { Decider } from "../score/votes.ts";
 
 /** One run of a task, graded. */
@@ -38,11 +38,11 @@ export async function gradeRun(
   };
   const pairs = ofOthers.filter((grade) => "baseline" in grade);
   const compare = (other: TrialRecord): RunEvidence => {
-    const { identical = false, verdicts = [] } = pairs.find(({ baseline }) => baseline === other.arm) ?? {};
+    const { verdicts = [] } = pairs.find(({ baseline }) => baseline === other.arm) ?? {};
     return {
       with_skill: graded(tested),
       baseline: graded(other),
-      identical,
+      identical: areIdentical(task, tested, other, { ...context, earlier: [...ofChecks, ...ofOthers] }),
       verdicts: verdicts.map((verdict) => (verdict.ok ? verdict.value : null)),
     };
   };

@@ -14,7 +14,6 @@ export type Preference = NonNullable<RunEvidence["verdicts"][number]>;
 /** Which is better: the first arm's answer, or that of `baseline`. */
 export interface PairGrade {
   baseline: string;
-  identical: boolean;
   /** The first arm's answer is A in the first and B in the second. */
   verdicts: Outcome<Preference>[];
 }

@@ -1,10 +1,11 @@
 import { jsonObjectsIn } from "../core/json.ts";
 import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { CONTROL_FAILED, fail, type Outcome, succeed } from "../core/outcome.ts";
+import type { Task } from "../core/skill.ts";
 import { excerpt } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
 import { answerForJudge, taskForJudge } from "./blind.ts";
-import { type Grader, gradesOf, type PairGrade, type Preference } from "./grader.ts";
+import { type Grader, type GradingContext, gradesOf, type PairGrade, type Preference } from "./grader.ts";
 
 /** One order of one comparison. The answers are blinded text. */
 interface Question {
@@ -59,10 +60,9 @@ export const pairwise: Grader = {
       return askJudge(judge, { ...posed, a: show(a), b: show(b), checks }, run);
     };
     const compare = async (one: TrialRecord, other: TrialRecord): Promise<PairGrade> => {
-      const identical = show(one) === show(other) && results(one).join() === results(other).join();
-      const pair = { baseline: other.arm, identical };
+      const pair = { baseline: other.arm };
       if (allRuns) return { ...pair, verdicts: await Promise.all([ask(one, other), ask(other, one)]) };
-      if (identical) return { ...pair, verdicts: [] };
+      if (areIdentical(task, one, other, { skillNames, earlier })) return { ...pair, verdicts: [] };
       const first = await ask(one, other);
       return { ...pair, verdicts: first.ok && first.value.winner === "tie" ? [first] : [first, await ask(other, one)] };
     };
@@ -82,6 +82,18 @@ export const pairwise: Grader = {
     );
   },
 };
+
+/** Whether a judge would read the same on both sides. */
+export function areIdentical(
+  task: Task,
+  one: TrialRecord,
+  other: TrialRecord,
+  { skillNames, earlier }: Pick<GradingContext, "skillNames" | "earlier">,
+): boolean {
+  const seen = (trial: TrialRecord): string =>
+    [...gradesOf(trial.arm, earlier).map(({ pass }) => pass), answerForJudge(trial, skillNames, task.prompt)].join();
+  return seen(one) === seen(other);
+}
 
 /** For a control, only the `expected` verdict is stored. */
 export async function askJudge(
