@@ -50,3 +50,31 @@ test.for([
   expect(await run(CLI, args, cwd)).toMatchObject({ code: 0, wrote: [FILE] });
   expect(jsonAt(cwd, FILE)).toMatchObject({ ...later, [saved]: { figures: fixture(FILE)[saved].figures } });
 });
+
+// Worked out apart from the code, from the evidence, of which each task's first two runs count.
+test.for([
+  ["grocery-list", "compat:j", { points: 50, p_value: 0.125, with_skill: null, tasks: 2 }, null],
+  [
+    "meal-planner",
+    "none",
+    { points: 0, p_value: 1, with_skill: 62.5, baseline: 62.5, tasks: 4 },
+    ["both-pass", "gained", "gained", "lost", "both-pass"],
+  ],
+] as const)("%s, as judged by %s, gains the verdict on its suite", async ([skill, judge, onSuite, effects]) => {
+  const args = [
+    "bench",
+    skill,
+    "--only",
+    "uplift",
+    "--judge",
+    judge,
+    "--base-url",
+    "SERVER/v1",
+    "--max-calls",
+    "0",
+    "--json",
+  ];
+  const { wrote, json } = await run(CLI, args, measured());
+  expect([wrote, json.skills[0].on_suite]).toMatchObject([[], { verdict: "inconclusive", ...onSuite }]);
+  expect(json.skills[0].criteria?.map(({ effect }) => effect) ?? null).toEqual(effects);
+});
