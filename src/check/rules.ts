@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { CONFIG_FILE } from "../library/config.ts";
 import type { Library } from "../library/library.ts";
-import { SUITE_RULES } from "../library/lint/review/review.ts";
+import { SUITE_RULES } from "../library/lint/review/rules.ts";
 import { FIXED_RULES, LIBRARY_RULES, reporter } from "../library/lint/rules.ts";
 import { readDocument } from "../library/parse/document.ts";
 
@@ -49,14 +49,10 @@ export function idleSeverities({ root, config }: Library): Diagnostic[] {
   const document = idle.length > 0 ? readDocument(join(root, CONFIG_FILE)) : null;
   for (const [code] of idle) {
     const line = document?.ok ? document.lineOf(["severities", code]) : 1;
-    if (ALL_CODES.includes(code)) {
-      report(
-        "config-ignored",
-        line,
-        `${code} is always an error, since the file cannot be used.`,
-        "Remove it, or use exclude.",
-      );
-    } else report("config-ignored", line, `No diagnostic has the code "${code}".`, "Use a code that `check` prints.");
+    const [message, fix] = ALL_CODES.includes(code)
+      ? [`${code} is always an error, since the file cannot be used.`, "Remove it, or use exclude."]
+      : [`No diagnostic has the code "${code}".`, "Use a code that `check` prints."];
+    report("config-ignored", line, message, fix);
   }
   return found;
 }

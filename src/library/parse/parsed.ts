@@ -1,3 +1,5 @@
+import { LineCounter } from "yaml";
+import { getOrCreate } from "../../core/memo.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
 
@@ -55,8 +57,7 @@ export function entryOf<Entry>(
   keyOf: (entry: Entry) => unknown,
   key: string | number,
 ): Entry | undefined {
-  const index = entryIndexes.get(entries) ?? new Map(entries.map((entry, at) => [String(keyOf(entry)), at]));
-  entryIndexes.set(entries, index);
+  const index = getOrCreate(entryIndexes, entries, () => new Map(entries.map((item, at) => [String(keyOf(item)), at])));
   return entries[index.get(String(key)) ?? -1];
 }
 
@@ -69,15 +70,7 @@ export function lineAt(text: string, offset: number): number {
 
 /** Offsets to lines, for many look-ups in one text. */
 export function lineFinder(text: string): (offset: number) => number {
-  const starts = [0];
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
-  return (offset) => {
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
-  };
+  const lines = new LineCounter();
+  for (const { index } of `\n${text}`.matchAll(/\n/g)) lines.addNewLine(index);
+  return (offset) => lines.linePos(offset).line;
 }
