@@ -12,12 +12,18 @@ export interface MatchedRun extends RecordedRun {
   owner: AgentSkill;
 }
 
-/** The skills that a task may be for and, where the library lacks it, the name that the workspace gives. */
-type Match = { ids: string[]; absent?: string };
+interface Match {
+  /** The skills that a task may be for. */
+  ids: string[];
+  /** Where the library lacks the skill: the name that the task itself gives, or else its workspace. */
+  declared?: string;
+  absent?: string;
+  prompt?: string;
+}
 
 const GENERIC_NAME = /^(evals?|skills?|tests?|combined|benchmarks?)?$/i;
 
-function matcher({ library, source }: Opened): (run: RecordedRun) => Match & { prompt?: string } {
+function matcher({ library, source }: Opened): (run: RecordedRun) => Match {
   const { skills } = library;
   const [findSkill, findEval] = [skillFinder({ skills, unloadable: [] }), evalFinder(source)];
   const find = (text: string | undefined): string[] => {
@@ -36,7 +42,7 @@ function matcher({ library, source }: Opened): (run: RecordedRun) => Match & { p
     const declared = run.skill ?? entry?.skill;
     // A path that fits no skill may be a snapshot's, or the skill's before it moved.
     if (declared !== undefined && !/[/\\]/.test(declared) && find(declared).length === 0)
-      return { ids: [], absent: declared, prompt };
+      return { ids: [], declared, prompt };
     const folders = lineage(run.folder);
     const workspace = folders.find((path) => WORKSPACE_NAME.test(nameOf(path)));
     const stem = workspace?.replace(/[-_.]?workspace$/i, "") ?? "";
@@ -64,7 +70,7 @@ function matcher({ library, source }: Opened): (run: RecordedRun) => Match & { p
       const both = left.length === 0 ? clue : left.filter((id) => clue.includes(id));
       return both.length > 0 ? both : left;
     });
-    return { ids, prompt, absent: ids.length === 0 ? absent : undefined };
+    return { ids, prompt, absent };
   };
 }
 
@@ -78,8 +84,8 @@ export function matchSkills(opened: Opened, runs: RecordedRun[]): MatchedRun[] {
     return { own, first, ...match(first) };
   });
   // Among the results of several skills, `--skill` picks one's. Otherwise it says whose they all are.
-  const claimsAll = new Set(tasks.flatMap(({ ids, absent }) => ids.join() || absent || [])).size < 2;
-  return tasks.flatMap(({ own, first, ids, absent, prompt }) => {
+  const claimsAll = new Set(tasks.flatMap(({ ids, declared }) => ids.join() || declared || [])).size < 2;
+  return tasks.flatMap(({ own, first, ids, declared, absent = declared, prompt }) => {
     const { folder } = first;
     if (!named && ids.length > 1)
       throw new SkillgaugeError(
