@@ -24,6 +24,8 @@ const { mean, scoredDifference, seededDraws, suiteVerdict, upliftVerdict } = awa
 );
 
 const ROUNDS = 4000;
+/** False alarms come close to their bound of 5%, so telling the two apart takes a standard error under 0.1. */
+const NULL_ROUNDS = 100_000;
 const draw = seededDraws(1);
 const times = (length, make) => Array.from({ length }, make);
 
@@ -51,8 +53,8 @@ const RATES = [
 ];
 
 /** In percent, how often each thing happened to suites from `makeSuite`. */
-function simulate(makeSuite, runs) {
-  const results = times(ROUNDS, () => {
+function simulate(makeSuite, runs, rounds = ROUNDS) {
+  const results = times(rounds, () => {
     const suite = makeSuite();
     const samples = suite.map((arms) => arms.map((arm) => times(runs, () => arm[draw(arm.length)])));
     const result = scoredDifference(samples);
@@ -76,7 +78,7 @@ console.log(
 console.log(`|${"--:|".repeat(7)}`);
 for (const tasks of [2, 3, 4, 6, 10]) {
   for (const runs of [2, 3, 5]) {
-    const useless = simulate(() => someRecorded(tasks).map(([, without]) => [without, without]), runs);
+    const useless = simulate(() => someRecorded(tasks).map(([, without]) => [without, without]), runs, NULL_ROUNDS);
     const real = Math.min(useless.covered, simulate(() => someRecorded(tasks), runs).covered);
     const suites = [
       ...RATES.map((rates) => () => times(tasks, () => rates.map(passing))),

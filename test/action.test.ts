@@ -120,6 +120,11 @@ test("the gate fails a regression with 1, passes a harmless edit, and tells an o
   expect(failed).toMatchObject({ code: 1, summary: expect.stringContaining("gate failed") });
   expect(readFileSync(failed.outputs.junit, "utf8")).toContain("<failure");
   expect(failed.log).toMatch(/^::stop-commands::([\w-]{36})\n.*hurts.*\n::\1::\n$/s);
+  const small = { args: "--max-tasks=4", "fail-on": "worse", margin: "10" };
+  expect(await gate(BODY.replace("METHOD-1", "METHOD-3"), small)).toMatchObject({
+    code: 1,
+    summary: expect.stringContaining("Worse on these 4 tasks"),
+  });
   expect(await gate(`${BODY} Enjoy.`)).toMatchObject({ code: 0, summary: expect.stringContaining("regression") });
 
   outage = true;

@@ -16,7 +16,7 @@ import { style } from "../terminal.ts";
 const VERDICT_COLOURS = {
   helps: "green",
   hurts: "red",
-  better: "green",
+  better: "cyan",
   worse: "red",
   same: "yellow",
   inconclusive: "yellow",
