@@ -1,12 +1,12 @@
+import { z } from "zod";
 import type { Env } from "../core/environment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
 import type { View } from "../workspace/sandbox/view.ts";
 
-/** One trial as an agent meets it. Every path is absolute and private to the trial. */
-export interface Scene {
-  /** `question` is one exchange with no tool, for an agent that stands in for a model. */
+/** The inputs of one run of an agent. Every path is absolute and private to the trial. */
+export interface Invocation {
+  /** `question` is one exchange with no tool, for an agent that is used as a model. */
   kind: "trigger" | "answer" | "question";
   prompt: string;
   home: string;
@@ -28,7 +28,7 @@ export interface Scene {
   credentials: Env;
 }
 
-interface Invocation {
+interface ProcessSpec {
   args: string[];
   env: Env;
   /** Settings, by path from the home folder. */
@@ -37,18 +37,30 @@ interface Invocation {
   input: string;
 }
 
-/** What an agent's event means. */
-export type Step =
-  /** The model begins a reply. */
-  | { type: "turn" }
-  /** The model asked for a skill. `refused` is why it did not get it. */
-  | { type: "skill"; name: string; refused?: string }
-  /** A command ran to its end. */
-  | { type: "command" }
-  | { type: "warning"; message: string }
-  | { type: "fault"; message: string; code?: string }
-  /** The answer so far. It stands if the agent then exits with 0. */
-  | { type: "answer"; text: string; usage: Usage };
+const tokens = z.int().nonnegative().nullable().default(null);
+
+/** The events that the runner `command` may print, one a line. */
+export const eventSchema = z.discriminatedUnion("type", [
+  // The model begins a reply.
+  z.object({ type: z.literal("turn") }),
+  // The model asked for a skill. `refused` is why it did not get it.
+  z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
+  // A whole message of the model's, never its reasoning. It may be the answer, or a part of it.
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_call"), tool: z.string(), input: z.unknown().optional() }),
+  z.object({ type: z.literal("tool_result"), tool: z.string(), text: z.string() }),
+  z.object({ type: z.literal("warning"), message: z.string() }),
+  z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
+  // The answer so far. It is final if the agent then exits with 0.
+  z.object({
+    type: z.literal("answer"),
+    text: z.string(),
+    usage: z.object({ input: tokens, output: tokens, cached: tokens }).prefault({}),
+  }),
+]);
+
+/** An event of any agent, in one format. `command` says that a command ran to its end. */
+export type AgentEvent = z.infer<typeof eventSchema> | { type: "command" };
 
 /** Gives the output of one of the agent's own commands. */
 export type Probe = (args: string[]) => Promise<string>;
@@ -66,7 +78,7 @@ export interface Adapter {
   /** From the home folder. */
   skillsFolder: string;
   addressVariable?: string;
-  /** Any one signs in. The first is given a stand-in for a server that needs no key. */
+  /** Any one signs in. The first is given a placeholder for a server that needs no key. */
   keyVariables(target: { model: string | null; baseUrl: string | null }): string[];
   signIn: string;
   /** Input files that the agent would read as its own settings, which can run commands or redirect a key. */
@@ -75,16 +87,18 @@ export interface Adapter {
   ownSandbox?(run: Probe): Promise<string[]>;
   /** It runs a skill's hooks and inline commands, which need these variables. */
   hookVariables?: string[];
+  /** It need not report its messages and tool calls, so their absence does not show that there were none. */
+  transcriptOptional?: true;
   /** Throws if it cannot be run like this. */
   check?(target: { model: string | null; baseUrl: string | null; env: Env }): void;
   listingLoss?(run: Probe): Promise<ListingLoss>;
   /** Whether a prompt loads a skill by itself, with no event. */
   loads?(prompt: string, name: string): boolean;
-  invoke(scene: Scene): Invocation;
+  invoke(invocation: Invocation): ProcessSpec;
   /** A reader holds the state of one trial's events. */
-  reader(scene: Scene): (event: JsonObject) => Step[];
+  reader(invocation: Invocation): (event: JsonObject) => AgentEvent[];
   /** Reads a line of standard error, for what the events leave out. */
-  readLog?(line: string): Step[];
+  readLog?(line: string): AgentEvent[];
 }
 
 /** How services and agents say that a plan or a balance is used up, as opposed to a passing rate limit. */
@@ -102,7 +116,7 @@ export function asText(prompt: string): string {
 }
 
 /** For an agent that has no way to load a skill from a prompt. */
-export function withSkillInline({ prompt, given, skillsFolder }: Scene): string {
+export function withSkillInline({ prompt, given, skillsFolder }: Invocation): string {
   if (!given) return asText(prompt);
   const heading = `Follow these instructions where they apply. Their files are in ${skillsFolder}/${given.name}.`;
   return `${heading}\n\n<instructions>\n${given.body}\n</instructions>\n\n${prompt}`;

@@ -1,27 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { z } from "zod";
 import { digestOf, sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { Adapter, Step } from "./adapter.ts";
+import { type Adapter, eventSchema } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
-
-const count = z.int().nonnegative().nullable().default(null);
-
-/** One line of the command's output. */
-const eventSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("turn") }),
-  z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
-  z.object({ type: z.literal("warning"), message: z.string() }),
-  z.object({ type: z.literal("error"), message: z.string(), code: z.string().optional() }),
-  z.object({
-    type: z.literal("answer"),
-    text: z.string(),
-    usage: z.object({ input: count, output: count, cached: count }).prefault({}),
-  }),
-]);
 
 /** Any other agent, behind a program of the user's that speaks the protocol in docs/agents.md. */
 export const command: Adapter = {
@@ -32,6 +16,7 @@ export const command: Adapter = {
   skillsFolder: ".agents/skills",
   keyVariables: () => [],
   signIn: "Name the variables that it needs in SKILLGAUGE_AGENT_ENV, as in SKILLGAUGE_AGENT_ENV=MY_KEY.",
+  transcriptOptional: true,
 
   invoke({ kind, prompt, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
     const request = {
@@ -50,10 +35,10 @@ export const command: Adapter = {
 
   reader: () => (event) => {
     const { data, error } = eventSchema.safeParse(event);
-    if (data) return [data.type === "error" ? { ...data, type: "fault" } : data] satisfies Step[];
+    if (data) return [data];
     const [issue] = error.issues;
     const message = `${issue?.path.join(".")}: ${issue?.message}, in ${JSON.stringify(event)}`;
-    return [{ type: "fault", code: "unknown-format", message }];
+    return [{ type: "error", code: "unknown-format", message }];
   },
 };
 

@@ -1,16 +1,16 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { join, posix } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { digestOf } from "../core/digest.ts";
-import { messageOf } from "../core/errors.ts";
 import { writeJsonAtomic } from "../core/files.ts";
-import { isObject } from "../core/json.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import { outputPath } from "./output.ts";
+import { readResultFile } from "./result-file.ts";
 
 const FOLDER = "measurements";
+const FILE_SUFFIX = /-[0-9a-f]{8}\.json$/;
 /** Where `agentic` keeps its results. */
 export const MODELS_FOLDER = `${FOLDER}/_models`;
 
@@ -36,8 +36,14 @@ export function skillOfFile(file: string): string {
   return file.split("/").slice(1, -1).join("/") || ".";
 }
 
+/** A file has the lowest format version that can hold it, so that an older release reads whatever it can. */
 export function writeMeasurement(out: string, measurement: Measurement): void {
-  writeJsonAtomic(outputPath(out, measurementFile(measurement.skill, measurement.profile)), measurement);
+  const { skill, profile, uplift } = measurement;
+  const cut = uplift?.tasks.some(({ runs }) =>
+    runs.some((run) => run && (run.with_skill.uncut_characters ?? run.baseline.uncut_characters) !== undefined),
+  );
+  const schema_version = cut || uplift?.decided_by === "criteria" ? 2 : 1;
+  writeJsonAtomic(outputPath(out, measurementFile(skill, profile)), { ...measurement, schema_version });
 }
 
 /** Every skill measurement under `out`, as paths from it. Links are not followed. */
@@ -48,8 +54,16 @@ export function listMeasurementFiles(out: string, folder = FOLDER): string[] {
     .flatMap((entry) => {
       const path = `${folder}/${entry.name}`;
       if (entry.isDirectory()) return listMeasurementFiles(out, path);
-      return entry.isFile() && /-[0-9a-f]{8}\.json$/.test(entry.name) ? [path] : [];
+      return entry.isFile() && FILE_SUFFIX.test(entry.name) ? [path] : [];
     });
+}
+
+/** A skill's measurement files under every judge of this runner and model, and perhaps a few with similar names. */
+export function filesOfModel(out: string, skill: string, profile: Profile): string[] {
+  const stem = measurementFile(skill, profile).replace(FILE_SUFFIX, "");
+  const folder = posix.dirname(stem);
+  const names = existsSync(outputPath(out, folder)) ? readdirSync(join(out, folder)).sort(compareText) : [];
+  return names.map((name) => `${folder}/${name}`).filter((file) => file.replace(FILE_SUFFIX, "") === stem);
 }
 
 export type MeasurementReader = (file: string) => MeasurementRead | null;
@@ -57,40 +71,17 @@ export type MeasurementReader = (file: string) => MeasurementRead | null;
 /** A reader of the files under `out`, which gives `null` for one that is not there. */
 export async function measurementReader(out: string): Promise<MeasurementReader> {
   const { MEASUREMENT_VERSION, measurementSchema } = await import("../core/measurement.ts");
+  const fileOf = ({ skill, profile }: Measurement): string => measurementFile(skill, profile);
+  const format = {
+    noun: "measurement",
+    command: "bench",
+    version: MEASUREMENT_VERSION,
+    schema: measurementSchema,
+    fileOf,
+  };
   return (file) => {
-    const problem = (
-      cause: string,
-      fix = "Restore it from git, or delete it and run `skillgauge bench` again.",
-    ): MeasurementRead => ({
-      file,
-      problem: {
-        skill: null,
-        severity: "error",
-        code: "measurement-unreadable",
-        file,
-        line: 1,
-        message: `The measurement ${cause}.`,
-        fix,
-      },
-    });
-    const path = outputPath(out, file);
-    if (!existsSync(path)) return null;
-    let value: unknown;
-    try {
-      value = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
-    } catch (error) {
-      return problem(`is not readable JSON (${messageOf(error)})`);
-    }
-    if (isObject(value) && Number(value.schema_version) > MEASUREMENT_VERSION) {
-      return problem("was written by a newer skillgauge", "Upgrade skillgauge.");
-    }
-    const { data, error } = measurementSchema.safeParse(value);
-    if (!data)
-      return problem(`is malformed at ${error.issues[0]?.path.join(".") || "its top"}: ${error.issues[0]?.message}`);
-    const expected = measurementFile(data.skill, data.profile);
-    if (expected !== file)
-      return problem(`of ${data.skill} is in the wrong place`, `Move it to ${expected}, or delete it.`);
-    return { file, measurement: data };
+    const read = readResultFile(out, file, format);
+    return read && ("value" in read ? { file, measurement: read.value } : { file, ...read });
   };
 }
 

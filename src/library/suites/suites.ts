@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { decode } from "../../core/encoding.ts";
 import { isObject } from "../../core/json.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill, Suite } from "../../core/skill.ts";
 import { toLf } from "../../core/text.ts";
 import type { Candidate } from "../discover/discover.ts";
@@ -9,19 +11,19 @@ import type { Ignored } from "../discover/ignored.ts";
 import { childPath, isWithin, lineage, nameOf, parentPath, type Tree } from "../discover/tree.ts";
 import { LIMITS } from "../limits.ts";
 import { reporter } from "../lint/rules.ts";
-import { decode, readBytes } from "../parse/decode.ts";
+import { readBytes } from "../parse/decode.ts";
 import { readDocument } from "../parse/document.ts";
 import { type Field, openDocument, quietField } from "../parse/field.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
 import { BAD_LINK, type Parsed, refuse } from "../parse/parsed.ts";
+import { formatOf, readPluginCase, readPromptsJson, type SuiteContext, type SuiteFormat } from "./formats.ts";
 import { Inputs } from "./inputs.ts";
 import { ownerFinder } from "./owner.ts";
-import { readOurs, readPluginCase, type Shape, type SuiteContext, shapeOf } from "./shapes.ts";
 
 interface SuiteFile extends Candidate {
   path: string;
   parsed: Parsed;
-  shape: Shape | undefined;
+  format: SuiteFormat | undefined;
 }
 
 /**
@@ -39,12 +41,12 @@ export function attachSuites(
   const ownerOf = ownerFinder(skills);
   for (const candidate of candidates) {
     const file = recognise(tree, candidate);
-    if (!file.shape && !file.declared) continue;
+    if (!file.format && !file.declared) continue;
     withheld.add(file.path).add(file.home !== null && file.area !== null ? file.area : file.path);
-    const hints = file.shape === readPluginCase ? graderTexts(tree, file) : [];
+    const hints = file.format === readPluginCase ? graderTexts(tree, file) : [];
     const owner = ownerOf(file, quietly(file), hints);
-    if (owner) bySkill.set(owner, [...(bySkill.get(owner) ?? []), file]);
-    else if (file.shape && file.home === null) {
+    if (owner) getOrCreate(bySkill, owner, () => []).push(file);
+    else if (file.format && file.home === null) {
       const report = reporter(diagnostics, null, file.path);
       const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
       report("suite-unmatched", 1, "This suite does not name exactly one skill that loads, so it is not used.", fix);
@@ -61,7 +63,7 @@ function parse(path: string | null, name: string): Parsed {
   if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);
   const read = readBytes(path, LIMITS.yamlBytes);
   if (!read.bytes) return refuse(1, `The file cannot be read: ${read.cause}.`, "Make it a smaller, readable file.");
-  const text = toLf(decode(read.bytes).text);
+  const text = toLf(decode(read.bytes));
   const frontmatter = splitFrontmatter(text);
   if (!frontmatter) return { ok: true, value: { body: text.trim() }, repairs: [], lineOf: () => 1 };
   const { parsed, body } = frontmatter;
@@ -78,25 +80,20 @@ function recognise(tree: Tree, candidate: Candidate): SuiteFile {
   const parsed = parse(tree.file(folder, name), name);
   const isOurs = declared && name === "prompts.json" && parsed.ok && isObject(parsed.value);
   const isCase = declared && (name === "case.yaml" || name === "prompt.md");
-  const shape = isCase
+  const format = isCase
     ? readPluginCase
-    : (shapeOf(quietly({ path, parsed }), declared) ?? (isOurs ? readOurs : undefined));
-  return { ...candidate, path, parsed, shape };
+    : (formatOf(quietly({ path, parsed }), declared) ?? (isOurs ? readPromptsJson : undefined));
+  return { ...candidate, path, parsed, format };
 }
 
 /** A plugin's case names its skill, if at all, in a grader of the Skill tool. */
 function graderTexts(tree: Tree, file: SuiteFile): string[] {
   if (file.home !== null && file.home !== ".") return [];
   const files = matching(tree, file.folder.path, "graders/*.md");
-  const graders = files.map((path) => quietly({ path, parsed: parse(realFile(tree, path), path) }));
+  const graders = files.map((path) => quietly({ path, parsed: parse(tree.realFile(path), path) }));
   return [...graders, ...quietly(file).get("graders").list()].flatMap(
     (grader) => grader.get("input_match").text() ?? [],
   );
-}
-
-function realFile(tree: Tree, path: string): string | null {
-  const target = tree.resolve(path);
-  return target.kind === "file" ? tree.absolute(target.path) : null;
 }
 
 /** The library's files that a glob from a folder matches. */
@@ -135,7 +132,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     const target = tree.resolve(path);
     return target.kind === "file" && ignored.hides(target.path, skill.file);
   };
-  for (const { path, parsed, shape, folder, name } of files) {
+  for (const { path, parsed, format, folder, name } of files) {
     if (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file)) {
       const report = reporter(diagnostics, skill.id, path);
       report("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
@@ -143,7 +140,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     }
     const [top] = open(path, parsed);
     if (!top) continue;
-    if (!shape) {
+    if (!format) {
       const code = name === "prompts.json" ? "suite-unreadable" : "suite-unrecognised";
       const fix = "Write it as {should_trigger: […], should_not_trigger: […], tasks: [{prompt, criteria}]}.";
       top.report(code, "This file is in no suite format that skillgauge knows.", fix);
@@ -154,11 +151,11 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
       if (paths.length === 0) {
         field?.report("suite-input-missing", `No file of the library matches ${glob}.`, "Add it, or correct the path.");
       }
-      return paths.flatMap((found) => open(found, parse(realFile(tree, found), found)));
+      return paths.flatMap((found) => open(found, parse(tree.realFile(found), found)));
     };
     suite.files.push(path);
     suite.draftedBy ??= top.get("drafted_by").text() || null;
-    shape(top, {
+    format(top, {
       suite,
       inputs,
       skillName: skill.name,
@@ -186,11 +183,7 @@ function merged(suite: Suite): Suite {
   if (suite.files.length < 2) return suite;
   const once = <Item extends { source: { file: string } }>(items: Item[], keyOf: (item: Item) => string): Item[] => {
     const firstFile = new Map<string, string>();
-    return items.filter((item) => {
-      const key = keyOf(item);
-      if (!firstFile.has(key)) firstFile.set(key, item.source.file);
-      return firstFile.get(key) === item.source.file;
-    });
+    return items.filter((item) => getOrCreate(firstFile, keyOf(item), () => item.source.file) === item.source.file);
   };
   return {
     ...suite,
