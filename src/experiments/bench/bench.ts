@@ -12,7 +12,7 @@ import { gradersFor } from "../../graders/index.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
 import { filesOfModel, measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { graderControl } from "../grading.ts";
+import { deciderOf, graderControl } from "../grading.ts";
 import { storedMeasurement } from "../save.ts";
 import { triggerControl } from "../trigger.ts";
 import { type Baseline, readBaselines } from "./against.ts";
@@ -130,9 +130,7 @@ async function measureUnder(resolved: ResolvedProfile, run: BenchRun): Promise<M
     jobs,
     controls: controls.flatMap((control) => control ?? []),
     effect: settings.effect,
-    runs: size.runs,
-    decider: judge ? "judge" : "checks",
-    margin,
+    rules: { runs: size.runs, decider: deciderOf(graders), margin },
   });
   if (settings.dryRun) return { profile, plan, reports: jobs.map((job) => skillReport(job, {}, context)) };
 

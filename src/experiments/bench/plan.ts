@@ -4,10 +4,11 @@ import type { AnyExperiment } from "../../engine/experiment.ts";
 import { ASSUMED_REPLY, type PlannedCall, planExperiments } from "../../engine/plan.ts";
 import type { Session } from "../../engine/session.ts";
 import { costOf, type Price } from "../../models/prices.ts";
+import { type Reach, reachOf } from "../../score/on-suite.ts";
+import type { Decider } from "../../score/votes.ts";
 import { detectableUplift, tasksNeeded } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
 import { experimentsOf, type Job } from "./jobs.ts";
-import { jobReach } from "./reach.ts";
 import type { Plan, Range, SkillPlan } from "./report.ts";
 
 /** Until a skill has been measured, this share of its tasks is taken to tie. */
@@ -18,16 +19,17 @@ function rangeOf(calls: PlannedCall[], measure: (call: PlannedCall) => number = 
   return { least: sum(calls.filter(({ certain }) => certain)), most: sum(calls) };
 }
 
+interface VerdictRules {
+  runs: number;
+  decider: Decider;
+  margin?: number;
+}
+
 /** What a run still has to call, what that costs, and what its suites can show. */
 export async function planRun(
   session: Session,
   setup: Setup,
-  {
-    jobs,
-    controls,
-    effect,
-    ...design
-  }: { jobs: Job[]; controls: AnyExperiment[]; effect: number } & Parameters<typeof jobReach>[1],
+  { jobs, controls, effect, rules }: { jobs: Job[]; controls: AnyExperiment[]; effect: number; rules: VerdictRules },
 ): Promise<{ plan: Plan; calls: PlannedCall[] }> {
   const calls = await planExperiments(session, setup, controls);
   const skills: SkillPlan[] = [];
@@ -42,7 +44,7 @@ export async function planRun(
       id: job.skill.id,
       calls: rangeOf(own),
       power: powerOf(job, effect, powers),
-      reach: jobReach(job, design),
+      reach: jobReach(job, rules),
     });
   }
   const prices = new Map<string, Price | null>();
@@ -66,6 +68,13 @@ export async function planRun(
     skills,
   };
   return { plan, calls };
+}
+
+function jobReach({ uplift }: Job, { runs, decider, margin }: VerdictRules): Reach | null {
+  if ("reason" in uplift) return null;
+  if ("work" in uplift) return reachOf(uplift.work.experiment.items.length, runs, decider, margin);
+  const { report } = uplift;
+  return reachOf(report.wins + report.ties + report.losses, report.runs, report.decided_by, margin);
 }
 
 function powerOf({ uplift, tieRate }: Job, effect: number, known: Map<string, SkillPlan["power"]>): SkillPlan["power"] {
