@@ -1,7 +1,7 @@
+import { askUntilRead } from "../core/ask.ts";
 import { jsonObjectsIn } from "../core/json.ts";
 import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { CONTROL_FAILED, fail, type Outcome, succeed } from "../core/outcome.ts";
-import { excerpt } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
 import { answerForJudge, taskForJudge } from "./blind.ts";
 import { type Grader, gradesOf, type PairGrade, type Preference } from "./grader.ts";
@@ -15,7 +15,6 @@ interface Question {
   checks?: string[];
 }
 
-const ASKS = 3;
 const WINNERS = ["A", "B", "tie"] as const;
 
 /** It names no tag of the prompt, so that each tag occurs once. */
@@ -90,24 +89,12 @@ export async function askJudge(
   run: number,
   expected?: "A" | "B",
 ): Promise<Outcome<Preference>> {
-  const request = judgeRequest(question);
-  const usable = (reply: ModelReply): boolean => {
-    const winner = verdictOf(reply)?.winner;
-    return winner !== undefined && winner === (expected ?? winner);
-  };
-  for (let ask = 1; ; ask++) {
-    // The request is repeated unchanged, so that the verdict is stored where a rerun looks first.
-    const outcome = await judge.generate(request, { run, usable });
-    if (!outcome.ok) return outcome;
-    const verdict = verdictOf(outcome.value);
-    if (verdict) return succeed(verdict);
-    if (ask === ASKS) {
-      return fail(
-        "no-verdict",
-        `${judge.id} gave no verdict in ${ASKS} tries; it last said "${excerpt(outcome.value.text, 80)}". Name another --judge.`,
-      );
-    }
-  }
+  return askUntilRead(judge, judgeRequest(question), {
+    run,
+    read: verdictOf,
+    usable: expected && ((reply) => verdictOf(reply)?.winner === expected),
+    giveUp: (tries) => fail("no-verdict", `${judge.id} gave no verdict in ${tries}. Name another --judge.`),
+  });
 }
 
 /** Only the prompt's own tags are escaped, so that code and markup in an answer reach the judge as written. */

@@ -1,7 +1,8 @@
+import { askUntilRead } from "../../core/ask.ts";
 import { jsonObjectsIn } from "../../core/json.ts";
 import type { PromptEvidence } from "../../core/measurement.ts";
 import type { Message, Model, ModelReply, ModelRequest } from "../../core/model.ts";
-import { fail, type Outcome, succeed } from "../../core/outcome.ts";
+import { fail, type Outcome } from "../../core/outcome.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { passagesOf } from "../../library/lint/review/text.ts";
@@ -24,7 +25,6 @@ export interface Lesson {
   evidence: PromptEvidence[];
 }
 
-const ASKS = 3;
 const PROMPTS_SHOWN = 15;
 const NEIGHBOURS_SHOWN = 5;
 const BODY_SHOWN = 4000;
@@ -130,20 +130,11 @@ function descriptionIn({ text }: ModelReply): string | undefined {
 }
 
 /** `serial` counts the run's candidates from 0, and makes each an independent draw. */
-export async function writeCandidate(writer: Writer, lesson: Lesson, serial: number): Promise<Outcome<string>> {
-  const request = requestFor(writer, lesson, serial);
-  for (let ask = 1; ; ask++) {
-    const reply = await writer.model.generate(request, {
-      run: serial + 1,
-      usable: (answer) => descriptionIn(answer) !== undefined,
-    });
-    if (!reply.ok) return reply;
-    const description = descriptionIn(reply.value);
-    if (description !== undefined) return succeed(description);
-    if (ask === ASKS) {
-      const last = excerpt(reply.value.text, 80);
-      const message = `${writer.model.id} gave no description in ${ASKS} tries; it last said "${last}". Name another --writer.`;
-      return fail("no-description", message);
-    }
-  }
+export function writeCandidate(writer: Writer, lesson: Lesson, serial: number): Promise<Outcome<string>> {
+  const { model } = writer;
+  return askUntilRead(model, requestFor(writer, lesson, serial), {
+    run: serial + 1,
+    read: descriptionIn,
+    giveUp: (tries) => fail("no-description", `${model.id} gave no description in ${tries}. Name another --writer.`),
+  });
 }
