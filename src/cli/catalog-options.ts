@@ -3,9 +3,12 @@ import type { CatalogOptions } from "../catalog/catalog.ts";
 
 export type CatalogFlags = Pick<CatalogOptions, "model" | "judge" | "runner" | "out" | "installs">;
 
-/** The flags that say which catalog is meant. */
-export function addCatalogOptions(command: Command): Command {
-  return command
+/** A command that works on a catalog, with the argument and the flags that say which is meant. */
+export function catalogCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("[path]", "the library, or a part of it", ".")
     .option("--model <model>", "rank on this model's measurements (default: the library's profile)")
     .option("--judge <model>", "rank on this judge's measurements")
     .option("--runner <name>", "rank on this runner's measurements")

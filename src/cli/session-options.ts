@@ -4,13 +4,7 @@ import { interruptSignal } from "./exit.ts";
 import { Progress } from "./progress.ts";
 import { confirm } from "./terminal.ts";
 
-export type SessionFlags = Pick<
-  SessionOptions,
-  "concurrency" | "maxCalls" | "maxCost" | "timeout" | "fresh" | "yes" | "queue"
-> & {
-  out?: string;
-  json?: boolean;
-};
+export type SessionFlags = SessionOptions & { out?: string; json?: boolean };
 
 export const MODEL_HELP = "anthropic:, openai:, google:, ollama:, lmstudio:, compat:, local: or agent:, then a name";
 
@@ -60,19 +54,15 @@ export function addSessionOptions(command: Command): Command {
     .option("--json", "print one JSON document");
 }
 
-/** Runs `work` with the terminal attached: a progress bar, questions about spending, and Ctrl-C. */
-export async function withTerminal<T>(flags: SessionFlags, work: (options: SessionOptions) => Promise<T>): Promise<T> {
-  const { concurrency, maxCalls, maxCost, timeout, fresh, yes, queue } = flags;
+/** Runs `work` on the flags with the terminal attached: a progress bar, questions about spending, and Ctrl-C. */
+export async function withTerminal<F extends SessionOptions, T>(
+  flags: F,
+  work: (options: F) => Promise<T>,
+): Promise<T> {
   const progress = new Progress();
   try {
     return await work({
-      concurrency,
-      maxCalls,
-      maxCost,
-      timeout,
-      fresh,
-      yes,
-      queue,
+      ...flags,
       signal: interruptSignal(),
       onEvent: (event) => progress.handle(event),
       confirm: (question) => progress.aside(() => confirm(question)),

@@ -6,8 +6,9 @@ export interface TableColumn {
   align?: "right";
 }
 
-/** Rows in aligned columns, by the width that a terminal gives each character. */
-export function table(columns: TableColumn[], rows: string[][]): string {
+/** Rows in aligned columns, by the width that a terminal gives each character. A bare title is aligned left. */
+export function table(headings: (TableColumn | string)[], rows: string[][]): string {
+  const columns = headings.map((title): TableColumn => (typeof title === "string" ? { title } : title));
   // Measuring text that is not ASCII is slow, and in a long table the same few cells recur.
   const known = new Map<string, number>();
   const widthOf = (text: string): number => {

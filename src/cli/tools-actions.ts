@@ -49,12 +49,7 @@ export async function list(flags: Flags): Promise<void> {
     missingGrants(manifest).join(" "),
   ]);
   const titles = ["Tool", "Version", "Input", "Description", ...(rows.some((row) => row[4]) ? ["Needs"] : [])];
-  print(
-    table(
-      titles.map((title) => ({ title })),
-      rows,
-    ),
-  );
+  print(table(titles, rows));
 }
 
 export async function run(name: string, json: string, flags: Flags & { dir: string }): Promise<ExitCode> {

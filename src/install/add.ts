@@ -7,10 +7,10 @@ import type { Tier } from "../score/tiers.ts";
 import { figuresOf, type Refusal, type SkillFigures, tierRefusal } from "./figures.ts";
 import { type Change, changesIn, fingerprintsOf, install, isTaken, unwritable } from "./installed.ts";
 import { fromLockPath, type LockedSkill, readLock, toLockPath, withFileLock, writeLock } from "./lock.ts";
-import { openSource, type SourceOptions } from "./open-source.ts";
-import { choose, type Offer, type Source } from "./source.ts";
+import { openSource } from "./open-source.ts";
+import { choose, type Offer, type Source, type SourceOptions } from "./source.ts";
 
-interface AddOptions extends SourceOptions {
+export interface AddOptions extends SourceOptions {
   /** Absolute. Each gets a folder for each skill. */
   folders: string[];
   all?: boolean;

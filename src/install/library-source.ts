@@ -8,13 +8,7 @@ import { SkillgaugeError } from "../core/errors.ts";
 import { messagesTo } from "../core/events.ts";
 import { isInside } from "../core/files.ts";
 import { resolveCommit, runGit } from "../library/git.ts";
-import type { Offer, Source } from "./source.ts";
-
-interface Options {
-  cwd: string;
-  signal?: AbortSignal;
-  warn: (message: string) => void;
-}
+import type { Offer, Source, SourceOptions } from "./source.ts";
 
 interface GitAddress {
   url: string;
@@ -40,7 +34,7 @@ export function gitAddress(text: string): GitAddress | null {
 }
 
 /** The figures come from the library's own measurements, never from a catalog.json that may be out of date. */
-export async function folderOffers(path: string, { warn }: Pick<Options, "warn">): Promise<Offer[]> {
+export async function folderOffers(path: string, { warn }: Pick<SourceOptions, "warn">): Promise<Offer[]> {
   const { catalog, library } = await openCatalog(path, {
     onEvent: messagesTo(warn),
   });
@@ -53,7 +47,7 @@ export async function folderOffers(path: string, { warn }: Pick<Options, "warn">
   });
 }
 
-export async function openRepository({ url, ref, path }: GitAddress, options: Options): Promise<Source> {
+export async function openRepository({ url, ref, path }: GitAddress, options: SourceOptions): Promise<Source> {
   const repository = withoutCredentials(url);
   const temporary = realpathSync(mkdtempSync(join(tmpdir(), "skillgauge-add-")));
   const close = (): void => rmSync(temporary, { recursive: true, force: true });

@@ -1,13 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { DownloadOptions } from "./download.ts";
 import { folderOffers, gitAddress, openRepository } from "./library-source.ts";
-import { type Place, toLockPath } from "./lock.ts";
+import { toLockPath } from "./lock.ts";
 import { openSite } from "./site-source.ts";
-import type { Source } from "./source.ts";
-
-export type SourceOptions = Place & DownloadOptions & { warn: (message: string) => void };
+import type { Source, SourceOptions } from "./source.ts";
 
 /** Tells a folder, a git repository and a site apart, by the text and by what is on disk. */
 export async function openSource(text: string, options: SourceOptions): Promise<Source> {

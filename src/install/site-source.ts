@@ -15,18 +15,15 @@ import { isObject, tryParseJson } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import { LIMITS } from "../library/limits.ts";
 import { isValidName } from "../library/parse/skill-file.ts";
-import { type Download, type DownloadOptions, downloadError, downloader, publicUrl } from "./download.ts";
-import { type Listed, listedSchema, type Offer, type Source } from "./source.ts";
+import { type Download, downloadError, downloader, publicUrl } from "./download.ts";
+import { type Listed, listedSchema, type Offer, type Source, type SourceOptions } from "./source.ts";
 import { MAX_ARCHIVE_BYTES, TELL, unpack } from "./unpack.ts";
 
 const MAX_LIST_BYTES = 200 * 2 ** 20;
 const catalogPart = z.object({ skills: z.array(listedSchema) });
 
 /** A site with the discovery index and, if skillgauge built it, a catalog. */
-export async function openSite(
-  address: URL,
-  options: DownloadOptions & { warn: (message: string) => void },
-): Promise<Source> {
+export async function openSite(address: URL, options: SourceOptions): Promise<Source> {
   const download = downloader(address, options);
   const folder = address.pathname.replace(/\/(index\.html|\.well-known\/agent-skills(\/|\/index\.json)?)?$/, "");
   const label = `${address.origin}${folder}`;

@@ -3,6 +3,8 @@ import type { BundledFile } from "../catalog/bundle.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { reasonSchema } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
+import type { DownloadOptions } from "./download.ts";
+import type { Place } from "./lock.ts";
 
 const figure = z.number().nullable();
 
@@ -44,6 +46,8 @@ export interface Offer {
   /** `null` when the download does not match the index's digest. */
   fetch(): Promise<BundledFile[] | null>;
 }
+
+export type SourceOptions = Place & DownloadOptions & { warn: (message: string) => void };
 
 export interface Source {
   /** Free of credentials: it is printed and goes into the lock. */

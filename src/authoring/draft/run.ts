@@ -5,20 +5,18 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { openModel } from "../../engine/executor.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
-import { chooseModel } from "../../engine/sources.ts";
+import { chooseModel, type ModelFlags } from "../../engine/sources.ts";
 import { loadLibrary, onlySkill } from "../../library/library.ts";
 import { type Draft, type DraftOptions, draftSuite, planDraft } from "./draft.ts";
 import { callsFor, totalOf } from "./rounds.ts";
 
-export interface DraftRunOptions extends DraftOptions, SessionOptions {
-  model?: string;
-  baseUrl?: string;
-  command?: string;
-}
+export type DraftRunOptions = DraftOptions & SessionOptions & ModelFlags;
 
-export interface DraftRun extends Draft {
-  model: string;
-  calls: Spending["calls"];
+export interface DraftRun extends Pick<Draft, "wanted" | "added" | "diagnostics">, Pick<Spending, "calls"> {
+  schema_version: 1;
+  skill: string;
+  file: string;
+  drafted_by: string;
 }
 
 /** `skillgauge draft`: from a path, an id or a name to a written suite. */
@@ -27,20 +25,19 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   const skill = onlySkill(library, target);
   const wanted = planDraft(skill, options);
   if (totalOf(wanted) === 0) throw nothingToDraft(skill);
+  const out = resolve(options.out ?? library.root);
   const job = { command: "draft", skill: skill.id, wanted, model: options.model };
-  return withSession(
-    { out: resolve(options.out ?? library.root), job, isFinished: () => true },
-    options,
-    async (session) => {
-      const source = await session.resolve(chooseModel(options, library.config.profile));
-      const { least, most } = callsFor(wanted, source);
-      const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
-      session.emit({ type: "notice", message });
-      const draft = await draftSuite(skill, library, await openModel(session, source, most), options);
-      if (!draft) throw nothingToDraft(skill);
-      return { ...draft, model: source.id, calls: session.spending.calls };
-    },
-  );
+  return withSession({ out, job, isFinished: () => true }, options, async (session): Promise<DraftRun> => {
+    const source = await session.resolve(chooseModel(options, library.config.profile));
+    const { least, most } = callsFor(wanted, source);
+    const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
+    session.emit({ type: "notice", message });
+    const draft = await draftSuite(skill, library, await openModel(session, source, most), options);
+    if (!draft) throw nothingToDraft(skill);
+    const { path: file, added, diagnostics } = draft;
+    const { calls } = session.spending;
+    return { schema_version: 1, skill: skill.id, file, drafted_by: source.id, wanted, added, diagnostics, calls };
+  });
 }
 
 function nothingToDraft({ name, suite }: AgentSkill): SkillgaugeError {

@@ -1,7 +1,6 @@
 import type { Profile } from "../../core/measurement.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
-import type { Executor } from "../../engine/executor.ts";
 import { MODEL } from "../../engine/experiment.ts";
 import type { Session } from "../../engine/session.ts";
 import { triggerControl } from "../../experiments/trigger.ts";
@@ -11,23 +10,18 @@ import { neighboursOf } from "./guards.ts";
 import { fewestOnASide, type Practice, splitPractice, withholder } from "./practice.ts";
 import type { Findings } from "./report.ts";
 import { compare, type Score, score, type Tester, type Version } from "./scoring.ts";
-import { search } from "./search.ts";
+import { type Search, search } from "./search.ts";
 
 /** With fewer on a side, one prompt decides between the candidates. */
 const ADVISED_VALIDATION = 5;
 
 export const WRITER = "writer";
 
-export interface Run {
+/** Its executor has the model, and the `WRITER` of the candidates. */
+export interface Run extends Omit<Search, "practice" | "writer" | "emit"> {
   prompts: number;
-  rounds: number;
-  candidates: number;
-  runs: number;
-  original: Version;
   session: Session;
   profile: Profile;
-  /** It has the model, and the `WRITER` of the candidates. */
-  executor: Executor;
   supplied: Practice | null;
 }
 
@@ -40,7 +34,6 @@ export function sizesOf(practice: Practice | null): Omit<Findings["prompts"], "f
 export async function investigate(run: Run, findings: Findings): Promise<Outcome<null>> {
   const { original, session, executor, runs } = run;
   const model = executor.context.model(WRITER);
-  const tester = { executor, runs };
   const control = await executor.run(triggerControl(run.profile.model));
   if (!control.ok) return control;
   const drafted = run.supplied ? succeed(run.supplied) : await draftPractice(run);
@@ -53,7 +46,7 @@ export async function investigate(run: Run, findings: Findings): Promise<Outcome
   }
   const withhold = withholder(original, practice);
   const writer = { model, skill: original.skill, neighbours: neighboursOf(original), withhold, runs };
-  const found = await search({ ...run, practice, tester, writer, emit: session.emit }, findings);
+  const found = await search({ ...run, practice, writer, emit: session.emit }, findings);
   if (!found.ok) return found;
   if ("code" in found.value) {
     const test = { code: "not-run", message: "There is no winner to test." };
@@ -62,9 +55,9 @@ export async function investigate(run: Run, findings: Findings): Promise<Outcome
   }
   findings.winner = found.value.skill.description;
   session.emit({ type: "notice", message: "Testing the original and the winner on the suite." });
-  const before = await scoreOnSuite(tester, original);
+  const before = await scoreOnSuite(run, original);
   if (!before.ok) return before;
-  const after = await scoreOnSuite(tester, found.value);
+  const after = await scoreOnSuite(run, found.value);
   if (!after.ok) return after;
   findings.test = compare(before.value, after.value, runs);
   return succeed(null);

@@ -1,7 +1,6 @@
 import type { Emit } from "../../core/events.ts";
 import type { Reason, TriggerFigures } from "../../core/measurement.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
-import type { TriggerPrompt } from "../../core/skill.ts";
 import { rivalsOf } from "../../library/listing.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { findLoss, flawIn } from "./guards.ts";
@@ -29,10 +28,9 @@ export interface Results {
   candidates: Candidate[];
 }
 
-export interface Search {
+export interface Search extends Tester {
   original: Version;
   practice: Practice;
-  tester: Tester;
   writer: Writer;
   rounds: number;
   /** In each round. */
@@ -48,13 +46,12 @@ function f1(figures: TriggerFigures | null): number {
 
 /** The best candidate that beats the original and robs nobody, or the reason why there is none. */
 export async function search(setup: Search, results: Results): Promise<Outcome<Version | Reason>> {
-  const { original, practice, tester, emit } = setup;
+  const { original, practice, emit } = setup;
   // Every candidate meets the original's rivals, so none can gain by wording that swaps them for easier ones.
   const rivals = rivalsOf(original.library, original.skill);
   const steps = { done: 0, total: 2 * (1 + setup.rounds * setup.candidates) };
   const measure: Measure = async (entry, set) => {
-    const prompts: TriggerPrompt[] = practice[set];
-    const outcome = await score(tester, prompts, withDescription(original, entry.description).skill, rivals);
+    const outcome = await score(setup, practice[set], withDescription(original, entry.description).skill, rivals);
     if (outcome.ok) entry[set] = outcome.value.figures;
     emit({ type: "progress", done: ++steps.done, total: steps.total });
     return outcome;
@@ -133,7 +130,8 @@ async function writeRounds(setup: Search, results: Results, measure: Measure): P
   return succeed(null);
 }
 
-async function choose({ original, tester, emit }: Search, finalists: Candidate[]): Promise<Outcome<Version | Reason>> {
+async function choose(setup: Search, finalists: Candidate[]): Promise<Outcome<Version | Reason>> {
+  const { original, emit } = setup;
   const ranked = finalists.toSorted(
     (a, b) =>
       f1(b.validation) - f1(a.validation) ||
@@ -143,7 +141,7 @@ async function choose({ original, tester, emit }: Search, finalists: Candidate[]
   if (ranked.length > 0) emit({ type: "notice", message: "Checking that no neighbour loses prompts." });
   for (const [place, candidate] of ranked.entries()) {
     const version = withDescription(original, candidate.description);
-    const loss = await findLoss(tester, original, version);
+    const loss = await findLoss(setup, original, version);
     if (!loss.ok) return loss;
     if (loss.value) {
       dismiss(candidate, "rejected", loss.value);

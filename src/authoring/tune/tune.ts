@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
+import type { Reason } from "../../core/measurement.ts";
 import { fail } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
 import { Executor, type PlannedUse } from "../../engine/executor.ts";
 import { MODEL } from "../../engine/experiment.ts";
-import { type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
+import { type ProfileFlags, type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, prefixOf } from "../../engine/sources.ts";
 import { type Library, loadLibrary, onlySkill } from "../../library/library.ts";
@@ -21,11 +22,7 @@ import type { Findings, TuneReport } from "./report.ts";
 import type { Version } from "./scoring.ts";
 import { readTrainFile } from "./train-file.ts";
 
-export interface TuneOptions extends SessionOptions {
-  model?: string;
-  baseUrl?: string;
-  runner?: string;
-  command?: string;
+export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" | "baseUrl" | "runner" | "command"> {
   writer?: string;
   writerBaseUrl?: string;
   train?: string;
@@ -39,10 +36,9 @@ export interface TuneOptions extends SessionOptions {
   out?: string;
 }
 
-const DEFAULTS = { prompts: 20, rounds: 2, candidates: 3, runs: DEFAULT_RUNS };
-
 /** Searches for a description that triggers more accurately, and tests the winner on the skill's suite. */
 export async function tune(target: string, options: TuneOptions): Promise<TuneReport> {
+  const { prompts = 20, rounds = 2, candidates = 3, runs = DEFAULT_RUNS } = options;
   const library = await loadLibrary(target);
   const original = { library, skill: onlySkill(library, target) };
   const { skill } = original;
@@ -55,36 +51,14 @@ export async function tune(target: string, options: TuneOptions): Promise<TuneRe
   const out = resolve(options.out ?? library.root);
   const toolset = await openToolset({ root: library.root, out, files: library.config.tools, writeLock: false });
   const job = ["tune", skill.id, options.model, options.writer];
-  return withSession(
-    { out, job, isFinished: ({ status }: TuneReport) => status === "complete" },
-    options,
-    async (session) => {
-      const { model, baseUrl, runner, command } = options;
-      const resolved = await resolveProfile(session, library, toolset, {
-        model,
-        baseUrl,
-        runner,
-        command,
-        judge: NO_JUDGE,
-      });
-      const writer = await session.resolve(chooseWriter(choiceOf(resolved, library, options), options));
-      const run: Run = {
-        prompts: options.prompts ?? DEFAULTS.prompts,
-        rounds: options.rounds ?? DEFAULTS.rounds,
-        candidates: options.candidates ?? DEFAULTS.candidates,
-        runs: options.runs ?? DEFAULTS.runs,
-        original,
-        session,
-        supplied,
-        profile: resolved.profile,
-        executor: new Executor(session, {
-          models: { [MODEL]: resolved.model, [WRITER]: writer },
-          runner: resolved.runner,
-        }),
-      };
-      return runTuning(run, options);
-    },
-  );
+  const isFinished = ({ status }: TuneReport): boolean => status === "complete";
+  return withSession({ out, job, isFinished }, options, async (session) => {
+    const resolved = await resolveProfile(session, library, toolset, { ...options, judge: NO_JUDGE });
+    const { profile, model, runner } = resolved;
+    const writer = await session.resolve(chooseWriter(choiceOf(resolved, library, options), options));
+    const executor = new Executor(session, { models: { [MODEL]: model, [WRITER]: writer }, runner });
+    return runTuning({ prompts, rounds, candidates, runs, original, session, supplied, profile, executor }, options);
+  });
 }
 
 /** The profile's model, to be asked directly. Under a real agent, that is the agent. */
@@ -116,15 +90,8 @@ function suppliedPractice(path: string, original: Version, { onEvent }: TuneOpti
   );
 }
 
-function plannedUses({
-  original,
-  executor,
-  supplied,
-  prompts,
-  rounds,
-  candidates,
-  runs,
-}: Run): (PlannedUse & { calls: number })[] {
+function plannedUses(run: Run): (PlannedUse & { calls: number })[] {
+  const { original, executor, supplied, prompts, rounds, candidates, runs } = run;
   const written = rounds * candidates;
   const practice = supplied ? supplied.training.length + supplied.validation.length : 2 * prompts;
   const guarded = neighboursOf(original).flatMap(ownPrompts).length;
@@ -163,6 +130,8 @@ async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
   const cause = ending.ok ? null : { code: ending.failure.code, message: ending.failure.message };
   if (cause) findings.unmeasured = { ...(findings.winner === null && { winner: cause }), test: cause };
   const unfinished = options.dryRun ? "planned" : options.signal?.aborted ? "interrupted" : "incomplete";
+  const toWrite = options.write ? findings.winner : null;
+  const refusal = toWrite === null ? null : await save(original, toWrite, findings);
   return {
     schema_version: 1,
     status: cause ? unfinished : "complete",
@@ -173,7 +142,8 @@ async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
     writer: executor.context.model(WRITER).id,
     runs,
     ...findings,
-    ...(options.write ? await save(original, findings) : { written: false, not_written: null }),
+    written: toWrite !== null && refusal === null,
+    not_written: refusal,
     errors: cause && !options.dryRun ? [cause] : [],
     plan: { most_calls: most },
     ...session.spending,
@@ -182,23 +152,16 @@ async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
 }
 
 /** A refusal goes in the report, so that the description that was paid for is still shown. */
-async function save(
-  original: Version,
-  { winner, test }: Findings,
-): Promise<Pick<TuneReport, "written" | "not_written">> {
-  const refuse = (code: string, message: string): Awaited<ReturnType<typeof save>> => ({
-    written: false,
-    not_written: { code, message },
-  });
-  if (winner === null) return { written: false, not_written: null };
-  if (!test) return refuse("untested", "The winner was not written, because its test did not finish.");
+async function save(original: Version, winner: string, { test }: Findings): Promise<Reason | null> {
+  if (!test) return { code: "untested", message: "The winner was not written, because its test did not finish." };
   if (test.change < 0)
-    return refuse("worse-on-suite", "The winner was not written, because its F1 on the suite is lower.");
+    return { code: "worse-on-suite", message: "The winner was not written, because its F1 on the suite is lower." };
   try {
     await writeDescription(original, winner);
-    return { written: true, not_written: null };
+    return null;
   } catch (error) {
     if (!(error instanceof SkillgaugeError)) throw error;
-    return refuse(error.code, error.code === "cannot-write" ? error.message : `${error.message} ${error.hint}`);
+    const { code, message, hint } = error;
+    return { code, message: code === "cannot-write" ? message : `${message} ${hint}` };
   }
 }

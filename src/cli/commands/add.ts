@@ -2,18 +2,15 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SkillgaugeError } from "../../core/errors.ts";
+import type { AddOptions } from "../../install/add.ts";
 import { AGENTS, type AgentName, agentNamed, skillsFolder } from "../../install/agents.ts";
-import type { Tier } from "../../score/tiers.ts";
 import { EXIT, type ExitCode, type Finish, interruptSignal } from "../exit.ts";
 import { confirm, note, print, printJson, style, warn } from "../terminal.ts";
 
-interface Flags {
+interface Flags extends Pick<AddOptions, "all" | "minTier" | "force"> {
   dest?: string;
   agent?: AgentName[];
   global?: boolean;
-  all?: boolean;
-  minTier?: Tier;
-  force?: boolean;
   json?: boolean;
 }
 

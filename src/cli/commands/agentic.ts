@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { AgenticMode } from "../../core/agentic.ts";
+import type { AgenticOptions } from "../../experiments/agentic/agentic.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
@@ -10,16 +10,7 @@ import {
   withTerminal,
 } from "../session-options.ts";
 
-interface Flags extends SessionFlags, GrantOptions {
-  model?: string[];
-  baseUrl?: string;
-  command?: string;
-  mode: AgenticMode;
-  tasks?: string;
-  limit?: number;
-  runs: number;
-  dryRun?: boolean;
-}
+type Flags = AgenticOptions & SessionFlags & GrantOptions;
 
 export function registerAgentic(program: Command, finish: Finish): void {
   const command = program
@@ -41,21 +32,7 @@ export function registerAgentic(program: Command, finish: Finish): void {
   addGrantOptions(addSessionOptions(command)).action(async (path: string, flags: Flags) => {
     const { agentic } = await import("../../experiments/agentic/agentic.ts");
     const { printAgentic } = await import("../views/agentic.ts");
-    const { out, model: models = [], baseUrl, mode, tasks, limit, runs, dryRun } = flags;
-    const options = {
-      path,
-      out,
-      models,
-      baseUrl,
-      mode,
-      tasks,
-      limit,
-      runs,
-      dryRun,
-      command: flags.command,
-      grants: grantsFrom(flags),
-    };
-    const report = await withTerminal(flags, (session) => agentic({ ...session, ...options }));
+    const report = await withTerminal(flags, (options) => agentic(path, { ...options, grants: grantsFrom(flags) }));
     printAgentic(report, flags);
     finish(exitCode(report.models.flatMap(({ errors }) => errors.map(({ code }) => code))));
   });

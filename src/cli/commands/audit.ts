@@ -32,7 +32,7 @@ export function registerAudit(program: Command, finish: Finish): void {
     .option("--max-pairs <n>", "cut the run down to the first n pairs", wholeNumber(1));
   addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
     const { audit } = await import("../../experiments/audit/audit.ts");
-    const report = await withTerminal(flags, (session) => audit({ ...flags, ...session }));
+    const report = await withTerminal(flags, audit);
     if (flags.json) printJson(report);
     else print((await import("../views/audit.ts")).auditView(report));
     finish(reportEnding(report));

@@ -1,15 +1,11 @@
 import type { Command } from "commander";
 import { messagesTo } from "../../core/events.ts";
 import { writeFileAtomic } from "../../core/files.ts";
-import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
+import { type CatalogFlags, catalogCommand } from "../catalog-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
 
 export function registerCatalog(program: Command): void {
-  const command = program
-    .command("catalog")
-    .description("write catalog.json and print the leaderboard; calls no model")
-    .argument("[path]", "the library, or a part of it", ".");
-  addCatalogOptions(command)
+  catalogCommand(program, "catalog", "write catalog.json and print the leaderboard; calls no model")
     .option("--installs <url>", "take install counts from a running `skillgauge serve`")
     .option("--markdown <file>", "also write the leaderboard as Markdown")
     .option("--json", "print the catalog")

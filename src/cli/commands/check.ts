@@ -28,10 +28,8 @@ export function registerCheck(program: Command, finish: Finish): void {
     .option("--fix", "repair what is mechanical, and touch no other byte")
     .option("--out <dir>", "where the measurements and the lock are, if not at the library's root")
     .action(async (paths: string[], { format, json, fix, out }: Flags) => {
-      const [{ check }, { toGithub, toSarif }] = await Promise.all([
-        import("../../check/check.ts"),
-        import("../../check/formats.ts"),
-      ]);
+      const { check } = await import("../../check/check.ts");
+      const { toGithub, toSarif } = await import("../../check/formats.ts");
       const report = await check(paths, { fix, out });
       if (report.fixed.length > 0) note(report.fixed.map((file) => `Fixed ${oneLine(file)}`).join("\n"));
       if (json || format === "json") printJson(report);

@@ -14,9 +14,6 @@ import {
 } from "../session-options.ts";
 import { print, printJson, style, warn } from "../terminal.ts";
 
-type Flags = SessionFlags &
-  Pick<DraftRunOptions, "model" | "baseUrl" | "command" | "tasks" | "prompts" | "topUp" | "force">;
-
 const MAX_ITEMS = 500;
 const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
 
@@ -30,32 +27,22 @@ export function registerDraft(program: Command, finish: Finish): void {
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
     .option("--top-up", "also add to lists that have fewer than that")
     .option("--force", "replace the lists in benchmarks/prompts.json");
-  addSessionOptions(command).action(async (target: string, flags: Flags) => {
+  addSessionOptions(command).action(async (target: string, flags: DraftRunOptions & SessionFlags) => {
     const { runDraft } = await import("../../authoring/draft/run.ts");
-    const run = await withTerminal(flags, (options) => runDraft(target, { ...flags, ...options }));
-    const { skill, path, model, wanted, added, diagnostics, calls } = run;
+    const run = await withTerminal(flags, (options) => runDraft(target, options));
+    const { wanted, added } = run;
     for (const part of PARTS.filter((each) => added[each] < wanted[each])) {
       warn(
         `Only ${added[part]} of ${wanted[part]} ${LABELS[part]} were usable. Add more with --top-up and a stronger --model.`,
       );
     }
-    if (flags.json)
-      printJson({
-        schema_version: 1,
-        skill: skill.id,
-        file: path,
-        drafted_by: model,
-        wanted,
-        added,
-        diagnostics,
-        calls,
-      });
+    if (flags.json) printJson(run);
     else print(summary(run));
     finish(PARTS.some((part) => wanted[part] > 0 && added[part] === 0) ? EXIT.incomplete : EXIT.done);
   });
 }
 
-function summary({ path, wanted, added, diagnostics }: DraftRun): string {
+function summary({ file: path, wanted, added, diagnostics }: DraftRun): string {
   const counts = PARTS.filter((part) => wanted[part] > 0).map((part) => `  ${LABELS[part]}: ${added[part]}`);
   const faults = diagnostics.map((diagnostic) => `  ${describeDiagnostic(diagnostic)} [${diagnostic.code}]`);
   return [

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { plural } from "../../core/text.ts";
-import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
+import { type CatalogFlags, catalogCommand } from "../catalog-options.ts";
 import { interruptSignal } from "../exit.ts";
 import { wholeNumber } from "../session-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
@@ -10,11 +10,7 @@ import { note, print, printJson, warn } from "../terminal.ts";
 type Flags = CatalogFlags & { port: number; host: string; trustProxy?: boolean; open?: boolean; json?: boolean };
 
 export function registerServe(program: Command): void {
-  const command = program
-    .command("serve")
-    .description("build the site, serve it and count installs; calls no model")
-    .argument("[path]", "the library, or a part of it", ".");
-  addCatalogOptions(command)
+  catalogCommand(program, "serve", "build the site, serve it and count installs; calls no model")
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(0, 65_535), 4400)
     .option("--host <address>", "the address to listen on; 0.0.0.0 opens it to the network", hostName, "127.0.0.1")
     .option("--trust-proxy", "take a client's address from the last entry of X-Forwarded-For")

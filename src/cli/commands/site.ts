@@ -2,17 +2,13 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { messagesTo } from "../../core/events.ts";
 import { plural } from "../../core/text.ts";
-import { addCatalogOptions, type CatalogFlags } from "../catalog-options.ts";
+import { type CatalogFlags, catalogCommand } from "../catalog-options.ts";
 import { note, print, printJson, warn } from "../terminal.ts";
 
 type Flags = CatalogFlags & { dest?: string; url?: string; open?: boolean; json?: boolean };
 
 export function registerSite(program: Command): void {
-  const command = program
-    .command("site")
-    .description("build the leaderboard as a static site; calls no model")
-    .argument("[path]", "the library, or a part of it", ".");
-  addCatalogOptions(command)
+  catalogCommand(program, "site", "build the leaderboard as a static site; calls no model")
     .option("--installs <url>", "take install counts from a running `skillgauge serve`")
     .option("--dest <dir>", "the folder to write (default: site, in the output folder)")
     .option("--url <url>", "the address at which the site will be published", publicAddress)
@@ -29,14 +25,11 @@ function publicAddress(text: string): string {
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
-  const [{ openCatalog }, { buildSite }, { keepInstalls }, { outputPath }, { CATALOG_FILE, saveCatalog }] =
-    await Promise.all([
-      import("../../catalog/catalog.ts"),
-      import("../../publish/site/build.ts"),
-      import("../../publish/counts.ts"),
-      import("../../store/output.ts"),
-      import("../../catalog/save.ts"),
-    ]);
+  const { openCatalog } = await import("../../catalog/catalog.ts");
+  const { CATALOG_FILE, saveCatalog } = await import("../../catalog/save.ts");
+  const { keepInstalls } = await import("../../publish/counts.ts");
+  const { buildSite } = await import("../../publish/site/build.ts");
+  const { outputPath } = await import("../../store/output.ts");
   const opened = await openCatalog(path, { ...flags, onEvent: messagesTo(warn) });
   const file = outputPath(opened.out, CATALOG_FILE);
   const catalog = flags.installs === undefined ? keepInstalls(opened.catalog, file) : opened.catalog;

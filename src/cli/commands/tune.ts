@@ -33,7 +33,7 @@ export function registerTune(program: Command, finish: Finish): void {
     .option("--dry-run", "print the most calls that the run would make; call nothing");
   addSessionOptions(command).action(async (target: string, flags: TuneOptions & SessionFlags) => {
     const { tune } = await import("../../authoring/tune/tune.ts");
-    const report = await withTerminal(flags, (session) => tune(target, { ...flags, ...session }));
+    const report = await withTerminal(flags, (options) => tune(target, options));
     if (flags.json) printJson(report);
     else print((await import("../views/tune.ts")).tuneView(report));
     const refusal = report.status === "complete" && report.not_written?.code !== "worse-on-suite" && report.not_written;

@@ -4,6 +4,7 @@ import type { FigureName } from "../../experiments/audit/figures.ts";
 import { spendLine } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
+import { figureColumns } from "./models.ts";
 
 const ROWS: [name: FigureName, title: string, meaning: string][] = [
   ["accuracy", "Accuracy", "right, over both orders; guessing gives 50"],
@@ -35,15 +36,7 @@ export function auditView(report: AuditReport): string {
   return [
     `${style("bold", judge ?? "Recorded verdicts")} on ${size} from ${pairs.file ?? "the default, model-labelled set"}`,
     "",
-    table(
-      [
-        { title: "Figure" },
-        { title: "Value", align: "right" },
-        { title: "95% interval", align: "right" },
-        { title: "" },
-      ],
-      rows,
-    ),
+    table([...figureColumns("Figure", ["Value", "95% interval"]), ""], rows),
     "",
     fitness
       ? `${HEADINGS[fitness.status]} ${fitness.findings.join("\n")}`

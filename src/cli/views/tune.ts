@@ -6,6 +6,7 @@ import { excerpt, figure, plural } from "../../core/text.ts";
 import { spendLine, withInterval } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { style } from "../terminal.ts";
+import { figureColumns } from "./models.ts";
 
 const DROPPED: Record<Practice["dropped"][number]["reason"], string> = {
   "in-suite": "in the suite",
@@ -46,10 +47,9 @@ function candidateLines({ original, candidates }: TuneReport): string[] {
     status,
     excerpt(description, 56),
   ];
-  const figures = ["Training F1", "Validation F1"].map((title) => ({ title, align: "right" as const }));
   return [
     table(
-      [{ title: "Candidate" }, ...figures, { title: "Result" }, { title: "Description" }],
+      [...figureColumns("Candidate", ["Training F1", "Validation F1"]), "Result", "Description"],
       [row("original", original, ""), ...candidates.map((item, index) => row(String(index + 1), item, item.status))],
     ),
     ...candidates.flatMap(({ status, reason }, index) =>

@@ -18,11 +18,10 @@ import { missingGrants, openToolset } from "../../tools/toolset.ts";
 import { type AgenticDesign, agenticExperiment, type TaskError } from "./experiment.ts";
 import { loadTaskSet, type TaskSet } from "./task-set.ts";
 
-interface AgenticOptions extends SessionOptions {
-  path: string;
+export interface AgenticOptions extends SessionOptions {
   out?: string;
   /** With none, the library's profile names the model, or else the embedded one runs. */
-  models: string[];
+  model?: string[];
   baseUrl?: string;
   command?: string;
   mode: AgenticMode;
@@ -49,17 +48,15 @@ export interface AgenticReport {
   spending: Spending;
 }
 
-interface Job {
+interface Job extends AgenticDesign {
   session: Session;
-  design: AgenticDesign;
-  out: string;
   lockDigest: string;
 }
 
 /** Scores each model on the same tasks, and keeps each complete result. */
-export async function agentic(options: AgenticOptions): Promise<AgenticReport> {
+export async function agentic(path: string, options: AgenticOptions): Promise<AgenticReport> {
   const { mode, runs, grants } = options;
-  const { root, config } = libraryAround(options.path);
+  const { root, config } = libraryAround(path);
   const out = resolve(options.out ?? root);
   const toolset = await openToolset({ root, out, files: config.tools, grants, writeLock: !options.dryRun });
   const taskSet = loadTaskSet(options.tasks, toolset.registry, options.limit);
@@ -75,23 +72,19 @@ export async function agentic(options: AgenticOptions): Promise<AgenticReport> {
       sources[source.id] = source;
     }
     const setup = { models: sources, runner: { ...builtin(toolset), grants } };
-    const models = await measureAll(
-      { session, design: { taskSet, mode, runs }, out, lockDigest: toolset.lockDigest },
-      setup,
-      options,
-    );
+    const models = await measureAll({ session, taskSet, mode, runs, lockDigest: toolset.lockDigest }, setup, options);
     return { taskSet, models, spending: session.spending };
   });
 }
 
 async function measureAll(job: Job, setup: Setup, { fresh, dryRun }: SessionOptions): Promise<ModelOutcome[]> {
-  const { session, design } = job;
+  const { session, runs } = job;
   const plans = [];
   for (const model of Object.keys(setup.models)) {
     const { file, result } = stored(job, model);
-    const current = !fresh && result !== null && result.runs >= design.runs ? result : null;
+    const current = !fresh && result !== null && result.runs >= runs ? result : null;
     if (current) session.emit({ type: "notice", message: `${model} is already measured; --fresh asks again.` });
-    const experiment = agenticExperiment(design, model);
+    const experiment = agenticExperiment(job, model);
     const calls = current ? [] : await planExperiments(session, setup, [experiment]);
     const outcome: ModelOutcome = {
       model,
@@ -121,7 +114,7 @@ async function measureAll(job: Job, setup: Setup, { fresh, dryRun }: SessionOpti
 
 /** Writes a result, unless one with more runs is there. */
 function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<ModelOutcome, "result" | "file"> {
-  const { taskSet, mode, runs } = job.design;
+  const { taskSet, mode, runs } = job;
   const { file, result: earlier } = stored(job, model);
   const result: AgenticResult = {
     schema_version: AGENTIC_VERSION,
@@ -140,14 +133,14 @@ function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<Mode
     job.session.emit({ type: "notice", message: `${model} keeps its stored result, which has ${earlier.runs} runs.` });
     return { result, file: null };
   }
-  writeAgenticResult(job.out, result);
+  writeAgenticResult(job.session.out, result);
   return { result, file };
 }
 
 /** The model's result on these tasks under today's protocol. A file that cannot be read is never overwritten. */
-function stored({ out, design }: Job, model: string): { file: string; result: AgenticResult | null } {
-  const file = agenticFile({ model, mode: design.mode, task_set: design.taskSet });
-  const read = readAgenticResult(out, file);
+function stored({ session, mode, taskSet }: Job, model: string): { file: string; result: AgenticResult | null } {
+  const file = agenticFile({ model, mode, task_set: taskSet });
+  const read = readAgenticResult(session.out, file);
   if (read && "problem" in read) {
     throw new SkillgaugeError(read.problem.code, `${file}: ${read.problem.message}`, read.problem.fix);
   }
@@ -156,7 +149,7 @@ function stored({ out, design }: Job, model: string): { file: string; result: Ag
 }
 
 /** As with a judge, `--base-url` goes only to models with the first one's prefix, or to `compat:` if there is one. */
-function modelChoices({ models, baseUrl }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
+function modelChoices({ model: models = [], baseUrl }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
   if (models.length === 0) return [chooseModel({ baseUrl }, profile)];
   const prefixes = models.map((spec) => spec.split(":", 1)[0]);
   const addressed = prefixes.includes("compat") ? "compat" : prefixes[0];

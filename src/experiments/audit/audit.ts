@@ -85,11 +85,8 @@ function auditExperiment(pairs: Pair[]): Experiment<Pair, JudgedPair, JudgedPair
     steps: ["call", "call"],
     next: (seen) => 1 - seen.length,
     async run(pair, run, { model }) {
-      const {
-        task,
-        criteria,
-        answers: [one, other],
-      } = pair;
+      const { task, criteria, answers } = pair;
+      const [one, other] = answers;
       const ask = (a: string, b: string): ReturnType<typeof askJudge> =>
         askJudge(model(JUDGE), { task, criteria, a, b }, run);
       return { ...pair, verdicts: await Promise.all([ask(one, other), ask(other, one)]) };

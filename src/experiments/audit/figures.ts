@@ -2,6 +2,7 @@ import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { codePoints } from "../../core/text.ts";
 import type { Preference } from "../../graders/grader.ts";
 import { type Bounds, exactInterval, meanInterval, sumInterval } from "../../stats/intervals.ts";
+import { mean, sum } from "../../stats/moments.ts";
 import { round1, roundBounds } from "../../stats/round.ts";
 import { upliftInterval, winRate } from "../../stats/uplift.ts";
 import type { JudgedPair, Pair } from "./pairs.ts";
@@ -54,12 +55,8 @@ function valuesOf(pairs: JudgedPair[], measure: Measure): Outcome<number[]> {
   return succeed(values);
 }
 
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 function meanOf(values: number[]): { value: number; bounds: Bounds } {
-  const value = sum(values) / values.length;
+  const value = mean(values);
   return { value, bounds: meanInterval(value, values.length) };
 }
 
@@ -73,7 +70,7 @@ function bias(share: number, [low, high]: Bounds): Estimate {
 }
 
 function exactShare(values: number[]): Estimate {
-  return estimate(sum(values) / values.length, exactInterval(sum(values), values.length));
+  return estimate(mean(values), exactInterval(sum(values), values.length));
 }
 
 function firstPlaceBias(leans: number[]): Estimate {

@@ -39,12 +39,9 @@ const DAY_CHECK_MS = 60_000;
 
 /** Builds the library's site as it is now, and serves it. */
 export async function serve(target: string, options: ServeOptions): Promise<Serving> {
-  const { host, trustProxy = false, warn, model, judge, runner } = options;
+  const { host, trustProxy = false, warn } = options;
   const { catalog, library, out } = await openCatalog(target, {
-    model,
-    judge,
-    runner,
-    out: options.out,
+    ...options,
     now: options.now(),
     onEvent: messagesTo(warn),
   });
