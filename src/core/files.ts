@@ -56,19 +56,10 @@ export function writeJsonAtomic(path: string, value: unknown): void {
   writeFileAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
-export function writeError(path: string, cause: unknown): SkillgaugeError {
-  const code = codeOf(cause);
-  return code === "ENOSPC" || code === "EDQUOT" || code === "SQLITE_FULL"
-    ? new SkillgaugeError(
-        "disk-full",
-        `Cannot write ${path}: the disk is full.`,
-        "Free some space and run the same command again.",
-        { cause },
-      )
-    : new SkillgaugeError(
-        "cannot-write",
-        `Cannot write ${path}: ${messageOf(cause)}`,
-        "Make the folder writable, or name another with --out DIR.",
-        { cause },
-      );
+/** `reword` adapts the usual hint to the command. */
+export function writeError(path: string, cause: unknown, reword = (hint: string): string => hint): SkillgaugeError {
+  const [code, reason, hint] = ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(cause) ?? "")
+    ? ["disk-full", "the disk is full.", "Free some space and run the same command again."]
+    : ["cannot-write", messageOf(cause), "Make the folder writable, or name another with --out DIR."];
+  return new SkillgaugeError(code, `Cannot write ${path}: ${reason}`, reword(hint), { cause });
 }

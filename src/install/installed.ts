@@ -95,6 +95,5 @@ export function install(skills: { target: string; files: BundledFile[] }[], reco
 }
 
 export function unwritable(target: string, cause: unknown): SkillgaugeError {
-  const { code, message, hint } = writeError(target, cause);
-  return new SkillgaugeError(code, message, `Nothing was installed. ${hint.replace("--out", "--dest")}`, { cause });
+  return writeError(target, cause, (hint) => `Nothing was installed. ${hint.replace("--out", "--dest")}`);
 }

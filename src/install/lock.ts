@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { digestSchema } from "../catalog/discovery.ts";
@@ -78,8 +78,7 @@ export function toLockPath(path: string, { cwd, home }: Place): string {
 }
 
 export function fromLockPath(path: string, { cwd, home }: Place): string {
-  if (path.startsWith("~/")) return resolve(home, path.slice(2));
-  return isAbsolute(path) ? resolve(path) : resolve(cwd, path);
+  return path.startsWith("~/") ? resolve(home, path.slice(2)) : resolve(cwd, path);
 }
 
 const ABANDONED_MS = 30_000;
@@ -92,12 +91,8 @@ export async function withFileLock<T>(cwd: string, work: () => T): Promise<T> {
       mkdirSync(marker);
       break;
     } catch (error) {
-      if (codeOf(error) !== "EEXIST") {
-        const { code, message } = writeError(join(cwd, LOCK_FILE), error);
-        throw new SkillgaugeError(code, message, "Run the command in a folder that you can write in.", {
-          cause: error,
-        });
-      }
+      if (codeOf(error) !== "EEXIST")
+        throw writeError(join(cwd, LOCK_FILE), error, () => "Run the command in a folder that you can write in.");
       const since = lstatSync(marker, { throwIfNoEntry: false })?.mtimeMs;
       if (since !== undefined && Math.abs(Date.now() - since) > ABANDONED_MS)
         rmSync(marker, { recursive: true, force: true });

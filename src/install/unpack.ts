@@ -1,4 +1,5 @@
 import { buffer } from "node:stream/consumers";
+import { ReadableStream } from "node:stream/web";
 import { gunzipSync } from "node:zlib";
 import { type BundledFile, pathFault, SKILL_FILE } from "../catalog/bundle.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
@@ -20,10 +21,11 @@ export async function unpack(archive: Buffer, label: string): Promise<BundledFil
   const refuse = (code: string, cause: string): SkillgaugeError =>
     new SkillgaugeError(code, `${label} was refused: ${cause}.`, TELL);
   const files = new Map<string, BundledFile>();
+  const isZip = archive.subarray(0, 2).toString("latin1") === "PK";
   let members = 0;
   let size = 0;
   try {
-    for await (const member of membersOf(archive)) {
+    for await (const member of isZip ? zipMembers(archive) : tarMembers(archive)) {
       size += member.size;
       // Folders are members too, hence the second allowance.
       const tooMany = ++members > 2 * LIMITS.skillFiles || files.size > LIMITS.skillFiles;
@@ -48,20 +50,10 @@ export async function unpack(archive: Buffer, label: string): Promise<BundledFil
   return [...files.values()];
 }
 
-function membersOf(archive: Buffer): AsyncIterable<ArchiveMember> {
-  return archive.subarray(0, 2).toString("latin1") === "PK" ? zipMembers(archive) : tarMembers(archive);
-}
-
 async function* tarMembers(archive: Buffer): AsyncIterable<ArchiveMember> {
   const { createTarDecoder } = await import("modern-tar");
   const tar = gunzipSync(archive, { maxOutputLength: MAX_ARCHIVE_BYTES });
-  const source = new ReadableStream<Uint8Array>({
-    start(controller) {
-      controller.enqueue(tar);
-      controller.close();
-    },
-  });
-  for await (const { header, body } of source.pipeThrough(createTarDecoder({ strict: true }))) {
+  for await (const { header, body } of ReadableStream.from([tar]).pipeThrough(createTarDecoder({ strict: true }))) {
     const kind = header.type === "file" ? "file" : header.type === "directory" ? "folder" : "other";
     yield { name: header.name, kind, size: header.size, mode: header.mode ?? 0, read: () => buffer(body) };
     if (kind !== "file") await body.cancel();

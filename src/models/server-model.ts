@@ -1,4 +1,4 @@
-import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
+import { type Model, type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
 import { fail, type Outcome, succeed } from "../core/outcome.ts";
 import { plural } from "../core/text.ts";
 import type { Endpoint, Post, Wire, WireReply } from "./endpoint.ts";
@@ -14,16 +14,11 @@ import { createPost, type TransportOptions } from "./transport.ts";
 /** A model behind any of the APIs. One call is one request: retries and limits wrap it from outside. */
 export async function openServerModel(endpoint: Endpoint, options: TransportOptions): Promise<Model> {
   const wire = await wireFor(endpoint, await createPost(endpoint, options));
-  return {
-    id: endpoint.id,
-    server: endpoint.server,
-    paid: endpoint.paid,
-    async generate(original) {
-      const { request, restore } = withPortableNames(original);
-      const outcome = await wire(request);
-      return outcome.ok ? readReply(endpoint, request, outcome.value, restore) : outcome;
-    },
-  };
+  return serviceAs(endpoint, async (original) => {
+    const { request, restore } = withPortableNames(original);
+    const outcome = await wire(request);
+    return outcome.ok ? readReply(endpoint, request, outcome.value, restore) : outcome;
+  });
 }
 
 async function wireFor(endpoint: Endpoint, post: Post): Promise<Wire> {

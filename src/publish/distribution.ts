@@ -22,7 +22,7 @@ import type { Library } from "../library/library.ts";
 import { MAX_DESCRIPTION } from "../library/parse/skill-file.ts";
 import { outputPath } from "../store/output.ts";
 
-interface DistributionOptions {
+export interface DistributionOptions {
   library: Library;
   catalog: Catalog;
   /** The site's folder. */
@@ -42,11 +42,8 @@ type Publication =
 const CHANGED: Reason = { code: "changed", message: "Its files changed after the catalog was made. Build it again." };
 
 /** Writes the discovery index, an archive for each skill of the catalog, and install.sh. The result is by skill id. */
-export async function writeDistribution({
-  library,
-  catalog,
-  dest,
-}: DistributionOptions): Promise<Map<string, Publication>> {
+export async function writeDistribution(options: DistributionOptions): Promise<Map<string, Publication>> {
+  const { library, catalog, dest } = options;
   const folder = outputPath(dest, DISCOVERY_FOLDER);
   guarded(folder, () => {
     rmSync(folder, { recursive: true, force: true });

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { decode } from "../../core/encoding.ts";
 import { tryParseJson } from "../../core/json.ts";
+import type { Tensor } from "./gguf.ts";
 
 const count = z.int().positive();
 const tokenId = z.union([z.int(), z.array(z.int())]).nullish();
@@ -34,7 +35,6 @@ const Tokenizer = z.object({
   }),
   added_tokens: z.array(z.object({ id: z.int(), content: z.string(), special: z.boolean() })).default([]),
   pre_tokenizer: z.unknown(),
-  post_processor: z.unknown().optional(),
 });
 
 const tokenText = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);
@@ -50,19 +50,13 @@ const Entry = z.object({
   data_offsets: z.tuple([z.int(), z.int()]),
 });
 
-interface StoredTensor {
-  name: string;
-  shape: number[];
-  read(): Promise<Float32Array>;
-}
-
 /** A model as Hugging Face's `transformers` saves it. */
 export interface Checkpoint {
   config: z.infer<typeof Config>;
   tokenizer: z.infer<typeof Tokenizer>;
   tokenizerConfig: z.infer<typeof TokenizerConfig>;
   chatTemplate: string;
-  tensors: StoredTensor[];
+  tensors: Tensor[];
 }
 
 /** Every file that `readCheckpoint` reads. */
@@ -109,7 +103,7 @@ async function readBytes(path: string, position: number, length: number): Promis
 }
 
 /** A safetensors file is the length of a JSON header, the header, and the data that its offsets point into. */
-async function listTensors(path: string): Promise<StoredTensor[]> {
+async function listTensors(path: string): Promise<Tensor[]> {
   const length = Number((await readBytes(path, 0, 8)).readBigUInt64LE());
   const json = tryParseJson((await readBytes(path, 8, length)).toString());
   const header = parse(basename(path), z.record(z.string(), z.unknown()), json);

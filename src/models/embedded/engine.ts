@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
+import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import type { Env } from "../../core/environment.ts";
 import { plural } from "../../core/text.ts";
 import type { Sampling } from "./list.ts";
@@ -56,6 +56,27 @@ export async function loadEngine(
     llama.maxThreads = threads();
   };
 
+  /** Each key has a context of its own, sized to its need. The pool's order is the order of last use. */
+  async function takeSequence(key: string, needed: number): Promise<LlamaContextSequence> {
+    let sequence = pool.get(key);
+    pool.delete(key);
+    if (!sequence || sequence.contextSize < needed) {
+      const size = Math.min(contextLimit, (Math.ceil(needed / CONTEXT_STEP) + 1) * CONTEXT_STEP);
+      await sequence?.context.dispose();
+      for (const [oldest, { context }] of pool) {
+        const held = [...pool.values()].reduce((sum, { contextSize }) => sum + contextSize, size);
+        if (pool.size < POOL.contexts && held <= POOL.tokens) break;
+        pool.delete(oldest);
+        await context.dispose();
+      }
+      // No limit of its own on threads: it takes what `llama.maxThreads` allows at each step.
+      const context = await model.createContext({ contextSize: size, batchSize, threads: 0, flashAttention: "auto" });
+      sequence = context.getSequence();
+    }
+    pool.set(key, sequence);
+    return sequence;
+  }
+
   /** Leaves all but the last token evaluated: sampling needs that one's logits. */
   async function prefill(sequence: LlamaContextSequence, tokens: Token[]): Promise<void> {
     const head = tokens.slice(0, -1);
@@ -106,8 +127,7 @@ export async function loadEngine(
         const sizes = `A prompt of ${plural(prompt.length, "token")} and its reply do not fit a context of ${plural(contextLimit, "token")}`;
         throw new ContextExceeded(sizes);
       }
-      const size = Math.min(contextLimit, (Math.ceil(needed / CONTEXT_STEP) + 1) * CONTEXT_STEP);
-      const sequence = await takeSequence(pool, key, needed, size, () => createSequence(model, size, batchSize));
+      const sequence = await takeSequence(key, needed);
       let steps = 0;
       return {
         cached: sequence.compareContextTokens(prompt.slice(0, -1)).firstDifferentIndex,
@@ -116,43 +136,4 @@ export async function loadEngine(
     },
     close: () => model.dispose(),
   };
-}
-
-async function createSequence(
-  model: LlamaModel,
-  contextSize: number,
-  batchSize: number,
-): Promise<LlamaContextSequence> {
-  const context = await model.createContext({
-    contextSize,
-    batchSize,
-    // No limit of its own: it takes what `llama.maxThreads` allows at each step.
-    threads: 0,
-    flashAttention: "auto",
-  });
-  return context.getSequence();
-}
-
-/** Each key has a context of its own, sized to its need. The map's order is the order of last use. */
-async function takeSequence(
-  pool: Map<string, LlamaContextSequence>,
-  key: string,
-  needed: number,
-  size: number,
-  create: () => Promise<LlamaContextSequence>,
-): Promise<LlamaContextSequence> {
-  let sequence = pool.get(key);
-  pool.delete(key);
-  if (!sequence || sequence.contextSize < needed) {
-    await sequence?.context.dispose();
-    for (const [oldest, { context }] of pool) {
-      const held = [...pool.values()].reduce((sum, { contextSize }) => sum + contextSize, size);
-      if (pool.size < POOL.contexts && held <= POOL.tokens) break;
-      pool.delete(oldest);
-      await context.dispose();
-    }
-    sequence = await create();
-  }
-  pool.set(key, sequence);
-  return sequence;
 }

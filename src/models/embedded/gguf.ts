@@ -1,5 +1,5 @@
 // Writes GGUF version 3: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
-import { open } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 
 /** A bare number is an unsigned 32-bit integer. */
 export type Metadata = Record<
@@ -38,22 +38,16 @@ export async function writeGguf(
     const bytes = shape.reduce((a, b) => a * b) * (isQuantised(tensor) ? BLOCK_BYTES / BLOCK : 4);
     offset += bytes + padding(bytes);
   }
-  const file = await open(path, "w");
-  const append = async (data: Uint8Array): Promise<void> => {
-    await file.appendFile(data);
-    await file.appendFile(new Uint8Array(padding(data.length)));
-  };
-  try {
-    await append(Buffer.concat(header));
+  const padded = (data: Uint8Array): Uint8Array[] => [data, new Uint8Array(padding(data.length))];
+  async function* sections(): AsyncIterable<Uint8Array> {
+    yield* padded(Buffer.concat(header));
     for (const tensor of tensors) {
       signal.throwIfAborted();
       const values = await tensor.read();
-      await append(isQuantised(tensor) ? quantise(values) : new Uint8Array(values.slice().buffer));
+      yield* padded(isQuantised(tensor) ? quantise(values) : new Uint8Array(values.slice().buffer));
     }
-    await file.sync();
-  } finally {
-    await file.close();
   }
+  await writeFile(path, sections(), { flush: true });
 }
 
 function isQuantised({ shape: [, columns] }: Tensor): boolean {

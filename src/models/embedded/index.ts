@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
 import { SkillgaugeError } from "../../core/errors.ts";
-import type { Model } from "../../core/model.ts";
+import type { Model, ModelIdentity } from "../../core/model.ts";
 import { DEFAULT_SAMPLING, findListed, LISTED_MODELS, type ListedModel, type Sampling } from "./list.ts";
+import { loadRuntime } from "./runtime.ts";
 import { cachedPath, type EmbeddedOptions, fetchListed, findOwnWeights } from "./weights.ts";
 
-interface EmbeddedModel {
-  id: string;
-  server: "embedded";
-  paid: false;
+interface EmbeddedModel extends ModelIdentity {
   /** Gets the weights if need be, and loads them. */
   open(): Promise<Model & { close(): Promise<void> }>;
 }
@@ -40,22 +38,17 @@ function describe(
   return {
     ...identity,
     async open() {
-      await requireEngine();
+      await loadRuntime();
       const { openModel } = await import("./model.ts");
       return { ...identity, ...(await openModel(await weights(), sampling, options)) };
     },
   };
 }
 
-async function requireEngine(): Promise<void> {
-  const { loadRuntime } = await import("./runtime.ts");
-  await loadRuntime();
-}
-
 async function resolveDefault(options: EmbeddedOptions): Promise<ListedModel> {
   const cached = LISTED_MODELS.find((model) => existsSync(cachedPath(model.name, options.env)));
   if (cached || !options.download) return cached ?? LISTED_MODELS[0];
-  await requireEngine();
+  await loadRuntime();
   let reason = "";
   for (const [index, model] of LISTED_MODELS.entries()) {
     try {

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { Env } from "../../core/environment.ts";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
@@ -8,13 +9,7 @@ import { replier } from "./reply.ts";
 import { interrupted, unusableModel } from "./weights.ts";
 
 /** Shared by every open model, since one call already uses all the cores. */
-let queue: Promise<unknown> = Promise.resolve();
-
-function enqueue<T>(job: () => Promise<T>): Promise<T> {
-  const result = queue.then(job);
-  queue = Promise.allSettled([result]);
-  return result;
-}
+const queue = new PQueue({ concurrency: 1 });
 
 export async function openModel(
   path: string,
@@ -29,7 +24,7 @@ export async function openModel(
     const reply = replier(engine);
     return {
       generate: (request, { run }) =>
-        enqueue(async () => {
+        queue.add(async () => {
           try {
             signal.throwIfAborted();
             return succeed(await reply(request, run));
@@ -40,7 +35,7 @@ export async function openModel(
               : fail("engine-failed", `The embedded model failed: ${messageOf(error)}`);
           }
         }),
-      close: () => enqueue(close),
+      close: () => queue.add(close),
     };
   } catch (error) {
     await engine?.close();

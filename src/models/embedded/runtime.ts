@@ -14,20 +14,12 @@ let runtime: Promise<Runtime> | undefined;
 /** The engine's prebuilt binary, on a GPU if it finds one. It never compiles, downloads or prints. */
 export function loadRuntime(): Promise<Runtime> {
   runtime ??= start().catch((cause: unknown) => {
-    const command = installCommand(ENGINE);
-    throw codeOf(cause) === "ERR_MODULE_NOT_FOUND"
-      ? new SkillgaugeError(
-          "engine-missing",
-          "The embedded model needs node-llama-cpp, which is not installed.",
-          `Add it with \`${command}\`, or name another model with --model.`,
-          { cause },
-        )
-      : new SkillgaugeError(
-          "engine-failed",
-          `node-llama-cpp cannot start on this machine: ${messageOf(cause)}`,
-          `Install it again with \`${command}\`, or name another model with --model.`,
-          { cause },
-        );
+    const [code, message, fix] =
+      codeOf(cause) === "ERR_MODULE_NOT_FOUND"
+        ? ["engine-missing", "The embedded model needs node-llama-cpp, which is not installed.", "Add it"]
+        : ["engine-failed", `node-llama-cpp cannot start on this machine: ${messageOf(cause)}`, "Install it again"];
+    const hint = `${fix} with \`${installCommand(ENGINE)}\`, or name another model with --model.`;
+    throw new SkillgaugeError(code, message, hint, { cause });
   });
   return runtime;
 }

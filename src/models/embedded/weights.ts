@@ -122,9 +122,7 @@ function cached(name: string, options: EmbeddedOptions, make: (folder: string) =
     } catch (error) {
       if (options.signal.aborted) throw interrupted();
       if (error instanceof SkillgaugeError) throw error;
-      const { code, message } = writeError(target, error);
-      const hint = "Set SKILLGAUGE_CACHE_DIR to a writable folder with 1.2 GB free.";
-      throw new SkillgaugeError(code, message, hint, { cause: error });
+      throw writeError(target, error, () => "Set SKILLGAUGE_CACHE_DIR to a writable folder with 1.2 GB free.");
     }
   };
   const pending = inFlight.get(target) ?? build().finally(() => inFlight.delete(target));

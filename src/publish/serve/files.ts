@@ -1,5 +1,5 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import { Readable } from "node:stream";
 import { getMimeType } from "hono/utils/mime";
 
@@ -10,7 +10,9 @@ const KEPT_BYTES = 64 * 1024 ** 2;
 
 /** Answers with the files that a folder holds now. A route only picks from their list, and never becomes a path. */
 export function fileResponder(folder: string): Responder {
-  const files = new Map(listFiles(folder, ""));
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  const files = new Map(paths.map((path) => [`/${relative(folder, path).replaceAll(sep, "/")}`, path]));
   const kept = new Map<string, Buffer>();
   let room = KEPT_BYTES;
   return (route, isHead, more) => {
@@ -29,11 +31,4 @@ export function fileResponder(folder: string): Responder {
     }
     return new Response(bytes, { headers });
   };
-}
-
-function listFiles(folder: string, route: string): [route: string, file: string][] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry): [string, string][] => {
-    const [inner, path] = [`${route}/${entry.name}`, join(folder, entry.name)];
-    return entry.isDirectory() ? listFiles(path, inner) : entry.isFile() ? [[inner, path]] : [];
-  });
 }

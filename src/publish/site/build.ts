@@ -7,19 +7,16 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { measurementReader } from "../../store/measurements.ts";
-import { writeDistribution } from "../distribution.ts";
+import { type DistributionOptions, writeDistribution } from "../distribution.ts";
 import { badge } from "./badge.ts";
 import { badgePath, CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "./data.ts";
 import { replaceSite } from "./folder.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { FONT_FILES, sitePage } from "./page.ts";
 
-interface SiteOptions {
-  catalog: Catalog;
-  library: Library;
+interface SiteOptions extends DistributionOptions {
   /** The folder that holds `measurements/`. */
   out: string;
-  dest: string;
   /** The site's public address. */
   url?: string;
 }

@@ -46,8 +46,7 @@ export async function replaceSite(
     }
   } catch (error) {
     if (error instanceof SkillgaugeError || !codeOf(error)) throw error;
-    const { code, message, hint } = writeError(dest, error);
-    throw new SkillgaugeError(code, message, hint.replace("--out", "--dest"), { cause: error });
+    throw writeError(dest, error, (hint) => hint.replace("--out", "--dest"));
   }
 }
 
