@@ -90,8 +90,7 @@ function suppliedPractice(path: string, original: Version, { onEvent }: TuneOpti
   );
 }
 
-function plannedUses(run: Run): (PlannedUse & { calls: number })[] {
-  const { original, executor, supplied, prompts, rounds, candidates, runs } = run;
+function plannedUses({ original, executor, supplied, prompts, rounds, candidates, runs }: Run): PlannedUse[] {
   const written = rounds * candidates;
   const practice = supplied ? supplied.training.length + supplied.validation.length : 2 * prompts;
   const guarded = neighboursOf(original).flatMap(ownPrompts).length;
@@ -101,8 +100,8 @@ function plannedUses(run: Run): (PlannedUse & { calls: number })[] {
     executor.context.model(MODEL),
   ).most;
   return [
-    { role: MODEL, calls: 1 + runs * trials + (supplied ? 0 : drafting) },
-    { role: WRITER, calls: written },
+    { role: MODEL, calls: 1 + runs * trials + (supplied ? 0 : drafting), certain: true },
+    { role: WRITER, calls: written, certain: true },
   ];
 }
 
