@@ -42,7 +42,7 @@ export function writeMeasurement(out: string, measurement: Measurement): void {
   const cut = uplift?.tasks.some(({ runs }) =>
     runs.some((run) => run && (run.with_skill.uncut_characters ?? run.baseline.uncut_characters) !== undefined),
   );
-  const schema_version = cut || uplift?.decided_by === "criteria" ? 2 : 1;
+  const schema_version = cut || uplift?.imported_from || uplift?.decided_by === "criteria" ? 2 : 1;
   writeJsonAtomic(outputPath(out, measurementFile(skill, profile)), { ...measurement, schema_version });
 }
 
