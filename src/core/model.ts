@@ -51,6 +51,8 @@ export interface ModelReply {
   toolCalls: ToolCall[];
   finish: "stop" | "length" | "filtered" | "other";
   rawFinish: string | null;
+  /** The model that the server says answered, if it says. */
+  served?: string;
   usage: Usage;
   /** What the provider wants back with this turn (thinking blocks, signatures), as plain JSON. */
   payload?: unknown;

@@ -47,6 +47,7 @@ export interface TriggerResult {
   fired: boolean;
   /** The other skills that were activated, in order. */
   rivals: string[];
+  served?: string;
   usage: Usage;
   /** What the user should know about how the runner treated the trial, such as a description that it cut. */
   warnings?: string[];
@@ -62,6 +63,8 @@ export interface Answer {
   deleted?: string[];
   /** What came between the task and the final text. */
   transcript?: TranscriptEntry[];
+  /** The model that the server or the agent says answered. */
+  served?: string;
   usage: Usage;
   warnings?: string[];
 }
