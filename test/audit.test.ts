@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { DEFAULT_PAIRS } from "../src/experiments/audit/default-pairs.ts";
+import { readPairs } from "../src/experiments/audit/pairs.ts";
 import { runCli } from "./support/cli.ts";
 import { project, skillFile } from "./support/project.ts";
 import { type Script, type SeenCall, startScriptedServer } from "./support/scripted-server.ts";
 
+const DEFAULT_PAIRS = readPairs(undefined, expect.unreachable);
 const GOOD = new Set(DEFAULT_PAIRS.map(({ answers, better }) => answers[better]));
 const answer = (call: SeenCall, place: string) =>
   new RegExp(`<answer_${place}>\\n([^]*)\\n</answer_${place}>`).exec(call.messages[0]?.text ?? "")?.[1] ?? "";

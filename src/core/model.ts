@@ -90,6 +90,13 @@ export function serviceAs<Request, Reply>(
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cached: 0 };
 
+export const UNSPENT: Spending = {
+  calls: { made: 0, reused: 0, failed: 0 },
+  tokens: NO_USAGE,
+  cost_usd: 0,
+  unmeasured: {},
+};
+
 /** A sum with an unknown part is unknown. */
 export function addUsage(a: Usage, b: Usage): Usage {
   const add = (x: number | null, y: number | null): number | null => (x === null || y === null ? null : x + y);

@@ -29,17 +29,18 @@ export async function resolveAgent(
   profile: LibraryProfile,
   options: ModelFlags & { shell?: boolean },
 ): Promise<ResolvedAgent> {
-  const { baseUrl, command, cwd } = options;
+  const { baseUrl } = options;
+  const { command } = session.context;
   const named = (options.model ?? profile?.model ?? AGENT_DEFAULT).replace(/^agent:([^/]*)(?:\/|$)/, (prefix, name) =>
     name === runner ? "" : prefix,
   );
   const recorded = named || AGENT_DEFAULT;
   const asked: RunnerSpec = { runner, model: recorded === AGENT_DEFAULT ? undefined : recorded, baseUrl, command };
-  const agent = await findAgent(asked, { env: session.env, signal: session.signal, cwd });
+  const agent = await findAgent(asked, session.context);
   const spec = { ...asked, shell: options.shell === true || agent.adapter.ownSandbox !== undefined };
   const own = agentSpecOf(runner, agent.model ?? undefined);
   const chosenByLibrary = options.model === undefined && recorded !== AGENT_DEFAULT;
-  const model = await session.resolve({ spec: own, baseUrl, command, cwd, chosenByLibrary, startsAgent: true });
+  const model = await session.resolve({ spec: own, baseUrl, chosenByLibrary, startsAgent: true });
 
   const judgeSpec =
     options.judge ?? (recorded === (profile?.model ?? AGENT_DEFAULT) ? profile?.judge : undefined) ?? own;
@@ -47,8 +48,6 @@ export async function resolveAgent(
   const inherits = judgeSpec !== NO_JUDGE && (sameAgent || prefixOf(judgeSpec) === prefixOf(recorded));
   const judge: ModelChoice = {
     spec: judgeSpec,
-    command,
-    cwd,
     startsAgent: sameAgent,
     baseUrl: options.judgeBaseUrl ?? (inherits ? baseUrl : undefined),
     chosenByLibrary: options.judge === undefined && (judgeSpec !== own || chosenByLibrary),

@@ -1,16 +1,17 @@
-import { serviceAs } from "../core/model.ts";
+import { type Model, serviceAs } from "../core/model.ts";
 import { fail, type Outcome } from "../core/outcome.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
-import { performStep, type ResultOf, type Runner, type Step, type Trial } from "../runners/runner.ts";
+import { isUsable, performStep, type ResultOf, type Runner, type Step, type Trial } from "../runners/runner.ts";
+import type { Cache } from "../store/cache.ts";
 import type { Grants } from "../tools/skill.ts";
 import type { Toolset } from "../tools/toolset.ts";
-import { MODEL } from "./experiment.ts";
+import { MODEL, type RunContext } from "./experiment.ts";
 import type { Session } from "./session.ts";
 import type { ModelSource } from "./sources.ts";
 
 /** A runner whose identity is settled, not yet opened. */
-export interface ResolvedRunner extends Pick<RunnerContext, "cwd" | "hidden"> {
+export interface ResolvedRunner extends Pick<RunnerContext, "hidden"> {
   spec: RunnerSpec;
   /** A real agent's version. */
   version: string | null;
@@ -30,7 +31,7 @@ export interface Setup {
 /** Where steps are performed. */
 export interface Backend {
   open(role: string): Promise<unknown>;
-  perform(step: Step, role: string): Promise<Outcome<ResultOf<Step>>>;
+  perform: Perform;
 }
 
 export const NO_RUNNER: Runner = async () => fail("no-runner", "This run has no runner for trials.");
@@ -46,13 +47,34 @@ export function isAgent({ runner }: Setup): boolean {
   return runner !== undefined && runner.spec.runner !== BUILTIN_RUNNER;
 }
 
+export type Perform = (step: Step, role: string) => Promise<Outcome<ResultOf<Step>>>;
+
+export function contextOver(setup: Setup, perform: Perform): RunContext {
+  const context: RunContext = {
+    perform: <S extends Step>(step: S, role = MODEL) => perform(step, role) as Promise<Outcome<ResultOf<S>>>,
+    model: (role): Model =>
+      serviceAs(sourceIn(setup, role), (request, options) =>
+        context.perform({ kind: "call", request, ...options }, role),
+      ),
+  };
+  return context;
+}
+
+/** Stores a trial whole, where its runner says that its replies alone would not give it again. */
+export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
+  return (step, role) => {
+    const produce = (): ReturnType<Perform> => perform(step, role);
+    const key = step.kind !== "call" && runner?.cacheKey(step);
+    return key ? cache(key, produce, (result) => isUsable(step, result)) : produce();
+  };
+}
+
 export function localBackend(session: Session, setup: Setup): Backend {
-  const { env, signal, timeoutMs } = session;
   let opened: Promise<Runner> | undefined;
   async function open(): Promise<Runner> {
     if (!setup.runner) return NO_RUNNER;
-    const { spec, toolset, cwd, hidden } = setup.runner;
-    const runner = await openRunner(spec, { env, signal, timeoutMs, cwd, hidden, registry: toolset.registry });
+    const { spec, toolset, hidden } = setup.runner;
+    const runner = await openRunner(spec, { ...session.context, hidden, registry: toolset.registry });
     if (!isAgent(setup)) return runner;
     const source = sourceIn(setup, MODEL);
     const agent = await session.metered(serviceAs(source, (trial: Trial) => runner(trial, session.model(source))));

@@ -1,10 +1,18 @@
-import { type Model, serviceAs } from "../core/model.ts";
-import { type Failed, INTERRUPTED, type Outcome } from "../core/outcome.ts";
-import { isUsable, type ResultOf, type Step } from "../runners/runner.ts";
-import type { Cache } from "../store/cache.ts";
-import { type Backend, localBackend, type Setup, sourceIn } from "./backend.ts";
-import { type Experiment, JUDGE, MODEL, type RunContext, runExperiment } from "./experiment.ts";
-import type { Progress } from "./progress.ts";
+import type { Model } from "../core/model.ts";
+import { type Failed, INTERRUPTED } from "../core/outcome.ts";
+import type { Step } from "../runners/runner.ts";
+import {
+  type Backend,
+  contextOver,
+  localBackend,
+  type Perform,
+  type Setup,
+  sourceIn,
+  withTrialCache,
+} from "./backend.ts";
+import { type AnyExperiment, type Experiment, JUDGE, MODEL, type RunContext, runExperiment } from "./experiment.ts";
+import { type PlannedCall, type PlannedUse, planExperiments } from "./plan.ts";
+import { Progress } from "./progress.ts";
 import type { Session } from "./session.ts";
 import type { ModelSource } from "./sources.ts";
 
@@ -14,49 +22,28 @@ import type { ModelSource } from "./sources.ts";
  */
 const PRIORITY: Record<Step["kind"], number> = { answer: 2, agentic: 2, call: 1, trigger: 0 };
 
-/** Calls that a command plans to make to the model in a role. They are `certain` unless a result may make them needless. */
-export interface PlannedUse {
-  role: string;
-  calls: number;
-  certain: boolean;
-}
-
-type Perform = (step: Step, role: string) => Promise<Outcome<ResultOf<Step>>>;
-
-export function contextOver(setup: Setup, perform: Perform): RunContext {
-  const context: RunContext = {
-    perform: <S extends Step>(step: S, role = MODEL) => perform(step, role) as Promise<Outcome<ResultOf<S>>>,
-    model: (role): Model =>
-      serviceAs(sourceIn(setup, role), (request, options) =>
-        context.perform({ kind: "call", request, ...options }, role),
-      ),
-  };
-  return context;
-}
-
-/** Stores a trial whole, where its runner says that its replies alone would not give it again. */
-export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
-  return (step, role) => {
-    const produce = (): ReturnType<Perform> => perform(step, role);
-    const key = step.kind !== "call" && runner?.cacheKey(step);
-    return key ? cache(key, produce, (result) => isUsable(step, result)) : produce();
-  };
-}
-
 /** Runs any experiment, in this process or on the session's queue. */
 export class Executor {
   readonly context: RunContext;
   readonly #session: Session;
   readonly #setup: Setup;
   readonly #cached: Perform;
+  readonly #progress: Progress;
   #backend: Promise<Backend> | undefined;
   #judgeDown: Failed | undefined;
 
   constructor(session: Session, setup: Setup) {
     this.#session = session;
     this.#setup = setup;
+    this.#progress = new Progress(session.emit);
     this.#cached = withTrialCache(setup, session.cache, async (step, role) => (await this.#open()).perform(step, role));
     this.context = contextOver(setup, (step, role) => this.#perform(step, role));
+  }
+
+  /** The calls that these experiments still need. Progress is reported for those that were planned. */
+  plan(experiments: AnyExperiment[]): Promise<PlannedCall[]> {
+    for (const experiment of experiments) this.#progress.expect(experiment);
+    return planExperiments(this.#session, this.#setup, experiments);
   }
 
   /**
@@ -72,10 +59,10 @@ export class Executor {
   }
 
   /** It rejects only when the command cannot go on. A step that fails is part of the result. */
-  run<Item, Run, Result>(experiment: Experiment<Item, Run, Result>, progress?: Progress): Promise<Result> {
+  run<Item, Run, Result>(experiment: Experiment<Item, Run, Result>): Promise<Result> {
     return runExperiment(experiment, (item, number) => {
-      const advance = progress?.follow(experiment, number);
-      const perform: Perform = (step, role) => this.#perform(step, role).finally(() => advance?.(step.kind));
+      const advance = this.#progress.follow(experiment, number);
+      const perform: Perform = (step, role) => this.#perform(step, role).finally(() => advance(step.kind));
       return experiment.run(item, number, contextOver(this.#setup, perform)).finally(advance);
     });
   }

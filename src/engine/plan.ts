@@ -7,8 +7,7 @@ import { builtinRunner } from "../runners/builtin.ts";
 import { performStep, type Step } from "../runners/runner.ts";
 import { NOT_STORED, notStored, withCache } from "../store/cache.ts";
 import { pose } from "../tools/scoring/posed-task.ts";
-import { NO_RUNNER, type Setup, sourceIn } from "./backend.ts";
-import { contextOver, type PlannedUse, withTrialCache } from "./executor.ts";
+import { contextOver, NO_RUNNER, type Setup, sourceIn, withTrialCache } from "./backend.ts";
 import type { AnyExperiment } from "./experiment.ts";
 import type { Session } from "./session.ts";
 
@@ -18,6 +17,13 @@ export const ASSUMED_REPLY: Record<Step["kind"], number> = { trigger: 100, answe
 
 /** Stands for an answer that is yet to be written, so that a grader makes the calls that it would make for it. */
 const PLACEHOLDER = "[unwritten answer]";
+
+/** Calls that a command plans to make to the model in a role. They are `certain` unless a result may make them needless. */
+export interface PlannedUse {
+  role: string;
+  calls: number;
+  certain: boolean;
+}
 
 /** A call that is not in the store, with its estimated tokens. */
 export interface PlannedCall extends PlannedUse {

@@ -53,7 +53,6 @@ export async function resolveProfile(
       ...(agent?.runner ?? builtin(toolset, flags.shell ? model : null)),
       toolset,
       grants: flags.grants,
-      cwd: flags.cwd,
       // They hold the suites and the measurements.
       hidden: [...new Set([library.root, session.out])],
     },
@@ -69,16 +68,18 @@ export function builtin(toolset: Toolset, withShell: ModelSource | null = null):
     version: null,
     toolset,
     // A command may print something else each time, and a plan must run none, so such an answer is stored whole.
-    cacheKey: (trial) =>
-      withShell && trial.kind === "answer"
-        ? {
-            ...spec,
-            model: withShell.id,
-            server: withShell.server,
-            protocol: PROTOCOL_VERSIONS.answer,
-            lockDigest: toolset.lockDigest,
-            trial: { ...trial, skill: trial.skill && { ...trial.skill, text: undefined } },
-          }
-        : null,
+    cacheKey(trial) {
+      if (!withShell || trial.kind !== "answer") return null;
+      const given = { ...trial, skill: trial.skill && { ...trial.skill, text: undefined } };
+      const { id: model, server } = withShell;
+      return {
+        ...spec,
+        model,
+        server,
+        protocol: PROTOCOL_VERSIONS.answer,
+        lockDigest: toolset.lockDigest,
+        trial: given,
+      };
+    },
   };
 }

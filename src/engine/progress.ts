@@ -14,26 +14,26 @@ export class Progress {
   readonly #emit: Emit;
   #done = 0;
   #total = 0;
+  readonly #expected = new Set<AnyExperiment>();
 
-  constructor(experiments: AnyExperiment[], emit: Emit) {
+  constructor(emit: Emit) {
     this.#emit = emit;
-    for (const each of experiments) this.#total += each.items.length * each.next([]) * effortOf(each);
-    this.#advance(0);
+  }
+
+  expect(experiment: AnyExperiment): void {
+    this.#expected.add(experiment);
+    this.#total += experiment.items.length * experiment.next([]) * effortOf(experiment);
   }
 
   /** Follows one run. Call the result after each of its steps, and with no kind at its end. */
   follow(experiment: AnyExperiment, run: number): (kind?: Step["kind"]) => void {
-    let left = effortOf(experiment);
+    let left = this.#expected.has(experiment) ? effortOf(experiment) : 0;
     if (run > experiment.next([])) this.#total += left;
     return (kind) => {
       const effort = Math.min(left, kind ? EFFORT[kind] : left);
       left -= effort;
-      if (effort > 0) this.#advance(effort);
+      this.#done += effort;
+      if (effort > 0) this.#emit({ type: "progress", done: this.#done, total: this.#total });
     };
-  }
-
-  #advance(effort: number): void {
-    this.#done += effort;
-    this.#emit({ type: "progress", done: this.#done, total: this.#total });
   }
 }

@@ -20,7 +20,7 @@ import { withRetries } from "../models/retry.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
-import { type ModelChoice, type ModelSource, resolveSource } from "./sources.ts";
+import { type ModelChoice, type ModelSource, resolveSource, type SourceContext } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -50,6 +50,10 @@ export interface SessionOptions {
   confirm?: (question: string) => Promise<boolean>;
   /** A Redis URL. Workers on it perform the trials and make the calls. */
   queue?: string;
+  /** The program behind `agent:command` or the runner `command`. */
+  command?: string;
+  /** What relative paths start from. */
+  cwd?: string;
   onEvent?: Emit;
   signal?: AbortSignal;
   /** Where keys are read from; `process.env` by default. */
@@ -83,10 +87,10 @@ export class Session {
   readonly budget: Budget;
   readonly consent: Consent;
   readonly emit: Emit;
-  readonly env: Env;
   /** Aborted by the caller's signal, by `abort` and by `close`. */
   readonly signal: AbortSignal;
-  readonly timeoutMs: number;
+  /** What models and runners are opened with. */
+  readonly context: SourceContext;
   /** Replies stored before this time are not reused. */
   readonly since: number;
   readonly out: string;
@@ -113,9 +117,10 @@ export class Session {
     this.consent = new Consent(options);
     this.budget = createBudget(options);
     this.emit = options.onEvent ?? (() => undefined);
-    this.env = options.env ?? process.env;
     this.signal = AbortSignal.any([this.#controller.signal, ...(options.signal ? [options.signal] : [])]);
-    this.timeoutMs = 1000 * (options.timeout ?? DEFAULT_TIMEOUT_SECONDS);
+    const { env = process.env, timeout = DEFAULT_TIMEOUT_SECONDS, command, cwd } = options;
+    const download = !options.dryRun && this.queue === undefined;
+    this.context = { env, emit: this.emit, signal: this.signal, timeoutMs: 1000 * timeout, download, command, cwd };
     shareSignal(this.signal);
   }
 
@@ -129,11 +134,13 @@ export class Session {
     };
   }
 
+  notice(message: string): void {
+    this.emit({ type: "notice", message });
+  }
+
   /** Settles which model a choice means. It needs no key and makes no call. */
   async resolve(choice: ModelChoice): Promise<ModelSource> {
-    const { env, emit, signal, timeoutMs } = this;
-    const download = !this.#options.dryRun && this.queue === undefined;
-    const source = await resolveSource(choice, { env, emit, signal, timeoutMs, download });
+    const source = await resolveSource(choice, this.context);
     if (this.#options.maxCost !== undefined) await this.price(source);
     return source;
   }

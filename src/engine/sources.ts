@@ -15,9 +15,6 @@ export interface ModelChoice {
   chosenByLibrary?: boolean;
   /** A flag has named this agent, so the library may pick its model. */
   startsAgent?: boolean;
-  /** For `agent:command`: the command line, and what its relative paths start from. */
-  command?: string;
-  cwd?: string;
 }
 
 /** A model whose identity is settled, not yet opened. */
@@ -27,12 +24,15 @@ export interface ModelSource extends ModelIdentity {
   open(): Promise<Model & { close?(): Promise<void> }>;
 }
 
-interface SourceContext {
+export interface SourceContext {
   env: Env;
   emit: Emit;
   signal: AbortSignal;
   timeoutMs: number;
   download: boolean;
+  /** For `agent:command`: the command line, and what its relative paths start from. */
+  command?: string;
+  cwd?: string;
 }
 
 export interface ModelFlags {
@@ -40,9 +40,6 @@ export interface ModelFlags {
   baseUrl?: string;
   judge?: string;
   judgeBaseUrl?: string;
-  command?: string;
-  /** What relative paths start from. */
-  cwd?: string;
 }
 
 const AGENT_PREFIX = "agent:";
@@ -57,8 +54,6 @@ export function chooseModel(flags: ModelFlags, profile: LibraryProfile): ModelCh
   return {
     spec: flags.model ?? listed ?? null,
     baseUrl: flags.baseUrl,
-    command: flags.command,
-    cwd: flags.cwd,
     chosenByLibrary: flags.model === undefined && listed !== undefined,
   };
 }
@@ -70,7 +65,6 @@ export function chooseJudge(flags: ModelFlags, profile: LibraryProfile): ModelCh
   const spec = flags.judge ?? paired ?? model.spec;
   const inherits = prefixOf(spec) === prefixOf(model.spec);
   return {
-    ...model,
     spec,
     baseUrl: flags.judgeBaseUrl ?? (inherits ? flags.baseUrl : undefined),
     chosenByLibrary: flags.judge === undefined && (spec === model.spec ? model.chosenByLibrary : true),
@@ -88,9 +82,9 @@ export async function resolveSource(choice: ModelChoice, context: SourceContext)
     if (chosenByLibrary && !choice.startsAgent)
       throw needsFlag(spec, "start a real agent", `--model ${spec} (for a judge, --judge ${spec})`);
     const [runner = "", ...name] = spec.slice(AGENT_PREFIX.length).split("/");
-    const agent = { runner, model: name.length > 0 ? name.join("/") : undefined, baseUrl, command: choice.command };
+    const agent = { runner, model: name.length > 0 ? name.join("/") : undefined, baseUrl, command: context.command };
     const { resolveAgentModel } = await import("./agent-model.ts");
-    return { ...(await resolveAgentModel(spec, agent, { ...context, cwd: choice.cwd })), chosenByLibrary };
+    return { ...(await resolveAgentModel(spec, agent, context)), chosenByLibrary };
   }
   if (spec !== null && !spec.startsWith("local:")) {
     const { id, server, paid, open } = resolveServerModel(spec, { baseUrl, env: context.env });

@@ -14,7 +14,6 @@ import {
 import type { Catalog } from "../catalog/schema.ts";
 import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import { writeError } from "../core/files.ts";
 import type { Reason } from "../core/measurement.ts";
 import { packagePath } from "../core/package.ts";
 import { compareText, toLf } from "../core/text.ts";
@@ -45,11 +44,8 @@ const CHANGED: Reason = { code: "changed", message: "Its files changed after the
 export async function writeDistribution(options: DistributionOptions): Promise<Map<string, Publication>> {
   const { library, catalog, dest } = options;
   const folder = outputPath(dest, DISCOVERY_FOLDER);
-  guarded(folder, () => {
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder, { recursive: true });
-  });
-  const write = (path: string, data: string | Uint8Array): void => guarded(path, () => writeFileSync(path, data));
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
   const listed = catalog.skills.toSorted((a, b) => compareText(a.id, b.id));
   const names = indexNames(listed);
@@ -65,7 +61,7 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
     }
     const archive = await pack(files);
     const url = `${name}.tar.gz`;
-    write(join(folder, url), archive);
+    writeFileSync(join(folder, url), archive);
     const renamed = name === skill.name ? {} : { id, folder: folderName(skill) };
     entries.push({
       name,
@@ -77,8 +73,8 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
     });
     publications.set(id, { published: true, name, path: `${DISCOVERY_FOLDER}/${url}` });
   }
-  write(join(dest, INDEX_PATH), `${JSON.stringify({ $schema: INDEX_SCHEMA, skills: entries }, null, 2)}\n`);
-  write(outputPath(dest, "install.sh"), toLf(readFileSync(packagePath("src/publish/install.sh"), "utf8")));
+  writeFileSync(join(dest, INDEX_PATH), `${JSON.stringify({ $schema: INDEX_SCHEMA, skills: entries }, null, 2)}\n`);
+  writeFileSync(outputPath(dest, "install.sh"), toLf(readFileSync(packagePath("src/publish/install.sh"), "utf8")));
   return publications;
 }
 
@@ -105,13 +101,5 @@ function attempt<T>(read: () => T): T | Reason {
   } catch (error) {
     if (error instanceof SkillgaugeError) return { code: error.code, message: `${error.message} ${error.hint}` };
     throw error;
-  }
-}
-
-function guarded(path: string, action: () => void): void {
-  try {
-    action();
-  } catch (error) {
-    throw writeError(path, error);
   }
 }

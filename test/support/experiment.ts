@@ -1,4 +1,4 @@
-import { contextOver } from "../../src/engine/executor.ts";
+import { contextOver } from "../../src/engine/backend.ts";
 import { runExperiment } from "../../src/engine/experiment.ts";
 
 const SETUP = { models: { model: { id: "compat:m", server: "http://127.0.0.1", paid: false } } };

@@ -28,7 +28,7 @@ export function draftAndBench(targets: string[], options: BenchOptions): Promise
 async function draftMissing(
   library: Library,
   session: Session,
-  { size, out, profile }: BenchSettings,
+  { size, out, flags }: BenchSettings,
   only?: Column,
 ): Promise<void> {
   const drafting: DraftOptions = {
@@ -45,28 +45,22 @@ async function draftMissing(
     .map((skill) => ({ skill, wanted: planDraft(skill, drafting) }))
     .filter(({ wanted }) => totalOf(wanted) > 0);
   if (lacking.length === 0) return;
-  const source = await session.resolve(writerOf(library, profile));
+  const source = await session.resolve(writerOf(library, flags));
   const calls = lacking.reduce((sum, { wanted }) => sum + callsFor(wanted, source).most, 0);
-  session.emit({
-    type: "notice",
-    message: `Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`,
-  });
+  session.notice(`Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`);
   const model = await openModel(session, source, calls);
   for (const { skill } of lacking) {
     const draft = await draftSuite(skill, library, model, drafting);
     if (!draft) continue;
     library.skills[library.skills.indexOf(skill)] = draft.skill;
-    session.emit({
-      type: "notice",
-      message: `Wrote ${draft.path}. It counts towards no tier until "drafted_by" is removed.`,
-    });
+    session.notice(`Wrote ${draft.path}. It counts towards no tier until "drafted_by" is removed.`);
     for (const fault of draft.diagnostics) session.emit({ type: "warning", message: describeDiagnostic(fault) });
   }
 }
 
 /** Under a real agent, that agent writes, so that one sign-in is enough. */
 function writerOf(library: Library, options: ProfileFlags): ModelChoice {
-  const { runner = BUILTIN_RUNNER, model, baseUrl, command, cwd } = options;
+  const { runner = BUILTIN_RUNNER, model, baseUrl } = options;
   if (runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
-  return { spec: agentSpecOf(runner, model), baseUrl, command, cwd };
+  return { spec: agentSpecOf(runner, model), baseUrl };
 }

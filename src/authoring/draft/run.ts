@@ -30,8 +30,7 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
   return withSession({ out, job, isFinished: () => true }, options, async (session): Promise<DraftRun> => {
     const source = await session.resolve(chooseModel(options, library.config.profile));
     const { least, most } = callsFor(wanted, source);
-    const message = `Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`;
-    session.emit({ type: "notice", message });
+    session.notice(`Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`);
     const draft = await draftSuite(skill, library, await openModel(session, source, most), options);
     if (!draft) throw nothingToDraft(skill);
     const { path: file, added, diagnostics } = draft;

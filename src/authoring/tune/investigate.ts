@@ -54,7 +54,7 @@ export async function investigate(run: Run, findings: Findings): Promise<Outcome
     return succeed(null);
   }
   findings.winner = found.value.skill.description;
-  session.emit({ type: "notice", message: "Testing the original and the winner on the suite." });
+  session.notice("Testing the original and the winner on the suite.");
   const before = await scoreOnSuite(run, original);
   if (!before.ok) return before;
   const after = await scoreOnSuite(run, found.value);
@@ -66,7 +66,7 @@ export async function investigate(run: Run, findings: Findings): Promise<Outcome
 async function draftPractice({ original, session, executor, prompts }: Run): Promise<Outcome<Practice>> {
   // The model and not the writer drafts, since a drafter is shown the prompts that it has written so far.
   const drafter = executor.context.model(MODEL);
-  session.emit({ type: "notice", message: `Drafting ${plural(2 * prompts, "practice prompt")}.` });
+  session.notice(`Drafting ${plural(2 * prompts, "practice prompt")}.`);
   const drafted = await draftPrompts(original.skill, original.library, drafter, prompts);
   if (!drafted.ok) return drafted;
   const practice = splitPractice(drafted.value, original);

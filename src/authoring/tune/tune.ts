@@ -5,8 +5,9 @@ import { fail } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import { plural } from "../../core/text.ts";
-import { Executor, type PlannedUse } from "../../engine/executor.ts";
+import { Executor } from "../../engine/executor.ts";
 import { MODEL } from "../../engine/experiment.ts";
+import type { PlannedUse } from "../../engine/plan.ts";
 import { type ProfileFlags, type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, prefixOf } from "../../engine/sources.ts";
@@ -22,7 +23,7 @@ import type { Findings, TuneReport } from "./report.ts";
 import type { Version } from "./scoring.ts";
 import { readTrainFile } from "./train-file.ts";
 
-export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" | "baseUrl" | "runner" | "command"> {
+export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" | "baseUrl" | "runner"> {
   writer?: string;
   writerBaseUrl?: string;
   train?: string;
@@ -63,14 +64,13 @@ export async function tune(target: string, options: TuneOptions): Promise<TuneRe
 
 /** The profile's model, to be asked directly. Under a real agent, that is the agent. */
 function choiceOf({ profile, model }: ResolvedProfile, library: Library, options: TuneOptions): ModelChoice {
-  const { baseUrl, command } = options;
   if (profile.runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
-  return { spec: model.id, baseUrl, command, chosenByLibrary: model.chosenByLibrary, startsAgent: true };
+  return { spec: model.id, baseUrl: options.baseUrl, chosenByLibrary: model.chosenByLibrary, startsAgent: true };
 }
 
 /** Like a judge, a writer inherits the model's address only under the same prefix. */
-function chooseWriter(model: ModelChoice, { writer, writerBaseUrl, command }: TuneOptions): ModelChoice {
-  const named: ModelChoice = writer === undefined ? model : { spec: writer, command };
+function chooseWriter(model: ModelChoice, { writer, writerBaseUrl }: TuneOptions): ModelChoice {
+  const named: ModelChoice = writer === undefined ? model : { spec: writer };
   const inherited = prefixOf(named.spec) === prefixOf(model.spec) ? model.baseUrl : undefined;
   return { ...named, baseUrl: writerBaseUrl ?? inherited };
 }
@@ -119,10 +119,7 @@ async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
   const uses = plannedUses(run);
   const most = uses.reduce((sum, { calls }) => sum + calls, 0);
   if (!options.dryRun) {
-    session.emit({
-      type: "notice",
-      message: `Tuning ${id} on ${profile.model}: up to about ${plural(most, "call")}.`,
-    });
+    session.notice(`Tuning ${id} on ${profile.model}: up to about ${plural(most, "call")}.`);
     await executor.prepare(uses);
   }
   const ending = options.dryRun ? fail("dry-run", "This was a dry run.") : await investigate(run, findings);

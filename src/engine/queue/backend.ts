@@ -20,11 +20,11 @@ export async function queueBackend(url: string, session: Session, setup: Setup):
     runner: runner?.spec.runner ?? BUILTIN_RUNNER,
     shell: runner?.spec.shell === true,
     models: Object.fromEntries(Object.entries(models).map(([role, { id, server }]) => [role, { id, server }])),
-    timeout_ms: session.timeoutMs,
+    timeout_ms: session.context.timeoutMs,
     toolset: runner?.toolset.spec ?? null,
     grants: { read, write, hosts: [...hosts] },
   };
-  const bus = await Bus.open(url, session);
+  const bus = await Bus.open(url, session.context);
   const coordinator = new Coordinator(bus, {
     request,
     relay: await openRelay(session, setup, bus),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
 import type { Processor, Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Env } from "../../core/environment.ts";
@@ -177,12 +178,7 @@ function ignore(): undefined {
 
 /** Tidying up must not hold a process, or fail it, when Redis goes away in the middle. */
 export async function withTimeout(work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await new Promise((resolve) => {
-    timer = setTimeout(resolve, 5 * TICK_MS);
-    work.then(resolve, resolve);
-  });
-  clearTimeout(timer);
+  await Promise.race([work.catch(ignore), setTimeout(5 * TICK_MS, null, { ref: false })]);
 }
 
 /** Checks a queue's URL, and gives it without its credentials. */
@@ -214,11 +210,10 @@ async function loadPeers(): Promise<[typeof import("bullmq"), { Redis: typeof Re
 
 /** The error listener stays: it absorbs the failed attempts of every later reconnection. */
 async function connect(client: Redis): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
   await new Promise((resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${CONNECT_MS / 1000} s`)), CONNECT_MS);
+    void setTimeout(CONNECT_MS, new Error(`no answer in ${CONNECT_MS / 1000} s`), { ref: false }).then(reject);
     client.on("error", reject).connect().then(resolve, reject);
-  }).finally(() => clearTimeout(timer));
+  });
 }
 
 /** The cause is not attached, because ioredis puts the AUTH command and its arguments on it. */

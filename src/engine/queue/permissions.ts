@@ -107,7 +107,7 @@ export async function locate(
     ...(isUnpaidServer(address) ? [address] : []),
   ];
   for (const baseUrl of candidates) {
-    const source = await resolveSource({ spec: place.id, baseUrl, command }, context);
+    const source = await resolveSource({ spec: place.id, baseUrl }, { ...context, command });
     if (source.server === place.server) return { source, baseUrl };
     if (addressOf(source) !== address) continue;
     const [wanted, found] = [place, source].map(({ server }) => server.split("/").at(-1));

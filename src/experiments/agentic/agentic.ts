@@ -3,11 +3,8 @@ import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../cor
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import { PROTOCOL_VERSIONS } from "../../core/protocol.ts";
-import type { Setup } from "../../engine/backend.ts";
 import { Executor } from "../../engine/executor.ts";
-import { planExperiments } from "../../engine/plan.ts";
 import { builtin } from "../../engine/profile.ts";
-import { Progress } from "../../engine/progress.ts";
 import { type Session, type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../../engine/sources.ts";
 import { type LibraryProfile, libraryAround } from "../../library/config.ts";
@@ -23,7 +20,6 @@ export interface AgenticOptions extends SessionOptions {
   /** With none, the library's profile names the model, or else the embedded one runs. */
   model?: string[];
   baseUrl?: string;
-  command?: string;
   mode: AgenticMode;
   runs: number;
   tasks?: string;
@@ -68,48 +64,29 @@ export async function agentic(path: string, options: AgenticOptions): Promise<Ag
     // Each model's role is its id.
     const sources: Record<string, ModelSource> = {};
     for (const choice of choices) {
-      const source = await session.resolve({ ...choice, command: options.command });
+      const source = await session.resolve(choice);
       sources[source.id] = source;
     }
-    const setup = { models: sources, runner: { ...builtin(toolset), grants } };
-    const models = await measureAll({ session, taskSet, mode, runs, lockDigest: toolset.lockDigest }, setup, options);
-    return { taskSet, models, spending: session.spending };
-  });
-}
-
-async function measureAll(job: Job, setup: Setup, { fresh, dryRun }: SessionOptions): Promise<ModelOutcome[]> {
-  const { session, runs } = job;
-  const plans = [];
-  for (const model of Object.keys(setup.models)) {
-    const { file, result } = stored(job, model);
-    const current = !fresh && result !== null && result.runs >= runs ? result : null;
-    if (current) session.emit({ type: "notice", message: `${model} is already measured; --fresh asks again.` });
-    const experiment = agenticExperiment(job, model);
-    const calls = current ? [] : await planExperiments(session, setup, [experiment]);
-    const outcome: ModelOutcome = {
-      model,
-      result: current,
-      file: current && file,
-      errors: [],
-      plannedCalls: calls.length,
-    };
-    plans.push({ outcome, calls, experiment: current ? null : experiment });
-  }
-  if (dryRun) return plans.map(({ outcome }) => outcome);
-  const executor = new Executor(session, setup);
-  await executor.prepare(plans.flatMap(({ calls }) => calls));
-  const progress = new Progress(
-    plans.flatMap(({ experiment }) => experiment ?? []),
-    session.emit,
-  );
-  return Promise.all(
-    plans.map(async ({ outcome, experiment }): Promise<ModelOutcome> => {
-      if (!experiment) return outcome;
-      const { evidence, errors } = await executor.run(experiment, progress);
+    const executor = new Executor(session, { models: sources, runner: { ...builtin(toolset), grants } });
+    const design = { session, taskSet, mode, runs, lockDigest: toolset.lockDigest };
+    const plans = [];
+    for (const model of Object.keys(sources)) {
+      const { file, result } = stored(design, model);
+      const current = !options.fresh && result !== null && result.runs >= runs ? { file, result } : null;
+      if (current) session.notice(`${model} is already measured; --fresh asks again.`);
+      const experiment = agenticExperiment(design, model);
+      plans.push({ model, current, experiment, calls: current ? [] : await executor.plan([experiment]) });
+    }
+    if (!options.dryRun) await executor.prepare(plans.flatMap(({ calls }) => calls));
+    const models = plans.map(async ({ model, current, experiment, calls }): Promise<ModelOutcome> => {
+      const outcome = { model, result: null, file: null, errors: [], plannedCalls: calls.length, ...current };
+      if (current || options.dryRun) return outcome;
+      const { evidence, errors } = await executor.run(experiment);
       if (errors.length > 0) return { ...outcome, errors };
-      return { ...outcome, ...session.exclusively(() => keep(job, outcome.model, evidence)) };
-    }),
-  );
+      return { ...outcome, ...session.exclusively(() => keep(design, model, evidence)) };
+    });
+    return { taskSet, models: await Promise.all(models), spending: session.spending };
+  });
 }
 
 /** Writes a result, unless one with more runs is there. */
@@ -130,7 +107,7 @@ function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<Mode
     tasks,
   };
   if (earlier && earlier.runs > runs) {
-    job.session.emit({ type: "notice", message: `${model} keeps its stored result, which has ${earlier.runs} runs.` });
+    job.session.notice(`${model} keeps its stored result, which has ${earlier.runs} runs.`);
     return { result, file: null };
   }
   writeAgenticResult(job.session.out, result);

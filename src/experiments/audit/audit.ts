@@ -1,19 +1,16 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
-import { NO_USAGE, type Spending } from "../../core/model.ts";
+import { type Spending, UNSPENT } from "../../core/model.ts";
 import { type Failure, failuresIn, type Outcome } from "../../core/outcome.ts";
 import { NO_JUDGE } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
 import { type Experiment, JUDGE } from "../../engine/experiment.ts";
-import { planExperiments } from "../../engine/plan.ts";
-import { Progress } from "../../engine/progress.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseJudge, type ModelFlags } from "../../engine/sources.ts";
 import { askJudge, pairwise } from "../../graders/pairwise.ts";
 import { libraryAround } from "../../library/config.ts";
-import { DEFAULT_PAIRS } from "./default-pairs.ts";
 import { auditFigures, type Counts, countPairs, type Estimate, type FigureName } from "./figures.ts";
 import { assessFitness, type Fitness } from "./fitness.ts";
 import { type JudgedPair, type Pair, readPairs, readVerdicts } from "./pairs.ts";
@@ -50,10 +47,9 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
   const warn = (message: string): void => options.onEvent?.({ type: "warning", message });
   if (options.verdicts !== undefined) {
     const recorded = readVerdicts(options.verdicts, warn);
-    const unspent = { calls: { made: 0, reused: 0, failed: 0 }, tokens: NO_USAGE, cost_usd: 0, unmeasured: {} };
-    return conclude({ judge: null, judged: recorded.slice(0, options.maxPairs), ...unspent }, recorded.length, options);
+    return conclude({ judge: null, judged: recorded.slice(0, options.maxPairs), ...UNSPENT }, recorded.length, options);
   }
-  const pairs = options.pairs === undefined ? DEFAULT_PAIRS : readPairs(options.pairs, warn);
+  const pairs = readPairs(options.pairs, warn);
   return conclude(await auditJudge(pairs.slice(0, options.maxPairs), options), pairs.length, options);
 }
 
@@ -67,14 +63,14 @@ async function auditJudge(pairs: Pair[], options: AuditOptions): Promise<Audited
   const isFinished = ({ judged }: Audited): boolean => failuresOf(judged).length === 0;
   return withSession({ out, job, isFinished }, options, async (session) => {
     const source = await session.resolve(choice);
-    const setup = { models: { [JUDGE]: source } };
+    const executor = new Executor(session, { models: { [JUDGE]: source } });
     const experiment = auditExperiment(pairs);
-    const calls = await planExperiments(session, setup, [experiment]);
-    const message = `Auditing ${source.id} on ${plural(pairs.length, "pair")} in both orders: ${plural(calls.length, "call")}.`;
-    session.emit({ type: "notice", message });
-    const executor = new Executor(session, setup);
+    const calls = await executor.plan([experiment]);
+    session.notice(
+      `Auditing ${source.id} on ${plural(pairs.length, "pair")} in both orders: ${plural(calls.length, "call")}.`,
+    );
     await executor.prepare(calls);
-    const judged = await executor.run(experiment, new Progress([experiment], session.emit));
+    const judged = await executor.run(experiment);
     return { judge: source.id, judged, ...session.spending };
   });
 }

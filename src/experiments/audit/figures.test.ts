@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { fail, succeed } from "../../core/outcome.ts";
-import { DEFAULT_PAIRS } from "./default-pairs.ts";
 import { auditFigures, countPairs } from "./figures.ts";
 import type { JudgedPair, Pair } from "./pairs.ts";
+import { readPairs } from "./pairs.ts";
 
+const DEFAULT_PAIRS = readPairs(undefined, expect.unreachable);
 type Judge = (a: string, b: string, pair: Pair) => "A" | "B" | "tie";
 
 const fair: Judge = (a, _, { answers, better }) => (a === answers[better] ? "A" : "B");

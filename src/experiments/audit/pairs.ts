@@ -2,6 +2,7 @@ import { digestOf } from "../../core/digest.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
+import { packagePath } from "../../core/package.ts";
 import { toLf } from "../../core/text.ts";
 import type { Preference } from "../../graders/grader.ts";
 import { requireDocument } from "../../library/parse/document.ts";
@@ -25,9 +26,9 @@ export interface JudgedPair extends Pair {
 const CODE = "pairs-unreadable";
 const FORMAT = 'Write a list of {"input": "…", "output_1": "…", "output_2": "…", "label": 1 or 2}.';
 
-/** A file in LLMBar's format. */
-export function readPairs(path: string, warn: (message: string) => void): Pair[] {
-  return readItems(path, warn).map(({ pair }) => pair);
+/** A file in LLMBar's format, or the pairs that ship. */
+export function readPairs(path: string | undefined, warn: (message: string) => void): Pair[] {
+  return readItems(path ?? packagePath("tasks/audit-pairs.yaml"), warn).map(({ pair }) => pair);
 }
 
 /** One of LLMBar's verdict files: its pairs, each with a judge's recorded choice in both orders. */

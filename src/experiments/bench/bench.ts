@@ -1,26 +1,24 @@
 import { SkillgaugeError } from "../../core/errors.ts";
-import type { Profile, UpliftColumn } from "../../core/measurement.ts";
 import { CONTROL_FAILED } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { compareText, plural } from "../../core/text.ts";
-import type { Setup } from "../../engine/backend.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE, MODEL } from "../../engine/experiment.ts";
-import { type ResolvedProfile, resolveProfile } from "../../engine/profile.ts";
+import { resolveProfile } from "../../engine/profile.ts";
 import { type Session, withSession } from "../../engine/session.ts";
+import type { ModelSource } from "../../engine/sources.ts";
 import { gradersFor } from "../../graders/index.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
-import { filesOfModel, measurementReader } from "../../store/measurements.ts";
+import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { deciderOf, graderControl } from "../grading.ts";
-import { storedMeasurement } from "../save.ts";
+import { graderControl } from "../grading.ts";
 import { triggerControl } from "../trigger.ts";
-import { type Baseline, readBaselines } from "./against.ts";
+import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
-import { type Job, makeJob } from "./jobs.ts";
-import { COLUMNS, type MeasureContext, measureJobs } from "./measure.ts";
-import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions, type Scope } from "./options.ts";
+import { type BenchContext, type Job, makeJob } from "./jobs.ts";
+import { measureJobs } from "./measure.ts";
+import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
@@ -29,16 +27,8 @@ import { type Selection, selectTargets } from "./targets.ts";
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
 
-interface BenchRun extends Selection {
-  library: Library;
-  session: Session;
-  settings: BenchSettings;
-  /** `null` unless this is a comparison. */
-  baselines: Map<string, Baseline> | null;
-}
-
 interface Measured {
-  profile: Profile;
+  context: BenchContext;
   plan: Plan;
   reports: SkillReport[];
   /** Why the run should go on without its judge. */
@@ -60,7 +50,7 @@ export async function benchAfter(
   options: BenchOptions,
 ): Promise<BenchReport> {
   const settings = resolveOptions(options);
-  const { scope, profile: flags } = settings;
+  const { scope, flags } = settings;
   const library = await loadLibrary(paths, { cwd: scope.cwd });
   const { root, config } = library;
   const out = settings.out ?? root;
@@ -73,89 +63,57 @@ export async function benchAfter(
     const selection = await selectTargets(library, scope);
     const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
     const baselines = scope.against === NO_COMPARISON ? null : await readBaselines(skills, library, scope);
-    const toolset = await openToolset({
-      root,
-      out,
-      files: config.tools,
-      grants: flags.grants,
-      writeLock: !settings.dryRun,
-    });
+    const writeLock = !settings.dryRun;
+    const toolset = await openToolset({ root, out, files: config.tools, grants: flags.grants, writeLock });
     const resolved = await resolveProfile(session, library, toolset, flags);
-    const run = { ...selection, library, session, settings, baselines };
-    const judged = await measureUnder(resolved, run);
+    const [read, price] = [await measurementReader(out), await session.price(resolved.model)];
+    const measureUnder = (judge: ModelSource | null): Promise<Measured> => {
+      const profile = { ...resolved.profile, judge: judge?.id ?? NO_JUDGE };
+      const grading = { profile, judge, graders: gradersFor(judge !== null), comparison: baselines !== null };
+      const context = { ...settings, ...resolved, ...grading, library, session, read, price };
+      return measure(
+        selection.targets.map((target) => makeJob(target, baselines?.get(target.skill.id), context)),
+        context,
+      );
+    };
+    const judged = await measureUnder(resolved.judge);
     const { unfit } = judged;
-    if (!unfit) return conclude(judged, run);
-    session.emit({
-      type: "warning",
-      message: `${unfit.message}\nFalling back to the suite's checks, which decide alone.`,
-    });
-    const checked = await measureUnder(
-      { ...resolved, profile: { ...resolved.profile, judge: NO_JUDGE }, judge: null },
-      run,
-    );
-    return conclude({ ...checked, reports: checked.reports.map((report) => unjudged(report, unfit)) }, run);
+    if (!unfit) return conclude(judged, selection);
+    const message = `${unfit.message}\nFalling back to the suite's checks, which decide alone.`;
+    session.emit({ type: "warning", message });
+    const checked = await measureUnder(null);
+    return conclude({ ...checked, reports: checked.reports.map((report) => unjudged(report, unfit)) }, selection);
   });
 }
 
-async function measureUnder(resolved: ResolvedProfile, run: BenchRun): Promise<Measured> {
-  const { library, session, settings, baselines } = run;
-  const { profile, model, judge, runner } = resolved;
-  const { scope, size, margin, onEvidence } = settings;
-  const [read, price] = [await measurementReader(session.out), await session.price(model)];
-  const graders = gradersFor(judge !== null);
-  const context: MeasureContext = {
-    ...resolved,
-    root: library.root,
-    session,
-    graders,
-    size,
-    margin,
-    onEvidence,
-    price,
-    read,
-    comparison: baselines !== null,
-  };
-  const jobs = run.targets.map((target) => {
-    const { id } = target.skill;
-    const stored = baselines ? undefined : storedMeasurement(read, id, profile);
-    const answered = (): UpliftColumn[] => (baselines ? [] : upliftOnFile(context, id));
-    return makeJob(target, { ...context, library, baseline: baselines?.get(id) ?? null, stored, answered });
-  });
+async function measure(jobs: Job[], context: BenchContext): Promise<Measured> {
+  const { session, scope, model, judge, runner, graders } = context;
   if (scope.changed === undefined && scope.shard === undefined) requireJobs(jobs);
-
-  const [triggers, uplifts] = COLUMNS.map((column) => jobs.some((job) => "work" in job[column]));
-  const setup: Setup = { models: { [MODEL]: model, ...(judge && uplifts && { [JUDGE]: judge }) }, runner };
-  const controls = [triggers ? triggerControl(model.id) : undefined, uplifts ? graderControl(graders) : undefined];
-  const { plan, calls } = await planRun(session, setup, {
-    jobs,
-    controls: controls.flatMap((control) => control ?? []),
-    effect: settings.effect,
-    rules: { runs: size.runs, decider: deciderOf(graders), margin },
+  const [triggers, uplifts] = [jobs.some((job) => "work" in job.trigger), jobs.some((job) => "work" in job.uplift)];
+  const executor = new Executor(session, {
+    models: { [MODEL]: model, ...(judge && uplifts && { [JUDGE]: judge }) },
+    runner,
   });
-  if (settings.dryRun) return { profile, plan, reports: jobs.map((job) => skillReport(job, {}, context)) };
+  const controls = [triggers ? triggerControl(model.id) : undefined, uplifts ? graderControl(graders) : undefined];
+  const { plan, calls } = await planRun(
+    executor,
+    jobs,
+    controls.filter((each) => each !== undefined),
+    context,
+  );
+  if (context.dryRun) return { context, plan, reports: jobs.map((job) => skillReport(job, {}, context)) };
 
-  session.emit({ type: "notice", message: announcement(plan, jobs, profile, scope) });
-  const executor = new Executor(session, setup);
+  session.notice(announcement(plan, jobs, context));
   await executor.prepare(calls);
   const [trigger, uplift] = await Promise.all(controls.map((control) => control && executor.run(control)));
-  const hasChecks = (job: Job): boolean =>
-    "work" in job.uplift && job.uplift.work.experiment.items.some(({ checks }) => checks.length > 0);
+  const tasks = jobs.flatMap((job) => ("work" in job.uplift ? job.uplift.work.experiment.items : []));
+  const mayFallBack = context.fallbackToChecks && tasks.some(({ checks }) => checks.length > 0);
   const unfitIn = (errors: BenchError[]): BenchError | undefined =>
-    errors.find(
-      ({ column, code }) => column === "uplift" && UNFIT.has(code) && settings.fallbackToChecks && jobs.some(hasChecks),
-    );
+    errors.find(({ column, code }) => mayFallBack && column === "uplift" && UNFIT.has(code));
   const unfit = uplift?.ok === false && unfitIn(errorsOf("uplift", { control: [uplift.failure] }));
-  if (unfit) return { profile, plan, reports: [], unfit };
+  if (unfit) return { context, plan, reports: [], unfit };
   const reports = await measureJobs(jobs, executor, { trigger, uplift }, context);
-  return { profile, plan, reports, unfit: unfitIn(reports.flatMap((report) => (report.uplift ? [] : report.errors))) };
-}
-
-function upliftOnFile({ session, read, profile }: MeasureContext, skill: string): UpliftColumn[] {
-  return filesOfModel(session.out, skill, profile).flatMap((file) => {
-    const found = read(file);
-    const other = found && "measurement" in found ? found.measurement : undefined;
-    return (other?.profile.runner === profile.runner && other.profile.model === profile.model && other.uplift) || [];
-  });
+  return { context, plan, reports, unfit: unfitIn(reports.flatMap((report) => (report.uplift ? [] : report.errors))) };
 }
 
 function requireJobs(jobs: Job[]): void {
@@ -166,12 +124,8 @@ function requireJobs(jobs: Job[]): void {
     throw new SkillgaugeError(last.code, `${last.id} cannot be measured.`, last.message);
 }
 
-function announcement(
-  { calls, cost_usd: cost }: Plan,
-  jobs: Job[],
-  { runner, model }: Profile,
-  { shard }: Scope,
-): string {
+function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], { profile, scope }: BenchContext): string {
+  const [{ runner, model }, { shard }] = [profile, scope];
   const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
   if (jobs.length === 0)
     return shard ? `Shard ${shard.index}/${shard.count} has no skill to measure.` : "No skill has changed.";
@@ -193,9 +147,8 @@ function unjudged(report: SkillReport, unfit: BenchError): SkillReport {
   return { ...report, unmeasured, errors: [...report.errors, unfit] };
 }
 
-function conclude({ profile, plan, reports }: Measured, run: BenchRun): BenchReport {
-  const { targets, broken, relisted, session, baselines } = run;
-  const { scope, gate, dryRun } = run.settings;
+function conclude({ context, plan, reports }: Measured, { targets, broken, relisted }: Selection): BenchReport {
+  const { session, profile, scope, gate, dryRun, comparison } = context;
   const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
   const byId = new Map(targets.map((target) => [target.skill.id, target]));
   const entries = skills.map((report) => {
@@ -211,6 +164,6 @@ function conclude({ profile, plan, reports }: Measured, run: BenchRun): BenchRep
     skills,
     ...session.spending,
     plan,
-    gate: gate && !dryRun ? judgeGate(entries, gate, baselines !== null) : null,
+    gate: gate && !dryRun ? judgeGate(entries, gate, comparison) : null,
   };
 }

@@ -10,7 +10,6 @@ import type {
 import type { Failure, Outcome } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
-import type { Progress } from "../../engine/progress.ts";
 import { MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
 import type { Grader } from "../../graders/grader.ts";
 import { OPEN } from "../../score/figures.ts";
@@ -23,13 +22,12 @@ import type { BenchError } from "./report.ts";
 
 export interface ColumnContext {
   executor: Executor;
-  progress: Progress;
   controls: Partial<Record<Column, Outcome<null>>>;
   graders: Grader[];
   shell: boolean;
   /** The part that is the same for both of a skill's columns. */
   provenance(): Promise<Omit<Provenance, "protocol_version" | "content_digest" | "partial" | "warnings">>;
-  onRecorded(answers: number): void;
+  onRecorded?(answers: number): void;
 }
 
 interface Notes {
@@ -73,26 +71,18 @@ export function unmeasured(
   return { reason: { code, message }, errors, warnings };
 }
 
-async function provenanceOf(
-  column: Column,
-  { digest, partial }: Work,
-  context: ColumnContext,
-  warnings: string[],
-): Promise<Provenance> {
-  const own = { protocol_version: protocolOf(column), content_digest: digest, partial };
-  return { ...(await context.provenance()), ...own, warnings: [...new Set(warnings)].sort() };
+async function provenanceOf(column: Column, work: Work, context: ColumnContext, notes: string[]): Promise<Provenance> {
+  const own = { protocol_version: protocolOf(column), content_digest: work.digest, partial: work.partial };
+  return { ...(await context.provenance()), ...own, warnings: [...new Set(notes)].sort() };
 }
 
 export async function measureTrigger(
   work: TriggerWork,
   context: ColumnContext,
 ): Promise<ColumnResult<TriggerColumn> & { before?: TriggerFigures }> {
-  const { executor, progress, controls } = context;
+  const { executor, controls } = context;
   if (controls.trigger?.ok === false) return unmeasured("trigger", "control", controls.trigger.failure);
-  const [now, earlier] = await Promise.all([
-    executor.run(work.experiment, progress),
-    work.before && executor.run(work.before, progress),
-  ]);
+  const [now, earlier] = await Promise.all([executor.run(work.experiment), work.before && executor.run(work.before)]);
   const failures = { trigger: [...now.failures, ...(earlier?.failures ?? [])] };
   const warnings = [...now.warnings, ...(earlier?.warnings ?? [])];
   const [figures, before] = [now.figures, earlier?.figures];
@@ -109,15 +99,11 @@ export async function measureTrigger(
 }
 
 export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<ColumnResult<UpliftColumn>> {
-  const { executor, progress, controls, graders, shell } = context;
+  const { executor, controls, graders, shell } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
-  const {
-    comparisons: [{ tasks, figures }],
-    failures,
-    warnings,
-    recorded,
-  } = await executor.run(work.experiment, progress);
-  context.onRecorded(recorded);
+  const { comparisons, failures, warnings, recorded } = await executor.run(work.experiment);
+  const [{ tasks, figures }] = comparisons;
+  context.onRecorded?.(recorded);
   if (!figures.ok) return unmeasured("uplift", "judge", figures.failure, failures, warnings);
   const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
   const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;

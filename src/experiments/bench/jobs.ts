@@ -8,19 +8,23 @@ import type { ListedSkill } from "../../core/trial.ts";
 import type { ResolvedRunner } from "../../engine/backend.ts";
 import type { AnyExperiment } from "../../engine/experiment.ts";
 import type { ResolvedProfile } from "../../engine/profile.ts";
+import type { Session } from "../../engine/session.ts";
 import type { Grader } from "../../graders/grader.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
+import type { Price } from "../../models/prices.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { distinct } from "../../score/distinct.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
+import { filesOfModel, type MeasurementReader } from "../../store/measurements.ts";
 import { missingGrants } from "../../tools/toolset.ts";
+import { storedMeasurement } from "../save.ts";
 import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
 import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
-import type { RunSize } from "./options.ts";
+import type { BenchSettings, RunSize } from "./options.ts";
 import { recordedRuns } from "./recorded.ts";
 import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
@@ -49,28 +53,34 @@ export interface Job extends Target {
   warnings: string[];
 }
 
-interface JobContext extends ResolvedProfile {
+/** All that measuring under one profile works with. */
+export interface BenchContext extends ResolvedProfile, BenchSettings {
   library: Library;
+  session: Session;
   graders: Grader[];
-  size: RunSize;
-  margin?: number;
-  /** `null` unless this is a comparison. */
-  baseline: Baseline | null;
-  /** The skill's measurement under this profile. A comparison neither reads nor writes one. */
-  stored: Measurement | undefined;
-  /** Its uplift under this runner and model, by any judge. */
-  answered(): UpliftColumn[];
+  /** Of the model that answers. */
+  price: Price | null;
+  read: MeasurementReader;
+  /** A comparison reads and writes no measurement. */
+  comparison: boolean;
 }
 
-export function experimentsOf(job: Job, column: Column): AnyExperiment[] {
-  const state = job[column];
-  if (!("work" in state)) return [];
-  return [state.work.experiment, ...("before" in state.work && state.work.before ? [state.work.before] : [])];
+interface JobContext extends BenchContext {
+  baseline: Baseline | undefined;
+  /** The skill's measurement under this profile. */
+  stored: Measurement | undefined;
+}
+
+export function experimentsOf({ trigger, uplift }: Job): AnyExperiment[] {
+  const all = "work" in trigger ? [trigger.work.experiment, trigger.work.before] : [];
+  return [...all, "work" in uplift ? uplift.work.experiment : undefined].filter((each) => each !== undefined);
 }
 
 /** Decides what has to be run for one skill. */
-export function makeJob(target: Target, context: JobContext): Job {
+export function makeJob(target: Target, baseline: Baseline | undefined, bench: BenchContext): Job {
   const { skill } = target;
+  const stored = bench.comparison ? undefined : storedMeasurement(bench.read, skill.id, bench.profile);
+  const context = { ...bench, baseline, stored };
   const content = readContent(context.library, skill);
   const warnings = [
     ...skill.diagnostics.filter(({ code }) => /^suite-(?!unreadable)/.test(code)),
@@ -78,15 +88,15 @@ export function makeJob(target: Target, context: JobContext): Job {
   ]
     .filter(({ severity }) => severity !== "note")
     .map(describeDiagnostic)
-    .concat(context.baseline?.warning ?? []);
-  const figures = context.stored?.uplift?.figures;
+    .concat(baseline?.warning ?? []);
+  const figures = stored?.uplift?.figures;
   return {
     ...target,
     skillDigest: content.digest,
     trigger: triggerState(target, content, context, warnings),
     uplift: upliftState(target, content, context, warnings),
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
-    tokensBefore: context.baseline?.contextTokens,
+    tokensBefore: baseline?.contextTokens,
     warnings,
   };
 }
@@ -173,12 +183,8 @@ function upliftState(
     covers("uplift", column, digest, context)
   )
     return { report: upliftFindings(column, true, margin) };
-  const regradable = (size.fresh ? [] : context.answered()).filter(
-    (other) =>
-      sameTools(other) &&
-      other.shell === shell &&
-      other.runner_version === runner.version &&
-      other.protocol_version === protocolOf("uplift"),
+  const regradable = (size.fresh || context.comparison ? [] : upliftOnFile(context, skill.id)).filter(
+    (other) => sameTools(other) && other.shell === shell && other.runner_version === runner.version,
   );
   const experiment = upliftExperiment({
     ...size,
@@ -191,6 +197,16 @@ function upliftState(
     recorded: recordedRuns(regradable, all, digest),
   });
   return { work: workOf(experiment, all.length, size, digest) };
+}
+
+/** Under this runner, model and protocol, by any judge. */
+function upliftOnFile({ session, read, profile }: BenchContext, skill: string): UpliftColumn[] {
+  return filesOfModel(session.out, skill, profile).flatMap((file) => {
+    const found = read(file);
+    const { profile: other, uplift } = found && "measurement" in found ? found.measurement : {};
+    const same = other?.runner === profile.runner && other.model === profile.model;
+    return same && uplift?.protocol_version === protocolOf("uplift") ? [uplift] : [];
+  });
 }
 
 function repeatWarning(written: unknown[], counted: unknown[], noun: string): string[] {

@@ -1,48 +1,22 @@
 import type { Column, Measurement } from "../../core/measurement.ts";
 import type { Executor } from "../../engine/executor.ts";
-import type { ResolvedProfile } from "../../engine/profile.ts";
-import { Progress } from "../../engine/progress.ts";
-import type { Session } from "../../engine/session.ts";
-import type { Grader } from "../../graders/grader.ts";
 import { readHistory } from "../../library/git.ts";
-import type { Price } from "../../models/prices.ts";
-import type { MeasurementReader } from "../../store/measurements.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
-import { experimentsOf, type Job } from "./jobs.ts";
-import type { BenchSettings } from "./options.ts";
+import type { BenchContext, Job } from "./jobs.ts";
 import type { SkillReport } from "./report.ts";
 import { type Results, skillReport } from "./skill-report.ts";
-
-export const COLUMNS = ["trigger", "uplift"] as const;
-
-/** All that measuring under one profile works with. */
-export interface MeasureContext extends ResolvedProfile, Pick<BenchSettings, "size" | "margin" | "onEvidence"> {
-  root: string;
-  session: Session;
-  graders: Grader[];
-  /** Of the model that answers. */
-  price: Price | null;
-  read: MeasurementReader;
-  /** A comparison reads and writes no measurement. */
-  comparison: boolean;
-}
 
 /** Measures the jobs, saving each skill as soon as it is done. */
 export function measureJobs(
   jobs: Job[],
   executor: Executor,
   controls: ColumnContext["controls"],
-  context: MeasureContext,
+  context: BenchContext,
 ): Promise<SkillReport[]> {
-  const { root, session, runner, graders, size } = context;
-  const history = readHistory({ root, skills: jobs.map(({ skill }) => skill) });
-  const columns = COLUMNS.filter((column) => controls[column]?.ok !== false);
-  const progress = new Progress(
-    jobs.flatMap((job) => columns.flatMap((column) => experimentsOf(job, column))),
-    session.emit,
-  );
+  const { library, session, runner, graders, size } = context;
+  const history = readHistory({ root: library.root, skills: jobs.map(({ skill }) => skill) });
   return executor.each(jobs, async (job) => {
     const provenance: ColumnContext["provenance"] = async () => {
       const { commit = null, dirty = null } = (await history)?.bySkill.get(job.skill.id) ?? {};
@@ -59,7 +33,7 @@ export function measureJobs(
       };
     };
     const onRecorded = (answers: number): void => session.countReused(answers);
-    const column = { executor, progress, controls, graders, shell: runner.spec.shell === true, provenance, onRecorded };
+    const column = { executor, controls, graders, shell: runner.spec.shell === true, provenance, onRecorded };
     const [uplift, trigger] = await Promise.all([
       "work" in job.uplift ? measureUplift(job.uplift.work, column) : undefined,
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
@@ -74,11 +48,7 @@ export function measureJobs(
 }
 
 /** Gives the columns that were measured but not saved. */
-function save(
-  job: Job,
-  results: Results,
-  { session, read, profile, comparison, onEvidence }: MeasureContext,
-): Column[] {
+function save(job: Job, results: Results, { session, read, profile, comparison, onEvidence }: BenchContext): Column[] {
   if (!results.trigger && !results.uplift && !onEvidence) return [];
   const skill = job.skill.id;
   const { measurement, kept } = comparison

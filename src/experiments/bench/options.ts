@@ -60,7 +60,7 @@ export interface BenchSettings
   extends Pick<BenchOptions, "out" | "margin" | "fallbackToChecks" | "dryRun" | "onEvidence"> {
   scope: Scope;
   size: RunSize;
-  profile: ProfileFlags;
+  flags: ProfileFlags;
   gate: GateRules | null;
   effect: number;
 }
@@ -78,7 +78,7 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
     maxPrompts,
     fresh = false,
   } = options;
-  const { runner, model, baseUrl, judge, judgeBaseUrl, command, shell, grants, minF1, minUplift, failOn } = options;
+  const { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants, minF1, minUplift, failOn } = options;
   const { margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
   const cwd = resolve(options.cwd ?? ".");
   const columns: Column[] = only
@@ -89,7 +89,7 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
   return {
     scope: { cwd, columns, against, changed, shard: shard === undefined ? undefined : parseShard(shard) },
     size: { runs, allRuns, maxTasks, maxPrompts, fresh },
-    profile: { runner, model, baseUrl, judge, judgeBaseUrl, command, cwd, shell, grants },
+    flags: { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants },
     gate: options.gate ? { minF1, minUplift, failOn } : null,
     out: options.out === undefined ? undefined : resolve(cwd, options.out),
     ...{ margin, fallbackToChecks, dryRun, onEvidence, effect },

@@ -1,14 +1,14 @@
 import type { Reason } from "../../core/measurement.ts";
-import { type Setup, sourceIn } from "../../engine/backend.ts";
+import type { Executor } from "../../engine/executor.ts";
 import type { AnyExperiment } from "../../engine/experiment.ts";
-import { ASSUMED_REPLY, type PlannedCall, planExperiments } from "../../engine/plan.ts";
-import type { Session } from "../../engine/session.ts";
+import { ASSUMED_REPLY, type PlannedCall } from "../../engine/plan.ts";
 import { costOf, type Price } from "../../models/prices.ts";
 import { type Reach, reachOf } from "../../score/on-suite.ts";
 import type { Decider } from "../../score/votes.ts";
 import { detectableUplift, tasksNeeded } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
-import { experimentsOf, type Job } from "./jobs.ts";
+import { deciderOf } from "../grading.ts";
+import { type BenchContext, experimentsOf, type Job } from "./jobs.ts";
 import type { Plan, Range, SkillPlan } from "./report.ts";
 
 /** Until a skill has been measured, this share of its tasks is taken to tie. */
@@ -19,26 +19,20 @@ function rangeOf(calls: PlannedCall[], measure: (call: PlannedCall) => number = 
   return { least: sum(calls.filter(({ certain }) => certain)), most: sum(calls) };
 }
 
-interface VerdictRules {
-  runs: number;
-  decider: Decider;
-  margin?: number;
-}
-
 /** What a run still has to call, what that costs, and what its suites can show. */
 export async function planRun(
-  session: Session,
-  setup: Setup,
-  { jobs, controls, effect, rules }: { jobs: Job[]; controls: AnyExperiment[]; effect: number; rules: VerdictRules },
+  executor: Executor,
+  jobs: Job[],
+  controls: AnyExperiment[],
+  context: BenchContext,
 ): Promise<{ plan: Plan; calls: PlannedCall[] }> {
-  const calls = await planExperiments(session, setup, controls);
+  const { session, effect, size, graders, margin } = context;
+  const rules = { runs: size.runs, decider: deciderOf(graders), margin };
+  const calls = await executor.plan(controls);
   const skills: SkillPlan[] = [];
   const powers = new Map<string, SkillPlan["power"]>();
   for (const job of jobs) {
-    const own = await planExperiments(session, setup, [
-      ...experimentsOf(job, "trigger"),
-      ...experimentsOf(job, "uplift"),
-    ]);
+    const own = await executor.plan(experimentsOf(job));
     for (const call of own) calls.push(call);
     skills.push({
       id: job.skill.id,
@@ -48,16 +42,13 @@ export async function planRun(
     });
   }
   const prices = new Map<string, Price | null>();
-  for (const { role } of calls) if (!prices.has(role)) prices.set(role, await session.price(sourceIn(setup, role)));
-  const [unpriced] = [...prices].find(([, price]) => price === null) ?? [];
-  const reason: Reason | undefined =
-    unpriced === undefined
-      ? undefined
-      : { code: "unknown-price", message: `${sourceIn(setup, unpriced).id} has no known price.` };
-  const cost = rangeOf(
-    calls,
-    ({ role, input, output }) => costOf(prices.get(role) ?? null, { input, output, cached: 0 }) ?? 0,
-  );
+  let reason: Reason | undefined;
+  for (const role of new Set(calls.map((call) => call.role))) {
+    const model = executor.context.model(role);
+    prices.set(role, await session.price(model));
+    if (!prices.get(role)) reason = { code: "unknown-price", message: `${model.id} has no known price.` };
+  }
+  const cost = rangeOf(calls, (call) => costOf(prices.get(call.role) ?? null, { ...call, cached: 0 }) ?? 0);
   const plan: Plan = {
     calls: rangeOf(calls),
     input_tokens: rangeOf(calls, ({ input }) => input),
@@ -70,7 +61,10 @@ export async function planRun(
   return { plan, calls };
 }
 
-function jobReach({ uplift }: Job, { runs, decider, margin }: VerdictRules): Reach | null {
+function jobReach(
+  { uplift }: Job,
+  { runs, decider, margin }: { runs: number; decider: Decider; margin?: number },
+): Reach | null {
   if ("reason" in uplift) return null;
   if ("work" in uplift) return reachOf(uplift.work.experiment.items.length, runs, decider, margin);
   const { report } = uplift;

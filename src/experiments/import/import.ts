@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
-import { NO_USAGE, type Spending } from "../../core/model.ts";
+import { type Spending, UNSPENT } from "../../core/model.ts";
 import { NO_JUDGE, RECORDED_JUDGE } from "../../core/profile.ts";
 import type { SessionOptions } from "../../engine/session.ts";
 import type { ModelFlags } from "../../engine/sources.ts";
@@ -28,8 +28,6 @@ export interface ImportReport extends Spending {
   skills: ImportedSkill[];
   skipped: Skip[];
 }
-
-const UNSPENT: Spending = { calls: { made: 0, reused: 0, failed: 0 }, tokens: NO_USAGE, cost_usd: 0, unmeasured: {} };
 
 /** Turns the results that another tool recorded at or below `path` into measurements. */
 export async function importResults(path: string, options: ImportOptions): Promise<ImportReport> {

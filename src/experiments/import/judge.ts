@@ -5,8 +5,6 @@ import { plural } from "../../core/text.ts";
 import type { TrialRecord } from "../../core/trial.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
-import { planExperiments } from "../../engine/plan.ts";
-import { Progress } from "../../engine/progress.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import type { ModelFlags } from "../../engine/sources.ts";
 import { pairwise } from "../../graders/pairwise.ts";
@@ -59,11 +57,11 @@ export function judgeRecorded(
   target: ImportTarget,
   options: SessionOptions & ModelFlags & { judge: string },
 ): Promise<Judged> {
-  const { judge: spec, judgeBaseUrl, baseUrl, command, cwd, fresh } = options;
+  const { judge: spec, judgeBaseUrl, baseUrl, fresh } = options;
   const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
   return withSession({ out: target.out, job, isFinished }, options, async (session) => {
-    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, command, cwd });
+    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl });
     const jobs = (await makeJobs(recorded, target, judge.id)).map((each) => ({
       ...each,
       stored: fresh ? undefined : each.stored,
@@ -71,26 +69,21 @@ export function judgeRecorded(
     }));
     const open = jobs.filter(({ stored }) => !stored).map(({ experiment }) => experiment);
     const controls = open.length > 0 ? [graderControl(graders)] : [];
-    const setup = { models: { [JUDGE]: judge } };
-    const calls = await planExperiments(session, setup, [...controls, ...open]);
+    const executor = new Executor(session, { models: { [JUDGE]: judge } });
+    const calls = await executor.plan([...controls, ...open]);
     if (calls.length > 0)
-      session.emit({
-        type: "notice",
-        message: `Judging the recorded answers with ${judge.id}: up to ${plural(calls.length, "call")}.`,
-      });
-    const executor = new Executor(session, setup);
+      session.notice(`Judging the recorded answers with ${judge.id}: up to ${plural(calls.length, "call")}.`);
     await executor.prepare(calls);
     const [uplift] = await Promise.all(controls.map((control) => executor.run(control)));
-    const shared = {
-      executor,
-      progress: new Progress(open, session.emit),
-      controls: { uplift },
-      graders,
-      shell: false,
-    };
     const skills = await executor.each(jobs, async (each) => {
       const { stored, experiment, digest, provenance } = each;
-      const context: ColumnContext = { ...shared, provenance: async () => provenance, onRecorded: () => undefined };
+      const context: ColumnContext = {
+        executor,
+        controls: { uplift },
+        graders,
+        shell: false,
+        provenance: async () => provenance,
+      };
       return finishJob(each, stored ?? (await measureUplift({ experiment, digest, partial: false }, context)));
     });
     return { skills, ...session.spending };
