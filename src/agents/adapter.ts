@@ -43,6 +43,8 @@ const tokens = z.int().nonnegative().nullable().default(null);
 export const eventSchema = z.discriminatedUnion("type", [
   // The model begins a reply.
   z.object({ type: z.literal("turn") }),
+  // The model that answers, as the agent names it.
+  z.object({ type: z.literal("model"), name: z.string() }),
   // The model asked for a skill. `refused` is why it did not get it.
   z.object({ type: z.literal("skill"), name: z.string(), refused: z.string().optional() }),
   // A whole message of the model's, never its reasoning. It may be the answer, or a part of it.

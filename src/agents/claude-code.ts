@@ -4,6 +4,8 @@ import { type Adapter, type AgentEvent, asText, countOf, cutAt, type Invocation,
 
 const DESCRIPTION_LIMIT = 1536;
 const LISTING_LIMIT = 8000;
+/** The model of a message that Claude Code wrote itself. */
+const SYNTHETIC = "<synthetic>";
 const ERROR_CODES: Record<string, string> = {
   authentication_failed: "auth",
   billing_error: "quota",
@@ -91,7 +93,8 @@ export const claudeCode: Adapter = {
           // One reply arrives as an event for each of its blocks.
           if (event.error || event.parent_tool_use_id || replies.has(message.id)) return content;
           replies.add(message.id);
-          return [{ type: "turn" }, ...content];
+          const name = message.model === SYNTHETIC ? "" : textOf(message.model);
+          return [{ type: "turn" }, { type: "model", name }, ...content];
         }
         case "user":
           return blocks.flatMap((block) => resultEvents(calls.get(block.tool_use_id), block));

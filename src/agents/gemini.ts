@@ -82,9 +82,12 @@ export const gemini: Adapter = {
           return event.severity === "error" ? [{ type: "error", message: textOf(event.message) }] : [];
         case "result": {
           if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
-          const { input_tokens: input, output_tokens: output, cached } = objectOf(event.stats);
+          const { input_tokens: input, output_tokens: output, cached, models } = objectOf(event.stats);
           const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
-          return [{ type: "answer", text, usage }];
+          return [
+            { type: "model", name: mainModel(objectOf(models)) },
+            { type: "answer", text, usage },
+          ];
         }
         default:
           return [];
@@ -92,6 +95,12 @@ export const gemini: Adapter = {
     };
   },
 };
+
+/** A small model routes the request or checks for loops, and reads less than the one that answers. */
+function mainModel(models: JsonObject): string {
+  const read = (name: string): number => countOf(objectOf(models[name]).input_tokens) ?? 0;
+  return Object.keys(models).sort((a, b) => read(b) - read(a))[0] ?? "";
+}
 
 function resultEvents(call: JsonObject | undefined, { status, output, error }: JsonObject): AgentEvent[] {
   if (!call) return [];

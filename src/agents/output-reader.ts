@@ -11,6 +11,7 @@ export class OutputReader {
   readonly warnings: string[] = [];
   answer: Extract<AgentEvent, { type: "answer" }> | undefined;
   error: Extract<AgentEvent, { type: "error" }> | undefined;
+  served: string | undefined;
   understood = false;
   /** The end of each stream, to quote. */
   readonly tail = { stdout: "", stderr: "" };
@@ -47,6 +48,7 @@ export class OutputReader {
     if (event.type === "error") this.error = event;
     else if (event.type === "warning") this.warnings.push(event.message);
     else if (event.type === "answer") this.answer = event;
+    else if (event.type === "model") this.served = event.name || this.served;
     else if (event.type === "turn") this.answer = undefined;
     return event.type === "error" || this.#watch(event);
   }

@@ -88,8 +88,8 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     const failure = failureOf(ready, reader, stopped ? { how: "stopped" } : ending);
     if (failure) return failure;
     const { text: answer, usage } = reader.answer ?? CUT_SHORT;
-    const { warnings } = reader;
-    const result = { text: withStablePaths(answer, folders), files: [], usage, warnings };
+    const { warnings, served } = reader;
+    const result = { text: withStablePaths(answer, folders), files: [], usage, warnings, ...(served && { served }) };
     if (request.kind !== "answer") return succeed(result);
     // The agent may have removed the workspace itself.
     mkdirSync(folders.workspace, { recursive: true });

@@ -33,7 +33,8 @@ export async function resolveAgentModel(
         if (!outcome.ok) return outcome;
         const { text, calls } = findToolCalls(outcome.value.text, request.tools ?? []);
         const toolCalls = calls.map((call, index) => ({ ...call, id: `call_${request.messages.length}_${index}` }));
-        return succeed({ text, toolCalls, finish: "stop", rawFinish: null, usage: outcome.value.usage });
+        const { usage, served } = outcome.value;
+        return succeed({ text, toolCalls, finish: "stop", rawFinish: null, usage, ...(served && { served }) });
       },
     };
   }

@@ -76,11 +76,13 @@ async function runTrigger(
   const listed = skills.find(({ name }) => names.get(name) === target);
   const renamed =
     listed && listed.name !== target ? [`Not every agent accepts its name, so it was listed as ${listed.name}.`] : [];
+  const { usage, served, warnings } = outcome.value;
   return succeed({
     fired,
     rivals: [...activated].filter((name) => name !== undefined),
-    usage: outcome.value.usage,
-    warnings: [...outcome.value.warnings, ...renamed, ...(listed ? loss(listed, skills) : [])],
+    ...(served && { served }),
+    usage,
+    warnings: [...warnings, ...renamed, ...(listed ? loss(listed, skills) : [])],
   });
 }
 
