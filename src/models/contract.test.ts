@@ -131,6 +131,12 @@ describe.each(PROVIDERS)("$prefix: at $path", ({ prefix, base, path, variable })
     expect(/max_?\w*tokens|num_predict/i.test(server.calls[0]!.raw)).toBe(prefix === "anthropic");
   });
 
+  test("gives the model that the response names, and none if it names none", async () => {
+    const { ask } = await start((call) => ({ text: "Hi.", served: ["m-2026-01", ""][call.index] }));
+    expect((await ask()).served).toBe("m-2026-01");
+    expect(await ask()).not.toHaveProperty("served");
+  });
+
   test("carries tool calls, results and payloads over several turns", async () => {
     const turns = [
       { reasoning: "Both files.", toolCalls: ["a", "b"].map((file) => ({ name: "read", input: { path: file } })) },

@@ -49,6 +49,7 @@ export function ollamaWire(endpoint: Endpoint, post: Post): Wire {
       toolCalls: Array.isArray(calls) ? calls.flatMap(toolCallOf) : [],
       finish: rawFinish === "stop" || rawFinish === "length" ? rawFinish : "other",
       rawFinish,
+      ...(asText(reply.model) && { served: asText(reply.model) }),
       usage: {
         input: asCount(reply.prompt_eval_count) || null,
         output: asCount(reply.eval_count),

@@ -101,7 +101,10 @@ function toSdkMessage(message: Message): LanguageModelV3Message[] {
   return content.length > 0 ? [{ role: "assistant", content }] : [];
 }
 
-function fromSdk({ content, finishReason, usage }: LanguageModelV3GenerateResult, client: SdkClient): WireReply {
+function fromSdk(result: LanguageModelV3GenerateResult, client: SdkClient): WireReply {
+  const { content, finishReason, usage, response } = result;
+  // Gemini's SDK does not read the name.
+  const served = isObject(response?.body) ? (response.body.modelVersion ?? response.modelId) : response?.modelId;
   const joined = (type: "text" | "reasoning"): string =>
     content.map((part) => (part.type === type ? part.text : "")).join("");
   const parts = content.flatMap(toPayloadPart);
@@ -113,6 +116,7 @@ function fromSdk({ content, finishReason, usage }: LanguageModelV3GenerateResult
       .map((part) => ({ id: part.toolCallId, name: part.toolName, input: parseArguments(part.input) })),
     finish: FINISHES[finishReason.unified] ?? "other",
     rawFinish: finishReason.raw ?? null,
+    ...(typeof served === "string" && served !== "" && { served }),
     usage: usageOf(usage, client),
     payload: parts.some((part) => part.type === "reasoning" || part.providerOptions)
       ? JSON.parse(JSON.stringify(parts))

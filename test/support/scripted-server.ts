@@ -29,6 +29,8 @@ export interface ScriptedTurn {
   outputTokens?: number;
   /** The reply ran into the output limit. */
   cutOff?: boolean;
+  /** The model that the response names. The default is the one asked for. */
+  served?: string;
 }
 
 export type ScriptedReply =
@@ -103,7 +105,7 @@ function answer(response: ServerResponse, call: SeenCall, reply: ScriptedTurn) {
   const written = text + reasoning + (reply.toolCalls?.length ? JSON.stringify(reply.toolCalls) : "");
   const turn: Turn = {
     serial: call.index,
-    model: call.model,
+    model: reply.served ?? call.model,
     text,
     reasoning,
     toolCalls,
