@@ -61,8 +61,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
-/** An event of any agent, in one format. `command` says that a command ran to its end. */
-export type AgentEvent = z.infer<typeof eventSchema> | { type: "command" };
+/** An event of any agent, in one format. */
+export type AgentEvent =
+  | z.infer<typeof eventSchema>
+  // A command ran to its end.
+  | { type: "command" }
+  // The server's count of a request's tokens, cached ones included.
+  | { type: "read"; tokens: number | null };
 
 /** Gives the output of one of the agent's own commands. */
 export type Probe = (args: string[]) => Promise<string>;
@@ -89,6 +94,10 @@ export interface Adapter {
   ownSandbox?(run: Probe): Promise<string[]>;
   /** It runs a skill's hooks and inline commands, which need these variables. */
   hookVariables?: string[];
+  /** What it replaces in a skill's body when a task follows the skill's name, and how to install such a body. */
+  placeholders?: { pattern: RegExp; escape(body: string): string };
+  /** Matches `TOOL: RESULT` when it has refused a write. */
+  refusal?: RegExp;
   /** It need not report its messages and tool calls, so their absence does not show that there were none. */
   transcriptOptional?: true;
   /** Throws if it cannot be run like this. */
@@ -99,8 +108,8 @@ export interface Adapter {
   invoke(invocation: Invocation): ProcessSpec;
   /** A reader holds the state of one trial's events. */
   reader(invocation: Invocation): (event: JsonObject) => AgentEvent[];
-  /** Reads a line of standard error, for what the events leave out. */
-  readLog?(line: string): AgentEvent[];
+  /** Makes an event for the reader of a line of standard error, for what the events leave out. */
+  readLog?(line: string): JsonObject | null;
 }
 
 /** How services and agents say that a plan or a balance is used up, as opposed to a passing rate limit. */

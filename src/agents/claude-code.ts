@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import type { JsonObject } from "../core/json.ts";
+import { ARGUMENT } from "../core/placeholders.ts";
 import { type Adapter, type AgentEvent, asText, countOf, cutAt, type Invocation, objectOf, textOf } from "./adapter.ts";
 
 const DESCRIPTION_LIMIT = 1536;
 const LISTING_LIMIT = 8000;
 /** The model of a message that Claude Code wrote itself. */
 const SYNTHETIC = "<synthetic>";
-const ERROR_CODES: Record<string, string> = {
-  authentication_failed: "auth",
-  billing_error: "quota",
-  model_not_found: "unknown-model",
-};
+const ERROR_CODES = new Map([
+  ["authentication_failed", "auth"],
+  ["billing_error", "quota"],
+  ["model_not_found", "unknown-model"],
+]);
 
 export const claudeCode: Adapter = {
   title: "Claude Code",
@@ -25,6 +26,13 @@ export const claudeCode: Adapter = {
     "With an API key, set ANTHROPIC_API_KEY.",
   settingsFiles: /(?:^|\/)\.claude\//i,
   hookVariables: ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"],
+  placeholders: {
+    pattern: ARGUMENT,
+    // With no arguments `$1` stays, but `$ARGUMENTS` becomes nothing and `\$1` loses its backslash. So an empty
+    // `$ARGUMENTS` goes after the dollar sign of each. Claude Code's own escape cannot keep a backslash.
+    escape: (body) => body.replace(/\$(?=ARGUMENTS)|(?<=\\)\$(?=\d)/g, () => "$$ARGUMENTS"),
+  },
+  refusal: /^(?:Write|Edit|Bash): Permission to use \w+ .{0,200}been denied/s,
 
   listingLoss: async () => (target, all) => {
     const size = all.reduce(
@@ -47,11 +55,16 @@ export const claudeCode: Adapter = {
       disableSkillShellExecution: !shell,
       permissions: { allow: ["Skill", "Edit(./**)", `Read(/${skillsFolder}/**)`, ...commands] },
     };
+    // In a block of its own, the task is not the skill's arguments.
+    const blocks = given && ARGUMENT.test(given.body) ? [prompt, `/${given.name}`] : null;
+    const message = blocks && { role: "user", content: blocks.map((text) => ({ type: "text", text })) };
+    const line = given ? `/${given.name} ${prompt}` : asText(prompt);
     return {
       args: [
         ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--strict-mcp-config"],
         ...["--setting-sources", "user", "--settings", JSON.stringify(settings), "--permission-mode", "dontAsk"],
         `--tools=${tools.join(",")}`,
+        ...(message ? ["--input-format=stream-json"] : []),
         ...(model ? [`--model=${model}`] : []),
       ],
       env: {
@@ -70,7 +83,7 @@ export const claudeCode: Adapter = {
         DISABLE_AUTOUPDATER: "1",
         DISABLE_TELEMETRY: "1",
       },
-      input: given ? `/${given.name} ${prompt}` : asText(prompt),
+      input: message ? `${JSON.stringify({ type: "user", message })}\n` : line,
     };
   },
 
@@ -87,19 +100,20 @@ export const claudeCode: Adapter = {
         case "rate_limit_event":
           return limitEvents(objectOf(event.rate_limit_info));
         case "assistant": {
-          code = ERROR_CODES[textOf(event.error)];
+          code = ERROR_CODES.get(textOf(event.error));
           for (const block of blocks) if (block.type === "tool_use") calls.set(block.id, block);
           const content = blocks.flatMap(blockEvents);
           // One reply arrives as an event for each of its blocks.
           if (event.error || event.parent_tool_use_id || replies.has(message.id)) return content;
           replies.add(message.id);
           const name = message.model === SYNTHETIC ? "" : textOf(message.model);
-          return [{ type: "turn" }, { type: "model", name }, ...content];
+          return [{ type: "turn" }, { type: "model", name }, readEvent(message), ...content];
         }
         case "user":
           return blocks.flatMap((block) => resultEvents(calls.get(block.tool_use_id), block));
         case "result":
-          return [endEvent(event, code)];
+          // Some servers count only at the end of a reply, which shows in the total alone.
+          return [readEvent(event), endEvent(event, code)];
         default:
           return [];
       }
@@ -109,7 +123,7 @@ export const claudeCode: Adapter = {
 
 function systemEvents(event: JsonObject, { skills, model }: Invocation): AgentEvent[] {
   if (event.subtype === "api_retry" && event.error === "authentication_failed")
-    return [{ type: "error", code: "auth", message: `HTTP ${event.error_status}` }];
+    return [{ type: "error", code: "auth", message: `HTTP ${countOf(event.error_status)}` }];
   if (event.subtype === "model_fallback") {
     const message = textOf(event.content);
     if (!model) return [{ type: "warning", message: `Claude Code changed its model: ${message}` }];
@@ -137,7 +151,7 @@ function resultEvents(call: JsonObject | undefined, { content, is_error: failed 
   const text = Array.isArray(content)
     ? content
         .map(objectOf)
-        .map((block) => block.text ?? `[${block.type}]`)
+        .map((block) => (typeof block.text === "string" ? block.text : `[${textOf(block.type)}]`))
         .join("\n")
     : textOf(content);
   const result: AgentEvent = { type: "tool_result", tool: textOf(call.name), text };
@@ -147,20 +161,27 @@ function resultEvents(call: JsonObject | undefined, { content, is_error: failed 
   return [result, { type: "skill", name, refused: failed ? text : undefined }];
 }
 
+function inputTokens(usage: JsonObject): number | null {
+  return countOf(usage.input_tokens, usage.cache_creation_input_tokens ?? 0, usage.cache_read_input_tokens ?? 0);
+}
+
+function readEvent({ usage }: JsonObject): AgentEvent {
+  return { type: "read", tokens: inputTokens(objectOf(usage)) };
+}
+
 function endEvent(event: JsonObject, code: string | undefined): AgentEvent {
   if (event.is_error || event.subtype !== "success" || typeof event.result !== "string") {
-    const errors = Array.isArray(event.errors) ? event.errors.join(" ") : "";
+    const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join(" ") : "";
     return { type: "error", code, message: textOf(event.result) || errors || textOf(event.subtype) };
   }
   const usage = objectOf(event.usage);
-  const cached = usage.cache_read_input_tokens ?? 0;
   return {
     type: "answer",
     text: event.result,
     usage: {
-      input: countOf(usage.input_tokens, usage.cache_creation_input_tokens ?? 0, cached),
+      input: inputTokens(usage),
       output: countOf(usage.output_tokens),
-      cached: countOf(cached),
+      cached: countOf(usage.cache_read_input_tokens ?? 0),
     },
   };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { JsonObject } from "../core/json.ts";
+import { TRIGGER_TURNS } from "../core/protocol.ts";
 import {
   type Adapter,
   type AgentEvent,
@@ -15,6 +16,9 @@ import {
 const DESCRIPTION_LIMIT = 1024;
 /** Each acts outside the sandbox, or in a thread whose events are not printed. */
 const FEATURES_OFF = ["apps", "plugins", "hooks", "multi_agent", "view_image", "image_generation", "shell_snapshot"];
+/** Its events show neither the model, nor its replies, nor a call that was refused. These logs do, with no content. */
+const LOGS = "error,feedback_tags=info,codex_otel.trace_safe=info";
+const UNLOGGED = "This Codex does not log the model's replies, so a trigger trial had no limit of turns.";
 
 export const codex: Adapter = {
   title: "Codex",
@@ -28,6 +32,7 @@ export const codex: Adapter = {
     "With ChatGPT Business or Enterprise, make a token at https://chatgpt.com/admin/access-tokens and set " +
     "CODEX_ACCESS_TOKEN. With an API key, set CODEX_API_KEY or OPENAI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
+  refusal: /^file_change: patch rejected|^command_execution: (?:The sandbox refused|.*Read-only file system)/s,
 
   // The sandbox starts Codex's own binary, which any kind of launcher on PATH may hide. apply_patch is a link to it.
   async ownSandbox(run) {
@@ -62,6 +67,7 @@ export const codex: Adapter = {
         ...others,
         CODEX_API_KEY: others.CODEX_API_KEY ?? (others.CODEX_ACCESS_TOKEN ? undefined : OPENAI_API_KEY),
         CODEX_HOME: join(home, ".codex"),
+        RUST_LOG: LOGS,
         // Its commands inherit this, and cannot see most of the user's PATH.
         PATH: view?.path,
       },
@@ -70,18 +76,44 @@ export const codex: Adapter = {
     };
   },
 
-  reader({ skills }) {
-    const running = new Set<unknown>();
+  readLog(line) {
+    const rejected = /^\S+ ERROR .*: error=(patch rejected.*)/.exec(line)?.[1];
+    if (rejected) return { type: "log", rejected };
+    return /^\S+ +INFO /.test(line) ? { type: "log", line } : null;
+  },
+
+  reader({ kind, skills }) {
     const seen = new Set<unknown>();
     let text = "";
+    let requests = 0;
+    let turnAt = 0;
+    let finished = false;
+    const logEvents = (line: string): AgentEvent[] => {
+      const name = / feedback_tags: model="([^"]*)"/.exec(line)?.[1];
+      if (name !== undefined) {
+        requests++;
+        return [{ type: "model", name }];
+      }
+      const tokens = / event\.kind=response\.completed input_token_count=(\d+)/.exec(line)?.[1];
+      if (tokens) return [{ type: "read", tokens: Number(tokens) }];
+      // A request may be tried again and a reply may hold many calls, so a turn is the first call after a request.
+      if (finished || turnAt === requests || !/"codex\.tool_call_received".* tool_source="direct"/.test(line))
+        return [];
+      turnAt = requests;
+      return [{ type: "turn" }];
+    };
     return (event) => {
       const item = objectOf(event.item);
+      if (event.type === "log" && event.rejected)
+        return [{ type: "tool_result", tool: "file_change", text: textOf(event.rejected) }];
+      if (event.type === "log") return logEvents(textOf(event.line));
       if (event.type === "turn.failed") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
       if (event.type === "error" && /\bstatus 401\b/.test(textOf(event.message)))
         return [{ type: "error", code: "auth", message: textOf(event.message) }];
       if (event.type === "turn.completed") {
         const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = objectOf(event.usage);
         const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
+        finished = true;
         return [{ type: "answer", text, usage }];
       }
       const completed = event.type === "item.completed";
@@ -96,17 +128,15 @@ export const codex: Adapter = {
       seen.add(id);
       if (completed) events.push({ type: "tool_result", tool, text: resultText(item) });
       if (tool === "file_change") return events;
-      // Codex marks no model turn, so commands that overlap are taken to be one.
-      if (running.size === 0) events.unshift({ type: "turn" });
-      if (completed) running.delete(id);
-      else running.add(id);
+      if (kind === "trigger" && requests === 0 && seen.size === TRIGGER_TURNS + 1 && completed)
+        events.push({ type: "warning", message: UNLOGGED });
       return completed ? [...events, ...commandEvents(item, skills)] : events;
     };
   },
 };
 
 function resultText({ aggregated_output: output, exit_code: code, status }: JsonObject): string {
-  return textOf(output ?? status) + (code ? `[Exit code ${code}]` : "");
+  return textOf(output ?? status) + (typeof code === "number" && code !== 0 ? `[Exit code ${code}]` : "");
 }
 
 /** Codex has no skill tool: the model reads the file, and has the skill once the body is in a command's output. */
@@ -155,7 +185,7 @@ function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): strin
     }),
     table("shell_environment_policy", { inherit: "core" }),
     table("features", each([...FEATURES_OFF, ...(kind === "question" ? ["shell_tool"] : [])], false)),
-    ...["analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
+    ...["agents", "analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
     ...(given ? [table("model_providers.given", given)] : []),
   ].join("\n\n");
 }

@@ -2,7 +2,18 @@ import { dirname } from "node:path";
 import type { JsonObject } from "../core/json.ts";
 import { type Adapter, type AgentEvent, countOf, objectOf, textOf, withSkillInline } from "./adapter.ts";
 
-const TOOLS = ["activate_skill", "list_directory", "read_file", "grep_search", "glob", "replace", "write_file"];
+/** Its system prompt has the model call this in the first turn and the last. */
+const TOPIC_TOOL = "update_topic";
+const TOOLS = [
+  TOPIC_TOOL,
+  "activate_skill",
+  "list_directory",
+  "read_file",
+  "grep_search",
+  "glob",
+  "replace",
+  "write_file",
+];
 const SHELL_TOOL = "run_shell_command";
 const BUILT_IN_SKILLS = ["skill-creator", "antigravity-support"];
 
@@ -16,6 +27,7 @@ export const gemini: Adapter = {
   keyVariables: () => ["GEMINI_API_KEY"],
   signIn: "Make a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
+  refusal: /^(?:write_file|replace): (?:Path not in workspace|Tool execution .{0,40}denied)/,
 
   invoke(invocation) {
     const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = invocation;
@@ -23,7 +35,11 @@ export const gemini: Adapter = {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
-      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      general: {
+        enableAutoUpdate: false,
+        enableAutoUpdateNotification: false,
+        ...(kind === "question" && { topicUpdateNarration: false }),
+      },
       // An installed skill replaces a built-in one of the same name.
       skills: { disabled: BUILT_IN_SKILLS.filter((name) => !skills.some((skill) => skill.name === name)) },
       context: { includeDirectories: given ? [`${skillsFolder}/${given.name}`] : [] },
@@ -58,6 +74,8 @@ export const gemini: Adapter = {
   reader() {
     const running = new Map<unknown, JsonObject>();
     let text = "";
+    /** What the model wrote beside a last update of the topic, after which it may have nothing to add. */
+    let beforeTopic = "";
     return (event) => {
       switch (event.type) {
         case "message":
@@ -68,6 +86,7 @@ export const gemini: Adapter = {
             { type: "text", text },
             { type: "tool_call", tool: textOf(event.tool_name), input: event.parameters },
           ];
+          beforeTopic = event.tool_name === TOPIC_TOOL ? text : "";
           text = "";
           running.set(event.tool_id, event);
           // All of a reply's calls are announced before the first result.
@@ -84,10 +103,7 @@ export const gemini: Adapter = {
           if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached, models } = objectOf(event.stats);
           const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
-          return [
-            { type: "model", name: mainModel(objectOf(models)) },
-            { type: "answer", text, usage },
-          ];
+          return [...modelEvents(objectOf(models)), { type: "answer", text: text.trim() ? text : beforeTopic, usage }];
         }
         default:
           return [];
@@ -97,9 +113,13 @@ export const gemini: Adapter = {
 };
 
 /** A small model routes the request or checks for loops, and reads less than the one that answers. */
-function mainModel(models: JsonObject): string {
+function modelEvents(models: JsonObject): AgentEvent[] {
   const read = (name: string): number => countOf(objectOf(models[name]).input_tokens) ?? 0;
-  return Object.keys(models).sort((a, b) => read(b) - read(a))[0] ?? "";
+  const [name = ""] = Object.keys(models).sort((a, b) => read(b) - read(a));
+  return [
+    { type: "model", name },
+    { type: "read", tokens: read(name) },
+  ];
 }
 
 function resultEvents(call: JsonObject | undefined, { status, output, error }: JsonObject): AgentEvent[] {
@@ -107,7 +127,7 @@ function resultEvents(call: JsonObject | undefined, { status, output, error }: J
   const tool = textOf(call.tool_name);
   const refused = status === "success" ? undefined : textOf(objectOf(error).message);
   // It prints what a user would see of a result, which for its file tools may be nothing.
-  const result: AgentEvent = { type: "tool_result", tool, text: refused || textOf(output) || `[${status}]` };
+  const result: AgentEvent = { type: "tool_result", tool, text: refused || textOf(output) || `[${textOf(status)}]` };
   if (tool === SHELL_TOOL && status === "success") return [result, { type: "command" }];
   if (tool !== "activate_skill") return [result];
   return [result, { type: "skill", name: textOf(objectOf(call.parameters).name), refused }];

@@ -25,6 +25,8 @@ const SWITCHED_OFF = [
 ];
 const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENROUTER_API_KEY"];
 const OWN_KEYS = ["OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT"];
+/** A limit that has lasted this long is not one of a minute, whatever wait it names. */
+const LONGEST_WAIT_SECONDS = 180;
 
 /** OpenCode writes PROVIDER/NAME where skillgauge writes PROVIDER:NAME. */
 function qualified(model: string): string {
@@ -49,6 +51,7 @@ export const opencode: Adapter = {
     "run `opencode auth login` and set OPENCODE_AUTH_CONTENT to the text of ~/.local/share/opencode/auth.json.",
   settingsFiles:
     /(?:^|\/)\.opencode\/|^(?:opencode\.jsonc?|bunfig\.toml|\.env(?:\.(?:local|development|production))?)$/i,
+  refusal: /^(?:write|edit|apply_patch): The user has specified a rule which prevents/,
 
   check({ model, baseUrl, env }) {
     if (baseUrl ? !model : model && !qualified(model).includes("/")) {
@@ -97,15 +100,21 @@ export const opencode: Adapter = {
   // At a usage limit it sleeps until the reset, and prints no event.
   readLog(line) {
     const message = /message="stream error".* error\.error="(.*)"/.exec(line)?.[1] ?? "";
-    return USAGE_LIMIT.test(message) ? [{ type: "error", code: "quota", message }] : [];
+    return USAGE_LIMIT.test(message) ? { type: "limit", message } : null;
   },
 
   reader() {
     let usage = NO_USAGE;
     let texts: string[] = [];
+    let waited = 0;
     return (event) => {
       const part = objectOf(event.part);
       switch (event.type) {
+        case "limit": {
+          const message = textOf(event.message);
+          waited += secondsToWait(message);
+          return waited > LONGEST_WAIT_SECONDS ? [{ type: "error", code: "quota", message }] : [];
+        }
         case "step_start":
           texts = [];
           return [{ type: "turn" }];
@@ -122,16 +131,18 @@ export const opencode: Adapter = {
             output: countOf(output, reasoning),
             cached: countOf(read),
           });
-          if (part.reason === "tool-calls") return [];
+          waited = 0;
+          const counted: AgentEvent = { type: "read", tokens: countOf(input, read, write) };
+          if (part.reason === "tool-calls") return [counted];
           return part.reason === "stop" || (part.reason === "length" && texts.length > 0)
-            ? [{ type: "answer", text: texts.join("\n\n"), usage }]
-            : [{ type: "error", message: `The reply ended early (${part.reason}).` }];
+            ? [counted, { type: "answer", text: texts.join("\n\n"), usage }]
+            : [{ type: "error", message: `The reply ended early (${textOf(part.reason)}).` }];
         }
         case "error": {
           const { name, data } = objectOf(event.error);
           const { message, statusCode } = objectOf(data);
-          const status = statusCode ? ` (status ${statusCode})` : "";
-          return [{ type: "error", message: `${name}: ${textOf(message)}${status}` }];
+          const status = countOf(statusCode) ? ` (status ${statusCode})` : "";
+          return [{ type: "error", message: `${textOf(name)}: ${textOf(message)}${status}` }];
         }
         default:
           return [];
@@ -139,6 +150,12 @@ export const opencode: Adapter = {
     };
   },
 };
+
+/** Gemini words a limit per minute as an exceeded quota, but names a short wait, after which OpenCode tries again. */
+function secondsToWait(message: string): number {
+  const [, wait, milli] = /retry in (\d+(?:\.\d+)?)(m?)s\b/i.exec(message) ?? [];
+  return wait === undefined || /\blimit: 0\b/.test(message) ? Infinity : Number(wait) / (milli ? 1000 : 1);
+}
 
 function toolEvents(tool: string, { status, input, output, error }: JsonObject): AgentEvent[] {
   const refused = status === "completed" ? undefined : textOf(error);

@@ -13,38 +13,44 @@ export class OutputReader {
   error: Extract<AgentEvent, { type: "error" }> | undefined;
   served: string | undefined;
   understood = false;
-  /** The end of each stream, to quote. */
-  readonly tail = { stdout: "", stderr: "" };
-  readonly #read: Record<Stream, (line: string) => AgentEvent[]>;
+  readonly #tail = { stdout: "", stderr: "" };
+  readonly #readEvent: ReturnType<Adapter["reader"]>;
+  readonly #readLog: Adapter["readLog"];
   readonly #watch: (event: AgentEvent) => boolean;
   readonly #pending = { stdout: "", stderr: "" };
   #size = 0;
 
   constructor({ reader, readLog }: Adapter, invocation: Invocation, watch: (event: AgentEvent) => boolean) {
-    const readEvent = reader(invocation);
-    this.#read = {
-      stdout(line) {
-        const event = tryParseJson(line.trim());
-        return isObject(event) ? readEvent(event) : [];
-      },
-      stderr: readLog ?? (() => []),
-    };
+    this.#readEvent = reader(invocation);
+    this.#readLog = readLog;
     this.#watch = watch;
+  }
+
+  /** The end of a stream, to quote. */
+  tail(stream: Stream): string {
+    return (this.#tail[stream] + this.#pending[stream]).slice(-KEPT_CHARACTERS);
   }
 
   /** Whether there is no need to read on. */
   add(output: string, stream: Stream): boolean {
-    this.tail[stream] = (this.tail[stream] + output).slice(-KEPT_CHARACTERS);
     this.#size += output.length;
     if (this.#size > MAX_OUTPUT_CHARACTERS) return this.#take({ type: "error", message: "It printed over 64 MB." });
     const [first = "", ...rest] = output.split("\n");
     const lines = [this.#pending[stream] + first, ...rest];
     this.#pending[stream] = lines.pop() ?? "";
-    return lines.some((line) => this.#read[stream](line).some((event) => this.#take(event)));
+    return lines.some((line) => this.#read(line, stream).some((event) => this.#take(event)));
+  }
+
+  #read(line: string, stream: Stream): AgentEvent[] {
+    const event = stream === "stdout" ? tryParseJson(line.trim()) : this.#readLog?.(line);
+    // A log line that is an event does not explain a failure.
+    if (stream === "stdout" || !event) this.#tail[stream] = `${this.#tail[stream]}${line}\n`.slice(-KEPT_CHARACTERS);
+    const events = isObject(event) ? this.#readEvent(event) : [];
+    if (stream === "stdout" && events.length > 0) this.understood = true;
+    return events;
   }
 
   #take(event: AgentEvent): boolean {
-    this.understood = true;
     if (event.type === "error") this.error = event;
     else if (event.type === "warning") this.warnings.push(event.message);
     else if (event.type === "answer") this.answer = event;

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import type { Env } from "../core/environment.ts";
 import type { FileData } from "../core/files.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
+import { locatedAt } from "../core/placeholders.ts";
 import type { Answer } from "../core/trial.ts";
 import { changedFiles, placeFiles } from "../workspace/files.ts";
 import { type Ending, runProcess } from "../workspace/process.ts";
@@ -18,6 +19,7 @@ import type { AgentEvent, Invocation } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { agentFailure, redact } from "./failures.ts";
 import { OutputReader } from "./output-reader.ts";
+import { refusedWrites } from "./refusals.ts";
 import { type Installable, skillFiles } from "./skills.ts";
 import { TranscriptRecorder } from "./transcript.ts";
 
@@ -64,7 +66,8 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     const processEnv = agentEnv(folders, env, spec.env);
     const logins = [agent.baseUrl, ...Object.values(processEnv)].map((value) => URL_LOGIN.exec(value ?? "")?.[0]);
     const secrets = [...Object.values(ready.credentials), ...logins];
-    const recorder = new TranscriptRecorder((entry) => redact(withStablePaths(entry, folders), secrets));
+    const clean = (content: string): string => redact(withStablePaths(content, folders), secrets);
+    const recorder = new TranscriptRecorder(clean);
     let escaped = false;
     const reader = new OutputReader(agent.adapter, invocation, (event) => {
       if (recorder.add(event)) return false;
@@ -88,8 +91,9 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     const failure = failureOf(ready, reader, stopped ? { how: "stopped" } : ending);
     if (failure) return failure;
     const { text: answer, usage } = reader.answer ?? CUT_SHORT;
-    const { warnings, served } = reader;
-    const result = { text: withStablePaths(answer, folders), files: [], usage, warnings, ...(served && { served }) };
+    const { served } = reader;
+    const warnings = reader.warnings.map(clean);
+    const result = { text: clean(answer), files: [], usage, warnings, ...(served && { served }) };
     if (request.kind !== "answer") return succeed(result);
     // The agent may have removed the workspace itself.
     mkdirSync(folders.workspace, { recursive: true });
@@ -98,13 +102,25 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     const transcript = recorder.finish(answer);
     if (omitted.length > 0) warnings.push("An answer wrote files that were too many or too large to assess.");
     if (recorder.omitted > 0) warnings.push("An answer made too many tool calls to record them all.");
+    warnings.push(...refusedWrites(agent.adapter, transcript));
     const known = recorder.reported || !agent.adapter.transcriptOptional;
-    return succeed({ ...result, files, deleted, ...(known && { transcript }) });
+    return succeed({
+      ...result,
+      files: files.map((file) => redactFile(file, secrets)),
+      deleted,
+      ...(known && { transcript }),
+    });
   });
 }
 
 function text(path: string, content: string, executable = false): FileData {
   return { path, content, encoding: "utf8", executable };
+}
+
+function redactFile(file: FileData, secrets: (string | undefined)[]): FileData {
+  // Latin-1 keeps every other byte of a binary file as it is.
+  const bytes = redact(Buffer.from(file.content, file.encoding).toString("latin1"), secrets);
+  return { ...file, path: redact(file.path, secrets), content: Buffer.from(bytes, "latin1").toString(file.encoding) };
 }
 
 function prepare(
@@ -115,7 +131,10 @@ function prepare(
   const { root, home, workspace, scratch } = folders;
   const { adapter, model, baseUrl } = agent;
   const skillsFolder = join(home, adapter.skillsFolder);
-  const skills = request.given ? [request.given] : (request.skills ?? []);
+  const given = request.given ? locatedAt(request.given, join(skillsFolder, request.given.name)) : null;
+  const skills = given
+    ? [{ ...given, body: adapter.placeholders?.escape(given.body) ?? given.body }]
+    : (request.skills ?? []);
   placeFiles(workspace, request.files ?? []);
   placeFiles(skillsFolder, skills.flatMap(skillFiles));
   if (request.sandbox) {
@@ -143,18 +162,19 @@ function prepare(
     baseUrl,
     credentials,
     skills: skills.map(({ name, description }) => ({ name, description })),
-    given: request.given ?? null,
+    given,
     shell: request.sandbox ? join(root, "bin/bash") : null,
   };
 }
 
 function failureOf({ agent, credentials, timeoutMs }: ReadyAgent, reader: OutputReader, ending: Ending): Failed | null {
   const { title } = agent.adapter;
-  const { error, tail, answer, understood } = reader;
+  const { error, answer, understood } = reader;
   const report = (message: string, code: string, what: string, kind?: string): Failed =>
     agentFailure(agent, credentials, { message, code: kind, otherwise: { code, what } });
   if (error) return report(error.message, "agent-error", "failed", error.code);
-  const stderr = tail.stderr
+  const stderr = reader
+    .tail("stderr")
     .replace(/^\s+at .*$/gm, "")
     .trim()
     .split("\n")
@@ -180,6 +200,6 @@ function failureOf({ agent, credentials, timeoutMs }: ReadyAgent, reader: Output
       if (answer) return null;
       return understood
         ? report(stderr, "agent-error", "ended without an answer")
-        : report(tail.stdout.trim() || "There was none.", "", "", "unknown-format");
+        : report(reader.tail("stdout").trim() || "There was none.", "", "", "unknown-format");
   }
 }

@@ -1,5 +1,6 @@
 import type { FileData } from "../core/files.ts";
 import { isObject } from "../core/json.ts";
+import { SHARED_FOLDER } from "../core/placeholders.ts";
 import type { ArmSkill, ListedSkill } from "../core/trial.ts";
 import { splitFrontmatter } from "../library/parse/frontmatter.ts";
 import { objectOf, stubBody } from "./adapter.ts";
@@ -49,7 +50,7 @@ export function asInstallable({ name, body, text, files }: ArmSkill): Installabl
     name: installName(name),
     description: "Instructions for the current task.",
     body,
-    files: files.filter(({ path }) => !AGENT_SETTINGS.test(path)),
+    files: files.filter(({ path }) => path.startsWith(`${SHARED_FOLDER}/`) || !AGENT_SETTINGS.test(path)),
     hooks: parsed?.ok && isObject(parsed.value) ? (parsed.value.hooks ?? undefined) : undefined,
   };
 }

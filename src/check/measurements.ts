@@ -20,6 +20,7 @@ interface Claim extends Versions, Pick<Provenance, "content_digest" | "partial" 
   rivalsDigest: string | undefined;
   /** Its tasks and runs are another tool's, and need not be the suite's. */
   imported: boolean;
+  runner: string;
 }
 
 interface MeasurementAudit {
@@ -49,7 +50,8 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
       }
       if (!library.selected.has(skill)) return;
       if (unsupported.length > 0) mismatch(skill, file, unsupported.slice(0, 3).join(" "));
-      const imported = measurement.profile.runner === IMPORTED_RUNNER;
+      const { runner } = measurement.profile;
+      const imported = runner === IMPORTED_RUNNER;
       const columns = [
         ["trigger", trigger, trigger?.prompts],
         ["uplift", uplift, uplift?.tasks],
@@ -63,7 +65,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
           decided_by: provenance.decided_by,
           graders: provenance.graders,
         };
-        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, ...grading, rivalsDigest, imported }]);
+        claims.set(skill, [...(claims.get(skill) ?? []), { ...claim, ...grading, rivalsDigest, imported, runner }]);
       }
     },
     compare(skill, content) {
@@ -73,7 +75,7 @@ export function auditMeasurements(library: Library, found: Diagnostic[]): Measur
           column === "trigger" ? [distinct(skill).prompts, "prompt"] : [distinct(skill).tasks, "task"];
         if (!imported && !partial && runs < DEFAULT_RUNS) {
           mismatch(skill.id, file, `${column} has ${plural(runs, "run")}, but is not marked partial.`);
-        } else if (!isCurrent(column, claim, columnDigest(column, skill, content))) {
+        } else if (!isCurrent(column, claim, columnDigest(column, skill, content, claim.runner))) {
           const message = `What the ${column} column measured has changed, so its figures are null in the catalog.`;
           const fix = imported ? "Import new results, or delete the file." : `Run \`skillgauge bench ${skill.id}\`.`;
           found.push(catalogDiagnostic("measurement-stale", { skill: skill.id, file, line: 1 }, message, fix));

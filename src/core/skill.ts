@@ -33,6 +33,8 @@ export interface AgentSkill {
 export interface SkillContent {
   /** Every file but the skill file, sorted by path. */
   files: FileData[];
+  /** The files of its plugin that it refers to, by path from the plugin's root. They are measured, and not installed. */
+  shared?: FileData[];
   /** Over the skill file and `files`. Encodings, line ends and file modes do not change it. */
   digest: string;
   referenceTokens: number;

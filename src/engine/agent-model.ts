@@ -1,10 +1,10 @@
 import { type AgentContext, type AgentSpec, findAgent } from "../agents/agent.ts";
-import { runAgent } from "../agents/run.ts";
 import type { Message, Model, ModelRequest } from "../core/model.ts";
 import { succeed } from "../core/outcome.ts";
 import { resolveServerModel } from "../models/providers.ts";
 import { findToolCalls } from "../models/reply-text.ts";
 import { openAgent } from "../runners/agent.ts";
+import { runWithWholePrompt } from "../runners/agent-prompt.ts";
 
 const TOOL_USE =
   "The tools below are the only ones available. To call one, reply with nothing but " +
@@ -29,7 +29,7 @@ export async function resolveAgentModel(
     return {
       ...identity,
       async generate(request) {
-        const outcome = await runAgent(ready, { kind: "question", prompt: asPrompt(request) });
+        const outcome = await runWithWholePrompt(ready, { kind: "question", prompt: asPrompt(request) });
         if (!outcome.ok) return outcome;
         const { text, calls } = findToolCalls(outcome.value.text, request.tools ?? []);
         const toolCalls = calls.map((call, index) => ({ ...call, id: `call_${request.messages.length}_${index}` }));

@@ -1,12 +1,13 @@
 import { findAgent } from "../agents/agent.ts";
 import { asInstallable } from "../agents/skills.ts";
 import type { Reason } from "../core/measurement.ts";
+import { namesFolder } from "../core/placeholders.ts";
 import { AGENT_DEFAULT, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
 import type { Task } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
 import type { LibraryProfile } from "../library/config.ts";
-import { answerObstacle } from "../runners/agent.ts";
+import { answerObstacle, isSound } from "../runners/agent.ts";
 import type { RunnerSpec } from "../runners/open.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import type { ResolvedRunner } from "./backend.ts";
@@ -54,18 +55,22 @@ export async function resolveAgent(
   };
 
   const identity = { runner, version: agent.version, model: agent.model, server: model.server };
+  const installed = (skill: ArmSkill): object => {
+    const asWritten = agent.adapter.placeholders?.pattern.test(skill.body) || namesFolder(skill.body);
+    return { ...asInstallable(skill), ...(asWritten && { asWritten }) };
+  };
   const cacheKey: ResolvedRunner["cacheKey"] = (trial) => ({
     ...identity,
     protocol: PROTOCOL_VERSIONS[trial.kind],
     ...(trial.kind === "answer"
-      ? { shell: spec.shell, trial: { ...trial, skill: trial.skill && asInstallable(trial.skill) } }
+      ? { shell: spec.shell, trial: { ...trial, skill: trial.skill && installed(trial.skill) } }
       : { trial }),
   });
   return {
     model,
     modelName: recorded,
     judge,
-    runner: { spec, version: agent.version, cacheKey },
+    runner: { spec, version: agent.version, cacheKey, isSound: (trial, result) => isSound(agent, trial, result) },
     obstacle: (skill, tasks) =>
       tasks
         .map(({ files, tools }) =>

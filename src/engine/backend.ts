@@ -19,6 +19,8 @@ export interface ResolvedRunner extends Pick<RunnerContext, "hidden"> {
   grants?: Grants;
   /** All that determines a trial which is stored whole; `null` for one that its stored replies give again. */
   cacheKey(trial: Trial): object | null;
+  /** Whether a stored trial may be reused. */
+  isSound?(trial: Trial, result: ResultOf<Trial>): boolean;
 }
 
 /** What an executor works with. One that only makes calls needs no runner. */
@@ -65,7 +67,13 @@ export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform
   return (step, role) => {
     const produce = (): ReturnType<Perform> => perform(step, role);
     const key = step.kind !== "call" && runner?.cacheKey(step);
-    return key ? cache(key, produce, (result) => isUsable(step, result)) : produce();
+    return key
+      ? cache(
+          key,
+          produce,
+          (result) => isUsable(step, result) && runner?.isSound?.(step, result as ResultOf<Trial>) !== false,
+        )
+      : produce();
   };
 }
 

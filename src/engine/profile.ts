@@ -1,4 +1,5 @@
 import type { Profile, Reason } from "../core/measurement.ts";
+import { namesFolder } from "../core/placeholders.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
 import type { Task } from "../core/skill.ts";
@@ -79,6 +80,7 @@ export function builtin(toolset: Toolset, withShell: ModelSource | null = null):
         protocol: PROTOCOL_VERSIONS.answer,
         lockDigest: toolset.lockDigest,
         trial: given,
+        ...(namesFolder(trial.skill?.body ?? "") && { asWritten: true }),
       };
     },
   };

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { posix } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
@@ -17,11 +18,12 @@ import {
   nameOf,
   parentPath,
 } from "./discover/tree.ts";
-import { isWorkspace } from "./discover/workspaces.ts";
+import { isWorkspace, SUITE_AREA } from "./discover/workspaces.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { type Problem, reporter } from "./lint/rules.ts";
 import { readBytes, toFileData } from "./parse/decode.ts";
+import { pluginPaths, pluginRoot } from "./plugin.ts";
 
 interface SkillFile {
   /** From the skill's folder, with `/`. */
@@ -44,14 +46,68 @@ const SHRINK = "Move what agents do not need out of its folder, or have git igno
  * diagnostics the files are incomplete, and must be neither measured nor published.
  */
 export function readContent(library: Library | null, skill: AgentSkill): SkillContent {
-  const listing = list(layoutOf(library, skill), skill);
-  const { diagnostics } = listing;
+  const layout = layoutOf(library, skill);
+  const listing = list(layout, skill);
+  const files = readFiles(skill, skill.id, listing);
+  const shared = readShared(layout, skill, files, listing.diagnostics);
+  const references = files.filter(({ path, encoding }) => encoding === "utf8" && path.startsWith("references/"));
+  let digest: string | undefined;
+  return {
+    files,
+    ...(shared.length > 0 && { shared }),
+    // `check` reads every file and never needs this.
+    get digest() {
+      digest ??= contentDigest(skill.text, files);
+      return digest;
+    },
+    referenceTokens: Math.floor(references.reduce((sum, { content }) => sum + codePoints(content), 0) / 4),
+    hasScripts: [...files, ...shared].some(isScript),
+    diagnostics: listing.diagnostics,
+  };
+}
+
+/** The plugin's files that the skill names with `${CLAUDE_PLUGIN_ROOT}`, and those that they name in turn. */
+function readShared(layout: Layout, skill: AgentSkill, own: FileData[], diagnostics: Diagnostic[]): FileData[] {
+  const namedIn = (files: FileData[]): string[] => files.flatMap(({ content }) => pluginPaths(content));
+  const named = pluginPaths(skill.text);
+  const wanted = new Set([...named, ...namedIn(own)]);
+  if (wanted.size === 0) return [];
+  const root = pluginRoot(layout.tree, skill);
+  const holds = (files: FileData[], path: string): boolean => files.some((file) => isWithin(path, file.path));
+  // A script may load its neighbours, or anything of the skill that it belongs to.
+  const folderOf = ({ path }: FileData): string =>
+    lineage(parentPath(path)).find((folder) => layout.tree.folder(posix.join(root, folder)).skillFile) ??
+    parentPath(path);
+  let shared: FileData[] = [];
+  let listing: Listing = { files: [], diagnostics: [] };
+  for (let known = 0; root !== skill.id && known < wanted.size; ) {
+    known = wanted.size;
+    listing = list(layout, skill, { root, wanted: [...wanted].filter((path) => path !== ".") });
+    shared = readFiles(skill, root, listing);
+    const folders = shared.filter(isScript).map(folderOf);
+    for (const path of [...namedIn(shared), ...folders]) wanted.add(path);
+  }
+  diagnostics.push(...listing.diagnostics);
+  const missing = [...new Set(named)].filter((path) => !holds(shared.length > 0 ? shared : own, path));
+  if (missing.length > 0) {
+    const message = `No arm gets ${missing.slice(0, 5).join(", ")} from the plugin's root: it is missing, ignored by git or part of a suite.`;
+    reporter(diagnostics, skill.id, skill.file)(
+      "file-left-out",
+      1,
+      message,
+      "Correct the path, or copy the file into the skill.",
+    );
+  }
+  return shared;
+}
+
+function readFiles(skill: AgentSkill, root: string, { files: listed, diagnostics }: Listing): FileData[] {
   const files: FileData[] = [];
   let size = 0;
-  for (const { path, absolutePath } of listing.files) {
+  for (const { path, absolutePath } of listed) {
     const read = readBytes(absolutePath, LIMITS.fileBytes);
     if (!read.bytes) {
-      const report = reporter(diagnostics, skill.id, childPath(skill.id, path));
+      const report = reporter(diagnostics, skill.id, childPath(root, path));
       const [code, fix] = read.tooLarge
         ? (["skill-too-large", SHRINK] as const)
         : (["skill-unreadable", "Make it readable."] as const);
@@ -64,27 +120,10 @@ export function readContent(library: Library | null, skill: AgentSkill): SkillCo
       break;
     }
     const report = (problem: Problem): void =>
-      reporter(diagnostics, skill.id, childPath(skill.id, path))(
-        "encoding",
-        problem.line,
-        problem.message,
-        problem.fix,
-      );
+      reporter(diagnostics, skill.id, childPath(root, path))("encoding", problem.line, problem.message, problem.fix);
     files.push(toFileData(path, read.bytes, read.executable, report));
   }
-  const references = files.filter(({ path, encoding }) => encoding === "utf8" && path.startsWith("references/"));
-  let digest: string | undefined;
-  return {
-    files,
-    // `check` reads every file and never needs this.
-    get digest() {
-      digest ??= contentDigest(skill.text, files);
-      return digest;
-    },
-    referenceTokens: Math.floor(references.reduce((sum, { content }) => sum + codePoints(content), 0) / 4),
-    hasScripts: files.some(isScript),
-    diagnostics,
-  };
+  return files;
 }
 
 /** Over a skill file's text and its other files, sorted by path and normalised by `toFileData`. */
@@ -109,12 +148,20 @@ export function listSkillFiles(library: Library | null, skill: AgentSkill): Skil
   return listed.map(({ file, stats }) => ({ ...file, executable: (stats.mode & 0o100) !== 0 }));
 }
 
-function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
+/** Lists the skill's own folder, or else the paths that are wanted of its plugin. */
+function list(
+  { tree, ignored, withheld }: Layout,
+  skill: AgentSkill,
+  plugin?: { root: string; wanted: string[] },
+): Listing {
+  const root = plugin?.root ?? skill.id;
   const listing: Listing = { files: [], diagnostics: [] };
   const at = (file: string): ReturnType<typeof reporter> => reporter(listing.diagnostics, skill.id, file);
   const isReserved = (path: string): boolean => {
     const name = nameOf(path);
     if (withheld.has(path) || isOutput(path)) return true;
+    // A skill that is excluded from the library has suites too, which nothing has read.
+    if (plugin && !isWithin(path, root) && (path === skill.file || SUITE_AREA.test(name))) return true;
     if (name !== "evals" && !isOwnName(name)) return false;
     const parent = parentPath(path);
     if (parent === "." || tree.folder(parent).skillFile !== undefined) return true;
@@ -143,7 +190,7 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
       if (kind === "file") listing.files.push({ path: childPath(inner, name), absolutePath: tree.absolute(real) });
       else {
         const child = tree.folder(real);
-        if (child.skillFile === undefined && !isSite(child) && !isRecorded(real))
+        if ((plugin || child.skillFile === undefined) && !isSite(child) && !isRecorded(real))
           visit(child, childPath(inner, name), [...open, real]);
       }
     };
@@ -155,6 +202,8 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
       for (const name of names) {
         const path = childPath(folder.path, name);
         if (inner === "." && name.toLowerCase() === "skill.md") continue;
+        const own = childPath(inner, name);
+        if (plugin && !plugin.wanted.some((wanted) => isWithin(wanted, own) || isWithin(own, wanted))) continue;
         if (isReserved(path)) {
           if (isOwnName(name) && skill.id !== "." && skill.body.includes(kind === "folder" ? `${name}/` : name)) {
             at(path)(
@@ -183,7 +232,7 @@ function list({ tree, ignored, withheld }: Layout, skill: AgentSkill): Listing {
       }
     }
   };
-  visit(tree.folder(skill.id), ".", [skill.id]);
+  visit(tree.folder(root), ".", [root]);
   if (ignored.failure !== undefined && listing.files.length > 0) {
     const message = `Git could not say which files it ignores (${ignored.failure}), so .gitignore was read directly.`;
     at(skill.file)("git-unavailable", 1, message, "Make `git status` work in this folder.");

@@ -1,7 +1,8 @@
 import type { Adapter, ListingLoss } from "../agents/adapter.ts";
-import { type AgentContext, type AgentSpec, credentialsFor, findAgent, probeOf } from "../agents/agent.ts";
+import { type Agent, type AgentContext, type AgentSpec, credentialsFor, findAgent, probeOf } from "../agents/agent.ts";
 import { agentFailure } from "../agents/failures.ts";
-import { type ReadyAgent, runAgent } from "../agents/run.ts";
+import { refusedWrites } from "../agents/refusals.ts";
+import type { ReadyAgent } from "../agents/run.ts";
 import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
 import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
@@ -9,8 +10,9 @@ import type { AnswerTrial, TriggerResult, TriggerTrial } from "../core/trial.ts"
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
+import { runWithWholePrompt, sentIfCut } from "./agent-prompt.ts";
 import { taskMessage } from "./answer.ts";
-import type { Runner } from "./runner.ts";
+import type { ResultOf, Runner, Trial } from "./runner.ts";
 
 type Context = AgentContext & ViewContext & { timeoutMs: number };
 
@@ -37,7 +39,7 @@ export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context
     const given = skill ? asInstallable(skill) : undefined;
     return (
       answerObstacle(adapter, trial, spec.shell === true) ??
-      runAgent(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
+      runWithWholePrompt(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
     );
   };
 }
@@ -55,7 +57,7 @@ async function runTrigger(
   );
   let turns = 0;
   let refused: string | undefined;
-  const outcome = await runAgent(ready, {
+  const outcome = await runWithWholePrompt(ready, {
     kind: "trigger",
     prompt,
     skills,
@@ -84,6 +86,18 @@ async function runTrigger(
     usage,
     warnings: [...warnings, ...renamed, ...(listed ? loss(listed, skills) : [])],
   });
+}
+
+/** Whether a result can be believed. One that an earlier release stored may hide a fault that a trial now reports. */
+export function isSound({ name, adapter }: Agent, trial: Trial, result: ResultOf<Trial>): boolean {
+  // Without its log, which also names the model, Codex may have been stopped within its first reply.
+  if ("fired" in result) return name !== "codex" || result.fired || "served" in result || result.usage.input !== null;
+  if (trial.kind !== "answer" || !("text" in result && "files" in result) || name === "command") return true;
+  const given = trial.skill ? asInstallable(trial.skill) : undefined;
+  return (
+    sentIfCut({ prompt: taskMessage(trial), given }, result.usage) === null &&
+    refusedWrites(adapter, result.transcript ?? []).every((warning) => result.warnings?.includes(warning))
+  );
 }
 
 /** Why this agent may not be given this trial, if it may not. */

@@ -2,8 +2,9 @@ import type { FileData } from "../core/files.ts";
 import type { TranscriptEntry } from "../core/measurement.ts";
 import type { Message, Model, ModelRequest, ToolCall, ToolSpec } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
+import { locatedAt, namesFolder } from "../core/placeholders.ts";
 import { ANSWER_TURNS } from "../core/protocol.ts";
-import type { Answer, AnswerTrial } from "../core/trial.ts";
+import type { Answer, AnswerTrial, ArmSkill } from "../core/trial.ts";
 import { type Workspace, withWorkspace } from "../workspace/files.ts";
 import { toolLoop, toolResults } from "./tool-loop.ts";
 
@@ -27,11 +28,16 @@ export interface AgentTool {
 }
 
 /** The skill's files keep the paths that its body uses for them, unless an input file is in the way. */
-function skillFiles({ skill, files }: AnswerTrial): FileData[] {
+function placed({ skill, files }: AnswerTrial): ArmSkill | null {
+  if (!skill) return null;
   const clashes = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`) || `${b}/`.startsWith(`${a}/`);
-  return (skill?.files ?? []).map((file) =>
-    files.some(({ path }) => clashes(path, file.path)) ? { ...file, path: `.skill/${file.path}` } : file,
-  );
+  const blocked = (file: FileData): boolean => files.some(({ path }) => clashes(path, file.path));
+  // A variable names one folder, so then they move together.
+  const moved = namesFolder(skill.body) && skill.files.some(blocked);
+  const located = locatedAt(skill, moved ? ".skill" : ".");
+  const place = (file: FileData): FileData =>
+    moved || blocked(file) ? { ...file, path: `.skill/${file.path}` } : file;
+  return { ...located, files: located.files.map(place) };
 }
 
 function fileList(heading: string, files: FileData[]): string[] {
@@ -46,9 +52,9 @@ export function taskMessage({ prompt, files }: AnswerTrial): string {
   return [prompt, ...fileList(WORDING.inputFiles, files)].join("\n\n");
 }
 
-function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
+function answerRequest(trial: AnswerTrial, given: ArmSkill | null, tools: ToolSpec[]): ModelRequest {
   const { system, skill, skillFiles: filesHeading } = WORDING;
-  const instructions = trial.skill ? [skill, trial.skill.body, ...fileList(filesHeading, skillFiles(trial))] : [];
+  const instructions = given ? [skill, given.body, ...fileList(filesHeading, given.files)] : [];
   return {
     system: [system, ...instructions].join("\n\n"),
     messages: [{ role: "user", text: taskMessage(trial) }],
@@ -59,8 +65,9 @@ function answerRequest(trial: AnswerTrial, tools: ToolSpec[]): ModelRequest {
 /** The model works in a private workspace until it answers in text. */
 export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTrial): Promise<Outcome<Answer>> {
   const specs = tools.map(({ spec }) => spec);
-  return withWorkspace([...trial.files, ...skillFiles(trial)], async (workspace) => {
-    const outcome = await toolLoop(model, answerRequest(trial, specs), {
+  const given = placed(trial);
+  return withWorkspace([...trial.files, ...(given?.files ?? [])], async (workspace) => {
+    const outcome = await toolLoop(model, answerRequest(trial, given, specs), {
       run: trial.run,
       maxTurns: ANSWER_TURNS,
       async respond(reply, turn) {

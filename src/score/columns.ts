@@ -29,7 +29,8 @@ export function currentFigures<C extends Column>(
     const never: Reason = { code: "not-measured", message: "Not measured yet. Run `skillgauge bench`." };
     return { reason: unmeasurable(column, skill) ?? measurement?.unmeasured[column] ?? never };
   }
-  if (isCurrent(column, measured, columnDigest(column, skill, content))) return { figures: measured.figures };
+  if (isCurrent(column, measured, columnDigest(column, skill, content, measurement.profile.runner)))
+    return { figures: measured.figures };
   const cause = hasCurrentVersions(column, measured)
     ? STALE[column]
     : "This was measured under another version of the protocol or a grader.";

@@ -1,6 +1,7 @@
 import { digestOf } from "../core/digest.ts";
 import type { FileData } from "../core/files.ts";
 import type { Column, UpliftColumn } from "../core/measurement.ts";
+import { ARGUMENT, namesFolder, SHARED_FOLDER } from "../core/placeholders.ts";
 import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
@@ -11,7 +12,8 @@ const METADATA = /^((un)?licen[cs]e|copying|notice)([-.][\w.-]*)?$|^agents\/open
 
 /** The skill as the with-skill arm holds it. */
 export function armSkill({ name, body, text }: AgentSkill, content: SkillContent): ArmSkill {
-  return { name, body, text, files: content.files.filter(({ path }) => !METADATA.test(path)) };
+  const shared = (content.shared ?? []).map((file) => ({ ...file, path: `${SHARED_FOLDER}/${file.path}` }));
+  return { name, body, text, files: [...content.files.filter(({ path }) => !METADATA.test(path)), ...shared] };
 }
 
 function contents(files: FileData[]): string[][] {
@@ -24,7 +26,7 @@ export function instructionsDigest({ body, files }: ArmSkill): string {
 }
 
 /** A digest of what a column measures: when it changes, the column is stale. */
-export function columnDigest(column: Column, skill: AgentSkill, content: SkillContent): string {
+export function columnDigest(column: Column, skill: AgentSkill, content: SkillContent, runner?: string): string {
   const { prompts = [], tasks = [] } = skill.suite ?? {};
   if (column === "trigger") {
     return digestOf([
@@ -47,6 +49,8 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
         .filter(([, value]) => value !== undefined)
         .sort(),
     ]),
+    // A column without this mark was measured on a body with its variables unexpanded or its dollar signs replaced.
+    ...(namesFolder(skill.body) || (runner === "claude-code" && ARGUMENT.test(skill.body)) ? ["as-written"] : []),
   ]);
 }
 

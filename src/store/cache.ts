@@ -52,9 +52,9 @@ export function cacheOver(store: ReplyStore, since: number, onReuse: () => void)
 
 /** Gives what is stored and produces nothing: how a run is planned. */
 export function readOnlyCache(store: ReplyStore, since: number): Cache {
-  return async <T>(identity: unknown) => {
+  return async <T>(identity: unknown, _: unknown, usable?: (value: T) => boolean) => {
     const stored = store.get(digestOf(identity), since) as T | undefined;
-    return stored === undefined ? NOT_STORED : succeed(stored);
+    return stored === undefined || usable?.(stored) === false ? NOT_STORED : succeed(stored);
   };
 }
 

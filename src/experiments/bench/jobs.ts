@@ -173,7 +173,7 @@ function upliftState(
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
 
   const tasks = decidable.slice(0, size.maxTasks);
-  const digest = columnDigest("uplift", skill, content);
+  const digest = columnDigest("uplift", skill, content, runner.spec.runner);
   const sameTools = (other: UpliftColumn): boolean => other.lock_digest === runner.toolset.lockDigest;
   if (
     column &&
