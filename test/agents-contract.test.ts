@@ -2,7 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runAgent } from "../src/agents/run.ts";
-import { openAgent } from "../src/runners/agent.ts";
+import type { FileData } from "../src/core/files.ts";
+import { agentRunner, openAgent } from "../src/runners/agent.ts";
+import type { Trial } from "../src/runners/runner.ts";
 import { openSandbox } from "../src/workspace/sandbox/sandbox.ts";
 import {
   measurementIn,
@@ -16,7 +18,13 @@ import {
 } from "./support/agents.ts";
 import { runCli } from "./support/cli.ts";
 import { project, skillFile } from "./support/project.ts";
-import { type Script, type ScriptedReply, type SeenCall, startScriptedServer } from "./support/scripted-server.ts";
+import {
+  type Script,
+  type ScriptedReply,
+  type ScriptedTurn,
+  type SeenCall,
+  startScriptedServer,
+} from "./support/scripted-server.ts";
 
 const FOLDER = process.env.SKILLGAUGE_TEST_AGENTS;
 const BIN = resolve(FOLDER ?? ".", "node_modules/.bin");
@@ -91,6 +99,28 @@ const AGENTS = {
       headers: { "retry-after": "7200" },
       body: { error: { message: "Usage limit reached. Resets in 2 hours." } },
     },
+  },
+};
+
+const exec = (...commands: string[]) => ({
+  name: "exec",
+  input: commands.map((cmd) => `text(await tools.exec_command(${JSON.stringify({ cmd })}));`).join("\n"),
+});
+
+/** The model that each agent picks by itself, whose name decides its tools, and how that model does each thing. */
+const DEFAULTS = {
+  "claude-code": { model: "claude-opus-5-6" },
+  codex: {
+    model: "gpt-6.3-astra",
+    activate: (skill: string) => exec("pwd", "ls", "ls -a", "true", `cat ~/.agents/skills/${skill}/SKILL.md`),
+    read: (path: string) => exec(`cat ${path}`),
+    write: (path: string, content: string) => exec(`printf ${content} > ${path}`),
+  },
+  gemini: { model: "gemini-3.8-flash" },
+  // It has no default for a server of ours. With this name it patches files instead of writing them.
+  opencode: {
+    model: "gpt-6.3-astra",
+    write: (path: string) => call("apply_patch", { patchText: PATCH.replace("new.txt", path) }),
   },
 };
 
@@ -255,6 +285,85 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
       expect(JSON.stringify(outcome)).not.toMatch(/skillgauge-|Hmm/);
     },
   );
+
+  describe.skipIf(name === "codex" && NO_SANDBOX)("on its default model", () => {
+    const usual = { ...agent, ...DEFAULTS[name as keyof typeof DEFAULTS] };
+
+    /** The model makes the `steps`, one a reply. */
+    async function open(steps: (seen: SeenCall) => ScriptedTurn[]) {
+      const server = await startScriptedServer((seen) =>
+        seen.path.includes(":generateContent")
+          ? { text: '{"complexity_reasoning": "Easy.", "complexity_score": 1}' }
+          : (steps(seen)[said(seen, "tool").length] ?? { text: "Done." }),
+      );
+      const env = { PATH: [BIN, toolFolder()].join(delimiter), HOME: project(), [agent.key]: KEY };
+      const spec = { runner: name, model: name === "opencode" ? usual.model : undefined, baseUrl: server.url };
+      const runner = await agentRunner(spec, { env, signal: new AbortController().signal, timeoutMs: SLOW.timeout });
+      return { server, run: (trial: Trial) => runner(trial, undefined as never) };
+    }
+    const calls = (...tools: { name: string; input: unknown }[]) => tools.map((tool) => ({ toolCalls: [tool] }));
+    const answerTrial = (body: string, files: FileData[] = []): Trial => {
+      const skill = { name: TARGET, body, text: body, files };
+      return { kind: "answer", run: 0, prompt: "one two three four five six", files: [], tools: [], skill };
+    };
+
+    it.for([
+      [2, true],
+      [3, false],
+    ] as const)("a skill loaded after %i other replies has fired: %s", async ([before, fired]) => {
+      const { run } = await open((seen) => {
+        const looks = ["a", "b", "c"].slice(0, before).map((file) => usual.read(join(workspaceOf(seen), file)));
+        return calls(...looks, usual.activate(TARGET));
+      });
+      const listing = [{ name: TARGET, description: "Tides." }];
+      const outcome = await run({ kind: "trigger", run: 0, prompt: "Tides?", target: TARGET, listing });
+      expect(outcome).toMatchObject({ value: { fired } });
+    });
+
+    it("gets the body as written and its plugin's files, names the model and reports a refused write", async () => {
+      const written = String.raw`Bind $1, \$2, \\$3, $$0, $5.00, $ARGUMENTS, \$ARGUMENTS and $ARGUMENTS[1].`;
+      const { run, server } = await open((seen) =>
+        calls(
+          usual.read(/SHARED (\S+) OWN/.exec(seen.raw)![1]!),
+          usual.read(/OWN (\S+) END/.exec(seen.raw)![1]!),
+          usual.write(join(homeOf(seen), "notes.txt"), "x"),
+        ),
+      );
+      const outcome = await run(
+        answerTrial(`${written} SHARED \${CLAUDE_PLUGIN_ROOT}/rules.md OWN \${CLAUDE_SKILL_DIR}/ports.md END`, [
+          { path: ".plugin-root/rules.md", content: RULE, encoding: "utf8" },
+          { path: "ports.md", content: "Dover and Calais", encoding: "utf8" },
+        ]),
+      );
+      const last = server.calls.at(-1)!;
+      expect(last.model).toBe(usual.model);
+      expect(said(last, "user").join()).toContain(written);
+      expect(said(last, "user").join()).toContain("one two three four five six");
+      expect(said(last, "tool").slice(0, 2)).toEqual(
+        [RULE, "Dover and Calais"].map((text) => expect.stringContaining(text)),
+      );
+      expect(last.raw).not.toContain('"name":"spawn_agent"');
+      expect(last.tools.some((tool) => tool.name === "update_topic")).toBe(last.raw.includes("call update_topic"));
+      expect(outcome).toMatchObject({
+        value: { text: "Done.", warnings: [expect.stringContaining("refused to write")] },
+      });
+      expect(outcome.ok && "served" in outcome.value && outcome.value.served).toBe(name !== "opencode" && usual.model);
+    });
+
+    it("fails when the server has cut the prompt", async () => {
+      const { run } = await open(() => [{ text: "Done.", promptTokens: 4096 }]);
+      const outcome = await run(answerTrial("Sound the channel and log the depth. ".repeat(1500)));
+      expect(outcome).toMatchObject({ failure: { code: "prompt-truncated" } });
+    });
+
+    if (name !== "gemini") return;
+
+    it("keeps an answer that came with the last update of the topic", async () => {
+      const topic = call("update_topic", { title: "Done", summary: "Done", strategic_intent: "Finish" });
+      const { run } = await open(() => [{ text: "High water is at six.", toolCalls: [topic] }, { text: "" }]);
+      expect(await run(answerTrial(RULE))).toMatchObject({ value: { text: "High water is at six." } });
+    });
+  });
 
   it.for([
     ["auth", { status: 401, body: { error: { type: "authentication_error", code: 401, message: "Invalid API key" } } }],

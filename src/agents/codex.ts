@@ -17,7 +17,7 @@ const DESCRIPTION_LIMIT = 1024;
 /** Each acts outside the sandbox, or in a thread whose events are not printed. */
 const FEATURES_OFF = ["apps", "plugins", "hooks", "multi_agent", "view_image", "image_generation", "shell_snapshot"];
 /** Its events show neither the model, nor its replies, nor a call that was refused. These logs do, with no content. */
-const LOGS = "error,feedback_tags=info,codex_otel.trace_safe=info";
+const LOGS = "error,codex_sandboxing::violation=warn,feedback_tags=info,codex_otel.trace_safe=info";
 const UNLOGGED = "This Codex does not log the model's replies, so a trigger trial had no limit of turns.";
 
 export const codex: Adapter = {
@@ -32,7 +32,7 @@ export const codex: Adapter = {
     "With ChatGPT Business or Enterprise, make a token at https://chatgpt.com/admin/access-tokens and set " +
     "CODEX_ACCESS_TOKEN. With an API key, set CODEX_API_KEY or OPENAI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
-  refusal: /^file_change: patch rejected|^command_execution: (?:The sandbox refused|.*Read-only file system)/s,
+  refusal: /^(?:file_change: patch rejected|command_execution: recorded sandbox violation)/,
 
   // The sandbox starts Codex's own binary, which any kind of launcher on PATH may hide. apply_patch is a link to it.
   async ownSandbox(run) {
@@ -76,11 +76,7 @@ export const codex: Adapter = {
     };
   },
 
-  readLog(line) {
-    const rejected = /^\S+ ERROR .*: error=(patch rejected.*)/.exec(line)?.[1];
-    if (rejected) return { type: "log", rejected };
-    return /^\S+ +INFO /.test(line) ? { type: "log", line } : null;
-  },
+  readLog: (line) => (/^\S+ +(?:INFO |WARN |ERROR .*=patch rejected)/.test(line) ? { type: "log", line } : null),
 
   reader({ kind, skills }) {
     const seen = new Set<unknown>();
@@ -89,6 +85,10 @@ export const codex: Adapter = {
     let turnAt = 0;
     let finished = false;
     const logEvents = (line: string): AgentEvent[] => {
+      const [, patch, write] =
+        /=(patch rejected.*)|(recorded sandbox violation.* reason=read_only_file_system)/.exec(line) ?? [];
+      const refused = patch ?? write;
+      if (refused) return [{ type: "tool_result", tool: patch ? "file_change" : "command_execution", text: refused }];
       const name = / feedback_tags: model="([^"]*)"/.exec(line)?.[1];
       if (name !== undefined) {
         requests++;
@@ -104,8 +104,6 @@ export const codex: Adapter = {
     };
     return (event) => {
       const item = objectOf(event.item);
-      if (event.type === "log" && event.rejected)
-        return [{ type: "tool_result", tool: "file_change", text: textOf(event.rejected) }];
       if (event.type === "log") return logEvents(textOf(event.line));
       if (event.type === "turn.failed") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
       if (event.type === "error" && /\bstatus 401\b/.test(textOf(event.message)))

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestOf, sha256 } from "../core/digest.ts";
-import { SkillgaugeError } from "../core/errors.ts";
+import { orElse, SkillgaugeError } from "../core/errors.ts";
 import { type Adapter, eventSchema } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
@@ -37,7 +37,7 @@ export const command: Adapter = {
     const { data, error } = eventSchema.safeParse(event);
     if (data) return [data];
     const [issue] = error.issues;
-    const message = `${issue?.path.join(".")}: ${issue?.message}, in ${JSON.stringify(event)}`;
+    const message = `${issue?.path.join(".")}: ${issue?.message}, in ${orElse(() => JSON.stringify(event), "a deeply nested event")}`;
     return [{ type: "error", code: "unknown-format", message }];
   },
 };

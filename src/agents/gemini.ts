@@ -74,10 +74,14 @@ export const gemini: Adapter = {
   reader() {
     const running = new Map<unknown, JsonObject>();
     let text = "";
+    let routed = false;
     /** What the model wrote beside a last update of the topic, after which it may have nothing to add. */
     let beforeTopic = "";
     return (event) => {
       switch (event.type) {
+        case "init":
+          routed = textOf(event.model).startsWith("auto");
+          return [];
         case "message":
           if (event.role === "assistant") text += textOf(event.content);
           return [];
@@ -103,7 +107,10 @@ export const gemini: Adapter = {
           if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached, models } = objectOf(event.stats);
           const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
-          return [...modelEvents(objectOf(models)), { type: "answer", text: text.trim() ? text : beforeTopic, usage }];
+          return [
+            ...modelEvents(objectOf(models), routed),
+            { type: "answer", text: text.trim() ? text : beforeTopic, usage },
+          ];
         }
         default:
           return [];
@@ -112,10 +119,11 @@ export const gemini: Adapter = {
   },
 };
 
-/** A small model routes the request or checks for loops, and reads less than the one that answers. */
-function modelEvents(models: JsonObject): AgentEvent[] {
+/** The models are in order of first use. Under `auto` the first picks the one to answer; others only repair an edit. */
+function modelEvents(models: JsonObject, routed: boolean): AgentEvent[] {
   const read = (name: string): number => countOf(objectOf(models[name]).input_tokens) ?? 0;
-  const [name = ""] = Object.keys(models).sort((a, b) => read(b) - read(a));
+  const names = Object.keys(models);
+  const [name = ""] = names.slice(routed && names.length > 1 ? 1 : 0).sort((a, b) => read(b) - read(a));
   return [
     { type: "model", name },
     { type: "read", tokens: read(name) },

@@ -42,7 +42,7 @@ export class OutputReader {
   }
 
   #read(line: string, stream: Stream): AgentEvent[] {
-    const event = stream === "stdout" ? tryParseJson(line.trim()) : this.#readLog?.(line);
+    const event = stream === "stdout" ? tryParseJson(line.trim()) : this.#readLog?.(line.slice(0, KEPT_CHARACTERS));
     // A log line that is an event does not explain a failure.
     if (stream === "stdout" || !event) this.#tail[stream] = `${this.#tail[stream]}${line}\n`.slice(-KEPT_CHARACTERS);
     const events = isObject(event) ? this.#readEvent(event) : [];

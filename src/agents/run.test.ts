@@ -67,6 +67,20 @@ test("no credential is recorded: escaped, inside another, in a proxy's address o
   ]);
 });
 
+test("no credential is in the answer or a written file, text or binary, and a region is no credential", async () => {
+  const { text, files, warnings } = await answer(
+    `const { KEY, AWS_REGION } = process.env;
+    fs.writeFileSync("a.txt", "é " + KEY + " " + AWS_REGION);
+    fs.writeFileSync("b.bin", Buffer.concat([Buffer.from([0, 255]), Buffer.from(KEY)]));
+    print({ type: "answer", text: "It is " + KEY });
+    process.exit()`,
+    { KEY: "dummy-key-for-tests", AWS_REGION: "eu-west-1" },
+  );
+  expect(text).toBe("It is [key]");
+  expect(files.map(({ content }) => content)).toEqual(["é [key] eu-west-1", btoa("\0\xff[key]")]);
+  expect(warnings).toEqual([expect.stringContaining("one of your keys")]);
+});
+
 test("a long trial is cut with marks, and fits a queue's message even where JSON escapes every character", async () => {
   const { transcript = [], warnings } = await answer(
     'for (let n = 0; n < 1100; n++) use({ n }, "\\0".repeat(n < 20 ? 25_000 : 300))',

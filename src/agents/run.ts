@@ -26,6 +26,8 @@ import { TranscriptRecorder } from "./transcript.ts";
 const SHELL_USED = "shell-used";
 /** The user and password in the address of a server or a proxy. */
 const URL_LOGIN = /(?<=:\/\/)[^/\s]+(?=@)/;
+/** A cloud's region is passed on beside its key, and a right answer may well name it. */
+const NOT_SECRET = /_(?:REGION|LOCATION)$/;
 
 /** An agent that is signed in and ready for trials. */
 export interface ReadyAgent {
@@ -65,7 +67,8 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     );
     const processEnv = agentEnv(folders, env, spec.env);
     const logins = [agent.baseUrl, ...Object.values(processEnv)].map((value) => URL_LOGIN.exec(value ?? "")?.[0]);
-    const secrets = [...Object.values(ready.credentials), ...logins];
+    const keys = Object.entries(ready.credentials).filter(([name]) => !NOT_SECRET.test(name));
+    const secrets = [...keys.map(([, value]) => value), ...logins];
     const clean = (content: string): string => redact(withStablePaths(content, folders), secrets);
     const recorder = new TranscriptRecorder(clean);
     let escaped = false;
@@ -103,10 +106,13 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     if (omitted.length > 0) warnings.push("An answer wrote files that were too many or too large to assess.");
     if (recorder.omitted > 0) warnings.push("An answer made too many tool calls to record them all.");
     warnings.push(...refusedWrites(agent.adapter, transcript));
+    const written = files.map((file) => redactFile(file, secrets));
+    if (redact(answer, secrets) !== answer || written.some(({ content }, index) => content !== files[index]?.content))
+      warnings.push("An answer held one of your keys, and was assessed with [key] in its place.");
     const known = recorder.reported || !agent.adapter.transcriptOptional;
     return succeed({
       ...result,
-      files: files.map((file) => redactFile(file, secrets)),
+      files: written,
       deleted,
       ...(known && { transcript }),
     });

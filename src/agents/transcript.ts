@@ -1,3 +1,4 @@
+import { orElse } from "../core/errors.ts";
 import type { TranscriptEntry } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
 import type { AgentEvent } from "./adapter.ts";
@@ -7,6 +8,7 @@ const ENTRY_CHARACTERS = 20_000;
 const TOTAL_CHARACTERS = 300_000;
 const SHORT_CHARACTERS = 200;
 const MAX_ENTRIES = 2000;
+const TOO_DEEP = "[Nested too deeply to record]";
 
 /** Builds a transcript of bounded size from an agent's events. */
 export class TranscriptRecorder {
@@ -32,7 +34,7 @@ export class TranscriptRecorder {
       this.#flush("");
       const tool = cut(this.#clean(event.tool), SHORT_CHARACTERS);
       if (event.type === "tool_result") this.#push({ role: "tool", tool, text: event.text });
-      else this.#push({ role: "assistant", tool, text: JSON.stringify(event.input ?? {}) });
+      else this.#push({ role: "assistant", tool, text: orElse(() => JSON.stringify(event.input ?? {}), TOO_DEEP) });
     } else return false;
     this.reported = true;
     return true;

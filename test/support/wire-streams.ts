@@ -46,6 +46,7 @@ export function streamResponses(response: Json): Json[] {
 }
 
 function itemEvents(item: Json): { empty: Json; events: Json[] } {
+  if (item.type === "custom_tool_call") return { empty: { input: "" }, events: [] };
   if (item.type === "function_call") {
     const deltas = pieces(item.arguments).map((delta) => ({ type: "function_call_arguments.delta", delta }));
     const done = { type: "function_call_arguments.done", name: item.name, arguments: item.arguments };

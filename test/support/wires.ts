@@ -144,6 +144,8 @@ const responses: WireFormat = {
         name,
         arguments: argumentsOf(input),
         status: "completed",
+        // Codex's `exec` takes a script, not JSON.
+        ...(name === "exec" && { type: "custom_tool_call", namespace: "functions", input }),
       })),
     ],
     usage: {
