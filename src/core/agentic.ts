@@ -57,6 +57,8 @@ export const agenticFiguresSchema = z.object({
 export const agenticResultSchema = z.object({
   schema_version: z.literal(AGENTIC_VERSION),
   model: z.string(),
+  /** The model that the server said answered, where it said. */
+  served: z.string().optional(),
   mode: agenticModeSchema,
   task_set: z.object({ name: z.string(), digest: z.string() }),
   measured_at: z.iso.datetime(),

@@ -22,6 +22,10 @@ const provenanceSchema = z.object({
   dirty: z.boolean().nullable(),
   protocol_version: count,
   runner_version: z.string().nullable(),
+  /** The model that the server or the agent said answered, where it said. */
+  served: z.string().optional(),
+  /** Tells one server from another without giving its address. */
+  server_digest: z.string().optional(),
   lock_digest: z.string(),
   /** Of what this column measured. When the skill no longer gives this digest, the column is stale. */
   content_digest: z.string(),
@@ -85,6 +89,8 @@ const fileEvidenceSchema = z.object({
 const answerEvidenceSchema = z.object({
   /** A digest of all that the arm was given, by which the answer is found to be graded again. */
   trial: z.string().optional(),
+  served: z.string().optional(),
+  answered_at: z.iso.date().optional(),
   text: z.string(),
   /** Those made or changed. */
   files: z.array(fileEvidenceSchema),
@@ -158,6 +164,7 @@ const upliftColumnSchema = provenanceSchema.extend({
   decided_by: z.enum(["judge", "checks", "criteria"]),
   /** The version of each grader. Where this is absent, all were at version 1. */
   graders: z.record(z.string(), count).optional(),
+  judge_served: z.string().optional(),
   /** For an import: the folder that it was read from, from the library root. */
   imported_from: z.string().optional(),
   /** For an import: a digest of the answers and grades that were read. */

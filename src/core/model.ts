@@ -45,14 +45,20 @@ export interface Spending {
   unmeasured: { cost_usd?: Reason };
 }
 
-export interface ModelReply {
+/** Where a reply, or a trial's result, came from. */
+export interface Origin {
+  /** The model that the server or the agent says answered, if it says. */
+  served?: string;
+  /** `YYYY-MM-DD`. The cache sets it. */
+  answeredOn?: string;
+}
+
+export interface ModelReply extends Origin {
   /** Without reasoning. */
   text: string;
   toolCalls: ToolCall[];
   finish: "stop" | "length" | "filtered" | "other";
   rawFinish: string | null;
-  /** The model that the server says answered, if it says. */
-  served?: string;
   usage: Usage;
   /** What the provider wants back with this turn (thinking blocks, signatures), as plain JSON. */
   payload?: unknown;

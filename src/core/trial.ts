@@ -1,6 +1,6 @@
 import type { FileData } from "./files.ts";
 import type { AnswerEvidence, TranscriptEntry } from "./measurement.ts";
-import type { Usage } from "./model.ts";
+import type { Origin, Usage } from "./model.ts";
 
 export interface ListedSkill {
   name: string;
@@ -43,18 +43,17 @@ export interface AnswerTrial extends Scenario {
   skill: ArmSkill | null;
 }
 
-export interface TriggerResult {
+export interface TriggerResult extends Origin {
   fired: boolean;
   /** The other skills that were activated, in order. */
   rivals: string[];
-  served?: string;
   usage: Usage;
   /** What the user should know about how the runner treated the trial, such as a description that it cut. */
   warnings?: string[];
 }
 
 /** What a runner hands back. */
-export interface Answer {
+export interface Answer extends Origin {
   /** The final text, without reasoning or tool traces. */
   text: string;
   /** The files that the arm made or changed, sorted by path. */
@@ -63,8 +62,6 @@ export interface Answer {
   deleted?: string[];
   /** What came between the task and the final text. */
   transcript?: TranscriptEntry[];
-  /** The model that the server or the agent says answered. */
-  served?: string;
   usage: Usage;
   warnings?: string[];
 }

@@ -61,11 +61,11 @@ export function contextOver(setup: Setup, perform: Perform): RunContext {
 }
 
 /** Stores a trial whole, where its runner says that its replies alone would not give it again. */
-export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
+export function withTrialCache(setup: Setup, cacheOf: (model: ModelSource) => Cache, perform: Perform): Perform {
   return (step, role) => {
     const produce = (): ReturnType<Perform> => perform(step, role);
-    const key = step.kind !== "call" && runner?.cacheKey(step);
-    return key ? cache(key, produce, (result) => isUsable(step, result)) : produce();
+    const key = step.kind !== "call" && setup.runner?.cacheKey(step);
+    return key ? cacheOf(sourceIn(setup, role))(key, produce, (result) => isUsable(step, result)) : produce();
   };
 }
 

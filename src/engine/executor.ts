@@ -36,7 +36,11 @@ export class Executor {
     this.#session = session;
     this.#setup = setup;
     this.#progress = new Progress(session.emit);
-    this.#cached = withTrialCache(setup, session.cache, async (step, role) => (await this.#open()).perform(step, role));
+    this.#cached = withTrialCache(
+      setup,
+      (model) => session.cache(model),
+      async (step, role) => (await this.#open()).perform(step, role),
+    );
     this.context = contextOver(setup, (step, role) => this.#perform(step, role));
   }
 
@@ -60,11 +64,22 @@ export class Executor {
 
   /** It rejects only when the command cannot go on. A step that fails is part of the result. */
   run<Item, Run, Result>(experiment: Experiment<Item, Run, Result>): Promise<Result> {
-    return runExperiment(experiment, (item, number) => {
+    const once = (item: Item, number: number): Promise<Run> => {
       const advance = this.#progress.follow(experiment, number);
       const perform: Perform = (step, role) => this.#perform(step, role).finally(() => advance(step.kind));
       return experiment.run(item, number, contextOver(this.#setup, perform)).finally(advance);
-    });
+    };
+    return this.consistently(() => runExperiment(experiment, once));
+  }
+
+  /** For experiments whose results are compared with each other: all of `work` has its replies from the same models. */
+  consistently<T>(work: () => Promise<T>): Promise<T> {
+    return this.#session.served.consistently(work);
+  }
+
+  /** The model that really answers in a role, if it says. */
+  served(role: string): string | undefined {
+    return this.#session.served.of(sourceIn(this.#setup, role));
   }
 
   /** Starts `work` on the next job whenever the backlog is short, so that jobs finish one after another. */

@@ -1,11 +1,11 @@
-import { type Model, NO_USAGE, serviceAs } from "../core/model.ts";
+import { type Model, type ModelIdentity, NO_USAGE, serviceAs } from "../core/model.ts";
 import { succeed } from "../core/outcome.ts";
 import { estimateTokens } from "../core/text.ts";
 import { requestTokens } from "../models/prompt-size.ts";
 import { openingRequest, turnLimit } from "../runners/agentic-protocol.ts";
 import { builtinRunner } from "../runners/builtin.ts";
 import { performStep, type Step } from "../runners/runner.ts";
-import { NOT_STORED, notStored, withCache } from "../store/cache.ts";
+import { type Cache, NOT_STORED, notStored, withCache } from "../store/cache.ts";
 import { pose } from "../tools/scoring/posed-task.ts";
 import { contextOver, NO_RUNNER, type Setup, sourceIn, withTrialCache } from "./backend.ts";
 import type { AnyExperiment } from "./experiment.ts";
@@ -37,10 +37,11 @@ export async function planExperiments(
   setup: Setup,
   experiments: AnyExperiment[],
 ): Promise<PlannedCall[]> {
-  const cache = session.readOnlyCache();
+  const cacheOf = (model: ModelIdentity): Cache => session.readOnlyCache(model);
   const runner = setup.runner ? builtinRunner(setup.runner.toolset.registry) : NO_RUNNER;
-  const storedModel = (role: string): Model => withCache(serviceAs(sourceIn(setup, role), notStored), cache);
-  const stored = withTrialCache(setup, cache, (step, role) => performStep(step, storedModel(role), runner));
+  const storedModel = (role: string): Model =>
+    withCache(serviceAs(sourceIn(setup, role), notStored), cacheOf(sourceIn(setup, role)));
+  const stored = withTrialCache(setup, cacheOf, (step, role) => performStep(step, storedModel(role), runner));
   const calls: PlannedCall[] = [];
   let certain = true;
   const context = contextOver(setup, async (step, role) => {
@@ -83,6 +84,6 @@ function inputTokens(step: Step): number {
   const texts =
     step.kind === "trigger"
       ? step.listing.flatMap(({ name, description }) => [name, description])
-      : [step.skill?.body ?? ""];
+      : [step.skill?.body ?? "", ...[...step.files, ...(step.skill?.files ?? [])].map(({ path }) => path)];
   return [step.prompt, ...texts].reduce((sum, text) => sum + estimateTokens(text), OVERHEAD[step.kind]);
 }

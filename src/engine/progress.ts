@@ -32,7 +32,7 @@ export class Progress {
     return (kind) => {
       const effort = Math.min(left, kind ? EFFORT[kind] : left);
       left -= effort;
-      this.#done += effort;
+      this.#done = Math.min(this.#total, this.#done + effort);
       if (effort > 0) this.#emit({ type: "progress", done: this.#done, total: this.#total });
     };
   }

@@ -8,6 +8,7 @@ import {
   type Model,
   type ModelIdentity,
   type ModelRequest,
+  type Origin,
   type Service,
   type Spending,
   serviceAs,
@@ -20,6 +21,7 @@ import { withRetries } from "../models/retry.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
+import { ServedModels } from "./served.ts";
 import { type ModelChoice, type ModelSource, resolveSource, type SourceContext } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -70,7 +72,7 @@ export async function withSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   if (options.queue !== undefined) (await import("./queue/bus.ts")).queueAddress(options.queue);
-  const store = ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined;
+  const store = await ReplyStore.find(out);
   const session = new Session(out, digestOf(job), options, store);
   let finished = false;
   try {
@@ -86,6 +88,7 @@ export async function withSession<T>(
 export class Session {
   readonly budget: Budget;
   readonly consent: Consent;
+  readonly served: ServedModels;
   readonly emit: Emit;
   /** Aborted by the caller's signal, by `abort` and by `close`. */
   readonly signal: AbortSignal;
@@ -117,6 +120,7 @@ export class Session {
     this.consent = new Consent(options);
     this.budget = createBudget(options);
     this.emit = options.onEvent ?? (() => undefined);
+    this.served = new ServedModels(() => this.#store, this.emit);
     this.signal = AbortSignal.any([this.#controller.signal, ...(options.signal ? [options.signal] : [])]);
     const { env = process.env, timeout = DEFAULT_TIMEOUT_SECONDS, command, cwd } = options;
     const download = !options.dryRun && this.queue === undefined;
@@ -182,7 +186,7 @@ export class Session {
   /** The model behind the store and `metered`. It is opened at the first call that is not stored. */
   model(source: ModelSource): Model {
     const lazy: Model["generate"] = async (request, options) => (await this.open(source)).generate(request, options);
-    return withCache(serviceAs(source, lazy), this.cache);
+    return withCache(serviceAs(source, lazy), this.cache(source));
   }
 
   /** Checks the key or loads the weights, once. */
@@ -199,7 +203,7 @@ export class Session {
   }
 
   /** Adds retries, the circuit breaker, consent and the budget. Each hands a call's options on as they are. */
-  async metered<Request extends ModelRequest | { kind: string }, Reply extends { usage: Usage }>(
+  async metered<Request extends ModelRequest | { kind: string }, Reply extends Origin & { usage: Usage }>(
     service: Service<Request, Reply>,
   ): Promise<Service<Request, Reply>> {
     const reported = serviceAs<Request, Reply>(service, async (request, options) => {
@@ -208,22 +212,31 @@ export class Session {
       return outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
-    return withRetries(this.consent.guard(budgeted), { signal: this.signal });
+    return withRetries(this.consent.guard(this.served.watch(budgeted)), { signal: this.signal });
   }
 
-  /** The store, which is created on first use. */
-  readonly cache: Cache = async (identity, produce, usable) => {
-    this.#cache ??= (async () => {
-      this.#store ??= await ReplyStore.open(this.out);
-      if (this.#options.fresh) this.#store.beginFresh(this.#job, this.since);
-      return cacheOver(this.#store, this.since, () => this.countReused(1));
-    })();
-    return (await this.#cache)(identity, produce, usable);
-  };
+  /** The store, as far as it holds replies of the model that now answers to this name. It is created on first use. */
+  cache(model: ModelIdentity): Cache {
+    return async (identity, produce, usable) => {
+      this.#cache ??= this.#openCache();
+      return (await this.#cache)(identity, produce, this.#usableFor(model, usable));
+    };
+  }
 
   /** Reads the store and produces nothing: whatever is not there is `NOT_STORED`. */
-  readOnlyCache(): Cache {
-    return this.#store && !this.#store.isEmpty() ? readOnlyCache(this.#store, this.since) : notStored;
+  readOnlyCache(model: ModelIdentity): Cache {
+    const cache = this.#store && readOnlyCache(this.#store, this.since);
+    return (identity, produce, usable) => cache?.(identity, produce, this.#usableFor(model, usable)) ?? notStored();
+  }
+
+  #usableFor<T extends Origin>(model: ModelIdentity, usable?: (value: T) => boolean): (value: T) => boolean {
+    return (value) => usable?.(value) !== false && this.served.accepts(model, value);
+  }
+
+  async #openCache(): Promise<Cache> {
+    this.#store ??= await ReplyStore.open(this.out);
+    if (this.#options.fresh) this.#store.beginFresh(this.#job, this.since);
+    return cacheOver(this.#store, { since: this.since, signal: this.signal, onReuse: () => this.countReused(1) });
   }
 
   countReused(replies: number): void {

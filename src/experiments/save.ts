@@ -1,3 +1,4 @@
+import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Column, Measurement, Profile } from "../core/measurement.ts";
 import { unsupportedFigures } from "../score/figures.ts";
@@ -23,14 +24,32 @@ export function blankMeasurement(skill: string, profile: Profile): Measurement {
   return { schema_version: 1, skill, profile, unmeasured: {}, trigger: null, uplift: null };
 }
 
-/** Folds findings into the file as it is now, since another process may have saved the other column meanwhile. */
+/** Changes with every save that measured anything. */
+export function revisionOf({ trigger, uplift }: Measurement): string {
+  return [trigger, uplift]
+    .map((column) => `${column?.measured_at} ${column?.attempts} ${column?.content_digest}`)
+    .join();
+}
+
+/**
+ * Folds findings into the file as it is now. `known` is its revision when the run began: another process may have saved
+ * the other column since, or this one from the same replies, which is no second attempt.
+ */
 export function saveFindings(
   { out, read }: { out: string; read: MeasurementReader },
-  { skill, profile }: Pick<Measurement, "skill" | "profile">,
+  { skill, profile, known }: Pick<Measurement, "skill" | "profile"> & { known?: string },
   findings: Findings,
 ): { measurement: Measurement; kept: Column[] } {
   const stored = storedMeasurement(read, skill, profile);
-  const { measurement, kept } = mergeFindings(stored ?? blankMeasurement(skill, profile), findings);
+  const undated = (column: object | null | undefined): string =>
+    digestOf({ ...column, measured_at: null, attempts: null });
+  const isNew = (name: Column): boolean =>
+    !stored?.[name] || revisionOf(stored) === known || undated(stored[name]) !== undated(findings[name]?.column);
+  const news = {
+    trigger: isNew("trigger") ? findings.trigger : undefined,
+    uplift: isNew("uplift") ? findings.uplift : undefined,
+  };
+  const { measurement, kept } = mergeFindings(stored ?? blankMeasurement(skill, profile), news);
   if ((measurement.trigger || measurement.uplift) && JSON.stringify(stored) !== JSON.stringify(measurement))
     writeMeasurement(out, measurement);
   return { measurement, kept };

@@ -21,6 +21,7 @@ export interface TriggerDesign extends Repeats {
 export interface TriggerEstimate {
   prompts: PromptEvidence[];
   figures: Outcome<TriggerFigures>;
+  served?: string;
   failures: Failure[];
   warnings: string[];
 }
@@ -47,6 +48,7 @@ export function triggerExperiment(design: TriggerDesign): TriggerExperiment {
       return {
         prompts: evidence,
         figures: triggerFigures(evidence, runs),
+        served: all.flatMap((run) => (run.ok && run.value.served) || [])[0],
         failures: failuresIn(all),
         warnings: all.flatMap((run) => (run.ok && run.value.warnings) || []),
       };

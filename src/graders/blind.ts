@@ -1,10 +1,17 @@
+import { posix } from "node:path";
 import type { FileEvidence } from "../core/measurement.ts";
+import { getOrCreate } from "../core/memo.ts";
 import type { Task } from "../core/skill.ts";
+import { excerpt } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
 import { fileEvidence } from "./record.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
+export const MAX_ANSWER_CHARACTERS = 100_000;
 const MAX_INPUT_CHARACTERS = 8_000;
+/** For all of a task's inputs. Those that fit in it together are all shown. */
+const MAX_INPUTS_CHARACTERS = 40_000;
+const MAX_LISTED_FILES = 200;
 
 const LEAD_IN = String.raw`(?:(?:using|following|applying|per|as per|according to|based on|thanks to|with|via|from)[ \t]+)?`;
 const ARTICLE = String.raw`(?:(?:the|my|this|your)[ \t]+)?`;
@@ -12,11 +19,15 @@ const ARTICLE = String.raw`(?:(?:the|my|this|your)[ \t]+)?`;
 const UNNAMED = String.raw`(?:as[ \t]+)?(?:the|this)[ \t]+skill(?:['’]s\b|[ \t]+(?:instructs|says|suggests|recommends|requires|specifies|instructions|guidelines|guidance)\b)|(?:using|following|applying|per|according to|based on)[ \t]+(?:the|this)[ \t]+skill(?=[,.:])`;
 const MARK = "[\"'`*“”‘’]{0,3}";
 
+function escaped(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+}
+
 /** Removes what names a skill as a skill. The bare name stays, since it may be an ordinary word. */
 export function blind(text: string, names: string[], prompt: string): string {
   if (!/\bskill\b|技能/i.test(text)) return text;
-  const name = `(?:${names.map((item) => item.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll("-", "[- ]")).join("|")})`;
-  const mentions = [
+  const name = `(?:${names.map((item) => escaped(item).replaceAll("-", "[- ]")).join("|")})`;
+  const phrases = [
     String.raw`${MARK}[\w./~-]{0,200}${name}/SKILL\.md${MARK}`,
     String.raw`${MARK}/?${name}${MARK}[ \t]+(?:agent[ \t]+)?skill\b(?:['’]s)?${MARK}`,
     String.raw`skill(?::[ \t]*|[ \t]+(?:called|named)[ \t]+|[ \t]+(?=["'\x60*“‘]))${MARK}${name}(?![\w-])${MARK}`,
@@ -27,7 +38,7 @@ export function blind(text: string, names: string[], prompt: string): string {
     ...(/SKILL\.md/i.test(prompt) ? [] : [String.raw`${MARK}SKILL\.md${MARK}`]),
   ];
   return text.replace(
-    new RegExp(String.raw`(?<![\w-])${LEAD_IN}${ARTICLE}(?:${mentions.join("|")})[,:]?[ \t]*`, "gi"),
+    new RegExp(String.raw`(?<![\w-])${LEAD_IN}${ARTICLE}(?:${phrases.join("|")})[,:]?[ \t]*`, "gi"),
     "",
   );
 }
@@ -36,19 +47,84 @@ function fileBlock(file: FileEvidence, limit: number): string {
   const { path, size_bytes: size, type } = file;
   const text = file.text ?? file.extracted;
   if (text === undefined) return `[File ${path}: ${type}, ${size} bytes]`;
-  const rest = text.length > limit ? `\n[${text.length - limit} more characters]` : "";
   const heading = type === undefined ? path : `${path}: ${type}, ${size} bytes. Its text, without layout:`;
-  return `[File ${heading}]\n${text.slice(0, limit)}${rest}`;
+  return `[File ${heading}]\n${firstOf(text, limit)}`;
+}
+
+function firstOf(text: string, limit: number): string {
+  return text.length > limit ? `${text.slice(0, limit)}\n[${text.length - limit} more characters]` : text;
+}
+
+/** As many blocks as fit in `room`, in their order, and then the paths of the files left out. */
+function fitted(files: FileEvidence[], limit: number, room: number, unwanted: FileEvidence[] = []): string[] {
+  let left = room;
+  const [blocks, rest]: [string[], FileEvidence[]] = [[], []];
+  for (const file of files) {
+    const block = fileBlock(file, limit);
+    if (block.length > left) rest.push(file);
+    else {
+      blocks.push(block);
+      left -= block.length;
+    }
+  }
+  const paths = [...rest, ...unwanted].map(({ path }) => excerpt(path, 120));
+  const more = paths.length > MAX_LISTED_FILES ? [`and ${paths.length - MAX_LISTED_FILES} more`] : [];
+  return paths.length === 0
+    ? blocks
+    : [...blocks, ["[Files not shown]", ...paths.slice(0, MAX_LISTED_FILES), ...more].join("\n")];
 }
 
 /** An answer as the judge reads it: the final text and the files written. */
 export function answerForJudge({ text, files }: TrialRecord, names: string[], prompt: string): string {
-  const blocks = files.map((file) => fileBlock(file, MAX_FILE_CHARACTERS));
-  return blind([text.trim(), ...blocks].join("\n\n"), names, prompt).trim();
+  const start = firstOf(text.trim(), MAX_ANSWER_CHARACTERS);
+  const blocks = fitted(files, MAX_FILE_CHARACTERS, MAX_ANSWER_CHARACTERS - start.length);
+  return blind([start, ...blocks].join("\n\n"), names, prompt).trim();
 }
 
-/** The task with its input files, without which the judge could not tell a right answer from a wrong one. */
-export async function taskForJudge({ prompt, files }: Task): Promise<string> {
-  const readable = await Promise.all(files.map(fileEvidence));
-  return [prompt, ...readable.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS))].join("\n\n");
+export function isReadWhole({ text, files }: Pick<TrialRecord, "text" | "files">): boolean {
+  const size = files.reduce((sum, file) => sum + fileBlock(file, Number.POSITIVE_INFINITY).length, text.trim().length);
+  return (
+    size <= MAX_ANSWER_CHARACTERS &&
+    files.every((file) => (file.text ?? file.extracted ?? "").length <= MAX_FILE_CHARACTERS)
+  );
+}
+
+const inputs = new WeakMap<Task, Promise<FileEvidence[]>>();
+
+/**
+ * The task with its input files, without which the judge could not tell a right answer from a wrong one. Of more than
+ * fit, it gets those that the task names, then those that an arm changed or opened, and a list of the rest.
+ */
+export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<string> {
+  const files = await getOrCreate(inputs, task, () => Promise.all(task.files.map(fileEvidence)));
+  const all = files.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS));
+  if (all.reduce((sum, { length }) => sum + length, 0) <= MAX_INPUTS_CHARACTERS)
+    return [task.prompt, ...all].join("\n\n");
+  const wording = [task.prompt, ...task.criteria].join("\n");
+  const changed = new Set(
+    trials.flatMap(({ files: written, deleted = [] }) => [...written.map(({ path }) => path), ...deleted]),
+  );
+  const calls = trials
+    .flatMap(({ transcript = [] }) =>
+      transcript.flatMap(({ role, tool, text }) => (role === "assistant" && tool ? [text] : [])),
+    )
+    .join("\n");
+  const wanted = new Set([
+    ...files.filter(({ path }) => mentions(wording, path)),
+    ...files.filter(({ path }) => mentions(wording, posix.basename(path))),
+    ...files.filter(({ path }) => changed.has(path)),
+    ...files.filter(({ path }) => mentions(calls, path)),
+  ]);
+  const blocks = fitted(
+    [...wanted],
+    MAX_INPUT_CHARACTERS,
+    MAX_INPUTS_CHARACTERS,
+    files.filter((file) => !wanted.has(file)),
+  );
+  return [task.prompt, ...blocks].join("\n\n");
+}
+
+/** As a whole name: `data.js` does not mention `a.js`. */
+function mentions(text: string, path: string): boolean {
+  return text.includes(path) && new RegExp(String.raw`(?<![\w.-])${escaped(path)}(?![\w-]|\.\w)`).test(text);
 }

@@ -49,7 +49,7 @@ export const pairwise: Grader = {
   version: 1,
 
   async grade(task, trials, { judge, run, allRuns, skillNames, earlier }) {
-    const posed = { task: await taskForJudge(task), criteria: task.criteria };
+    const posed = { task: await taskForJudge(task, trials), criteria: task.criteria };
     const show = (trial: TrialRecord): string => answerForJudge(trial, skillNames, task.prompt);
     const results = ({ arm }: TrialRecord): string[] =>
       gradesOf(arm, earlier).map(({ pass }) => (pass ? "passed" : "failed"));

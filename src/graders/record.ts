@@ -10,10 +10,12 @@ export async function fileEvidence(file: FileData): Promise<FileEvidence> {
 }
 
 export async function recordOf(arm: string, trial: string, answer: Answer): Promise<TrialRecord> {
-  const { text, files, deleted = [], transcript, usage, warnings = [] } = answer;
+  const { text, files, deleted = [], transcript, served, answeredOn, usage, warnings = [] } = answer;
   return {
     arm,
     trial,
+    ...(served && { served }),
+    ...(answeredOn && { answered_at: answeredOn }),
     text,
     files: await Promise.all(files.map(fileEvidence)),
     ...(deleted.length > 0 && { deleted }),

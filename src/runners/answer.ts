@@ -80,7 +80,17 @@ export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTri
         `An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`,
       omitted.length > 0 && "An answer wrote files that were too many or too large to assess.",
     ].filter((warning) => warning !== false);
-    return succeed({ text: last.text, files, deleted, transcript: messages.flatMap(entriesOf), usage, warnings });
+    const { text, served, answeredOn } = last;
+    return succeed({
+      text,
+      served,
+      answeredOn,
+      files,
+      deleted,
+      transcript: messages.flatMap(entriesOf),
+      usage,
+      warnings,
+    });
   });
 }
 

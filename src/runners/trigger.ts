@@ -49,7 +49,7 @@ export async function performTrigger(model: Model, trial: TriggerTrial): Promise
     },
   });
   if (!outcome.ok) return outcome;
-  const { replies, usage } = outcome.value;
+  const { replies, last, usage } = outcome.value;
   const names = new Set(replies.flatMap(({ toolCalls }) => toolCalls.flatMap((call) => activated(call) ?? [])));
-  return succeed({ fired: names.delete(trial.target), rivals: [...names], usage });
+  return succeed({ fired: names.delete(trial.target), rivals: [...names], served: last.served, usage });
 }

@@ -6,12 +6,17 @@ import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
 import { GRADERS } from "../graders/index.ts";
 
-/** A licence or an agent's display settings: installed with a skill, but no part of what it tells the model. */
-const METADATA = /^((un)?licen[cs]e|copying|notice)([-.][\w.-]*)?$|^agents\/openai\.ya?ml$/i;
+const TERMS = "mit|apache|bsd|[al]?gpl|mpl|isc|cc0?|lesser|clause|md|txt|rst|html";
+/** Licences and an agent's display settings: installed with a skill, but no part of what it tells the model. */
+const METADATA = new RegExp(`^((un)?licen[cs]e|copying)([-.]((${TERMS})\\d?|v?\\d+))*$|^agents/openai\\.ya?ml$`, "i");
+/** As likely a template or a guide, which is what it is taken for if the body names it. */
+const MAYBE_METADATA = /^((UN)?LICEN[CS]E|COPYING|NOTICE)([-.][\w.-]*)?$|^[Nn]otice(\.(md|txt))?$/;
 
 /** The skill as the with-skill arm holds it. */
 export function armSkill({ name, body, text }: AgentSkill, content: SkillContent): ArmSkill {
-  return { name, body, text, files: content.files.filter(({ path }) => !METADATA.test(path)) };
+  const isGiven = ({ path }: FileData): boolean =>
+    !METADATA.test(path) && (!MAYBE_METADATA.test(path) || body.includes(path));
+  return { name, body, text, files: content.files.filter(isGiven) };
 }
 
 function contents(files: FileData[]): string[][] {

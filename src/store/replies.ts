@@ -1,9 +1,13 @@
 import { existsSync, mkdirSync, statfsSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname } from "node:path";
 import type Database from "libsql";
 import { sha256 } from "../core/digest.ts";
-import { messageOf, SkillgaugeError } from "../core/errors.ts";
+import { hasEnded } from "../core/environment.ts";
+import { messageOf, orElse, SkillgaugeError } from "../core/errors.ts";
 import { IGNORE_FILE, writeError, writeIgnoreFile } from "../core/files.ts";
+import { folderHolding } from "../library/discover/targets.ts";
+import { runGit } from "../library/git.ts";
 import { outputPath } from "./output.ts";
 
 const STORE_FILE = ".skillgauge/trials.db";
@@ -25,26 +29,46 @@ const SETUP = `
   PRAGMA wal_autocheckpoint = 10000;
   CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL, checksum TEXT NOT NULL, stored_at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS fresh_runs (job TEXT PRIMARY KEY, started_at INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS claims (key TEXT PRIMARY KEY, host TEXT NOT NULL, pid INTEGER NOT NULL, renewed_at INTEGER NOT NULL);
   PRAGMA user_version = ${STORE_VERSION};`;
 
 // libsql aborts the whole process on text that is not UTF-8, which one flipped bit can make, so it only reads bytes.
 const SELECT_REPLY = `
-  SELECT CAST(value AS BLOB) AS value, CAST(checksum AS BLOB) AS checksum
-  FROM replies WHERE key = ? AND stored_at >= ?`;
+  SELECT CAST(value AS BLOB) AS value, CAST(checksum AS BLOB) AS checksum, CAST(stored_at AS INTEGER) AS stored_at
+  FROM replies WHERE key = ? AND stored_at BETWEEN ? AND ?`;
+
+/** How far ahead of the clock a reply may be dated. One dated later would pass for fresh for ever. */
+const CLOCK_SKEW_MS = 60_000;
+/** A claim that has not been renewed for this long is that of a process which is stopped, or gone from another host. */
+const CLAIM_MS = 15_000;
 
 /** Every reply that was paid for, in SQLite. Several processes may share it. */
 export class ReplyStore {
   readonly #path: string;
   readonly #database: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
+  readonly #host = sha256(hostname()).slice(-16);
+  #renewal: NodeJS.Timeout | undefined;
 
   private constructor(path: string, database: Database.Database) {
     this.#path = path;
     this.#database = database;
   }
 
-  static exists(out: string): boolean {
-    return existsSync(outputPath(out, STORE_FILE));
+  /** The store under `out`, if there is one. One that git tracks may be a stranger's, who chose its replies. */
+  static async find(out: string): Promise<ReplyStore | undefined> {
+    const path = outputPath(out, STORE_FILE);
+    const folder = dirname(path);
+    if (existsSync(folder) && folderHolding(folder, [".git"]) !== null) {
+      const { stdout } = await runGit(folder, ["ls-files", "-z"]);
+      if (/(^|\0)trials\.db/i.test(stdout.toString()))
+        throw new SkillgaugeError(
+          "store-tracked",
+          `Git tracks the trial store ${path}, so its replies could be anyone's.`,
+          "If it is yours, run `git rm --cached .skillgauge/trials.db*`. If not, delete it, or use --out DIR.",
+        );
+    }
+    return existsSync(path) ? ReplyStore.open(out) : undefined;
   }
 
   static async open(out: string): Promise<ReplyStore> {
@@ -77,10 +101,39 @@ export class ReplyStore {
     }
   }
 
-  /** The value stored under `key` at or after `since`. One that no longer fits its checksum is not there. */
-  get(key: string, since: number): unknown {
-    const [text, sum] = this.#row(SELECT_REPLY, [key, since])?.map(String) ?? [];
-    return text !== undefined && sum === checksum(key, text) ? JSON.parse(text) : undefined;
+  /** What was stored under `key` between `since` and now. A value that no longer fits its checksum is not there. */
+  get(key: string, since: number): { value: unknown; storedAt: number } | undefined {
+    const [text, sum, storedAt] = this.#row(SELECT_REPLY, [key, since, Date.now() + CLOCK_SKEW_MS])?.map(String) ?? [];
+    const whole = text !== undefined && sum === checksum(key, text);
+    return whole ? { value: JSON.parse(text), storedAt: Number(storedAt) } : undefined;
+  }
+
+  /** Takes on the making of a reply, unless a living process has. `release` ends the claim. */
+  claim(key: string): boolean {
+    const now = Date.now();
+    this.#renewal ??= setInterval(() => orElse(() => this.#renew(), 0), CLAIM_MS / 5).unref();
+    if (this.#run("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", [key, this.#host, process.pid, now]) > 0)
+      return true;
+    const sql = "SELECT host = ?, CAST(pid AS INTEGER), CAST(renewed_at AS INTEGER) FROM claims WHERE key = ?";
+    const [local, pid = 0, renewedAt = 0] = this.#row(sql, [this.#host, key])?.map(Number) ?? [];
+    const abandoned = Math.abs(now - renewedAt) > CLAIM_MS || (local === 1 && hasEnded(pid));
+    return (
+      abandoned &&
+      this.#run("DELETE FROM claims WHERE key = ? AND renewed_at = ?", [key, renewedAt]) > 0 &&
+      this.claim(key)
+    );
+  }
+
+  release(key: string): void {
+    this.#run("DELETE FROM claims WHERE key = ? AND host = ? AND pid = ?", [key, this.#host, process.pid]);
+  }
+
+  #renew(): number {
+    return this.#run("UPDATE claims SET renewed_at = ? WHERE host = ? AND pid = ?", [
+      Date.now(),
+      this.#host,
+      process.pid,
+    ]);
   }
 
   /** Stores `value` unless the key is taken, and says whether it did. */
@@ -96,10 +149,6 @@ export class ReplyStore {
     const text = JSON.stringify(value);
     const sql = `INSERT OR ${onConflict} INTO replies VALUES (?, ?, ?, ?)`;
     return this.#run(sql, [key, text, checksum(key, text), now]) > 0;
-  }
-
-  isEmpty(): boolean {
-    return this.#row("SELECT 1 FROM replies LIMIT 1", []) === undefined;
   }
 
   /** When an unfinished `--fresh` run of this job began. Its replies count as fresh, so that it can be resumed. */
@@ -128,6 +177,7 @@ export class ReplyStore {
   }
 
   close(): void {
+    clearInterval(this.#renewal);
     this.#database.close();
   }
 

@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { CLI } from "../support/cli.ts";
 import {
   filesUnder,
   ID,
-  isControl,
   kindOf,
   measurementIn,
   PLANTED,
@@ -18,7 +18,6 @@ import {
   plantedServer,
 } from "../support/planted.ts";
 import { project } from "../support/project.ts";
-import { gate } from "../support/redis.ts";
 
 const CAN_MOUNT = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "tmpfs", "/mnt"]).status === 0;
 
@@ -30,20 +29,18 @@ test("two runs at once, each of one column, leave both in the measurement", asyn
   expect((await server.bench(root, ID)).json).toMatchObject({ skills: [PLANTED], calls: { made: 0 } });
 });
 
-test("two identical runs at once score the same replies, though the model never repeats itself", async () => {
+test("two identical runs at once pay once and score the same replies, though the model never repeats itself", async () => {
   const root = plantedLibrary();
-  const both = gate();
-  let controls = 0;
   const server = await plantedServer(async (call) => {
-    if (isControl(call) && ++controls === 6) both.open();
-    await both.passed;
+    await sleep(50);
     return kindOf(call) === "answer"
       ? { text: `${(plantedReply(call) as { text: string }).text} #${call.index}` }
       : undefined;
   });
   const runs = await Promise.all([server.bench(root, ID), server.bench(root, ID)]);
   for (const { code, json } of runs) expect([code, json.skills[0]]).toMatchObject([0, PLANTED]);
-  const { tasks } = measurementIn(root).uplift;
+  const { tasks, attempts } = measurementIn(root).uplift;
+  expect([server.calls.length, attempts]).toEqual([101, 1]);
   rmSync(join(root, "measurements"), { recursive: true });
   expect((await server.bench(root, ID)).json.calls.made).toBe(0);
   expect(measurementIn(root).uplift.tasks).toEqual(tasks);

@@ -78,7 +78,9 @@ export function gate() {
   return { passed, open };
 }
 
-/** A report or a measurement without its dates, to compare two runs. */
+/** A report or a measurement without its dates and its server, to compare two runs. */
 export function undated(value: unknown) {
-  return JSON.parse(JSON.stringify(value, (key, item) => (key === "measured_at" ? undefined : item)));
+  return JSON.parse(
+    JSON.stringify(value, (key, item) => (/^(measured_at|answered_at|server_digest)$/.test(key) ? undefined : item)),
+  );
 }

@@ -108,21 +108,24 @@ function plannedUses({ original, executor, supplied, prompts, rounds, candidates
 async function runTuning(run: Run, options: TuneOptions): Promise<TuneReport> {
   const { original, session, profile, executor, supplied, runs } = run;
   const { id, file, description, suite } = original.skill;
-  const findings: Findings = {
+  const blank = (): Findings => ({
     prompts: { file: options.train ?? null, test: suite?.prompts.length ?? 0, ...sizesOf(supplied) },
     original: { description, training: null, validation: null },
     candidates: [],
     winner: null,
     test: null,
     unmeasured: {},
-  };
+  });
+  const findings = blank();
   const uses = plannedUses(run);
   const most = uses.reduce((sum, { calls }) => sum + calls, 0);
   if (!options.dryRun) {
     session.notice(`Tuning ${id} on ${profile.model}: up to about ${plural(most, "call")}.`);
     await executor.prepare(uses);
   }
-  const ending = options.dryRun ? fail("dry-run", "This was a dry run.") : await investigate(run, findings);
+  const ending = options.dryRun
+    ? fail("dry-run", "This was a dry run.")
+    : await executor.consistently(() => investigate(run, Object.assign(findings, blank())));
   const cause = ending.ok ? null : { code: ending.failure.code, message: ending.failure.message };
   if (cause) findings.unmeasured = { ...(findings.winner === null && { winner: cause }), test: cause };
   const unfinished = options.dryRun ? "planned" : options.signal?.aborted ? "interrupted" : "incomplete";

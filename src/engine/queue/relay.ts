@@ -45,7 +45,7 @@ export async function openRelay(session: Session, setup: Setup, bus: Bus): Promi
       const { request, run } = call;
       const wanted = (step.kind === "call" && step.usable) || (() => true);
       const orphan: Model = serviceAs(source, async () => succeed(kept as ModelReply));
-      if (kept) await withCache(orphan, session.cache).generate(request, { run, usable: wanted });
+      if (kept) await withCache(orphan, session.cache(source)).generate(request, { run, usable: wanted });
       const options: RelayedCall<ModelReply> = {
         run,
         usable: (reply) => lease.usable && wanted(reply),

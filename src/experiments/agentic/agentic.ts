@@ -83,19 +83,25 @@ export async function agentic(path: string, options: AgenticOptions): Promise<Ag
       if (current || options.dryRun) return outcome;
       const { evidence, errors } = await executor.run(experiment);
       if (errors.length > 0) return { ...outcome, errors };
-      return { ...outcome, ...session.exclusively(() => keep(design, model, evidence)) };
+      return { ...outcome, ...session.exclusively(() => keep(design, model, evidence, executor.served(model))) };
     });
     return { taskSet, models: await Promise.all(models), spending: session.spending };
   });
 }
 
 /** Writes a result, unless one with more runs is there. */
-function keep(job: Job, model: string, tasks: AgenticResult["tasks"]): Pick<ModelOutcome, "result" | "file"> {
+function keep(
+  job: Job,
+  model: string,
+  tasks: AgenticResult["tasks"],
+  served?: string,
+): Pick<ModelOutcome, "result" | "file"> {
   const { taskSet, mode, runs } = job;
   const { file, result: earlier } = stored(job, model);
   const result: AgenticResult = {
     schema_version: AGENTIC_VERSION,
     model,
+    served,
     mode,
     task_set: { name: taskSet.name, digest: taskSet.digest },
     measured_at: new Date().toISOString(),

@@ -10,7 +10,8 @@ import type {
 import type { Failure, Outcome } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
-import { MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
+import { JUDGE } from "../../engine/experiment.ts";
+import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
 import type { Grader } from "../../graders/grader.ts";
 import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
@@ -82,7 +83,10 @@ export async function measureTrigger(
 ): Promise<ColumnResult<TriggerColumn> & { before?: TriggerFigures }> {
   const { executor, controls } = context;
   if (controls.trigger?.ok === false) return unmeasured("trigger", "control", controls.trigger.failure);
-  const [now, earlier] = await Promise.all([executor.run(work.experiment), work.before && executor.run(work.before)]);
+  const { experiment, before: other } = work;
+  const [now, earlier] = await executor.consistently(() =>
+    Promise.all([executor.run(experiment), other && executor.run(other)]),
+  );
   const failures = { trigger: [...now.failures, ...(earlier?.failures ?? [])] };
   const warnings = [...now.warnings, ...(earlier?.warnings ?? [])];
   const [figures, before] = [now.figures, earlier?.figures];
@@ -90,6 +94,7 @@ export async function measureTrigger(
   if (before && !before.ok) return unmeasured("trigger", "trigger", before.failure, failures, warnings);
   const column = {
     ...(await provenanceOf("trigger", work, context, warnings)),
+    served: now.served,
     figures: figures.value,
     rivals: work.rivals.map(({ name }) => name),
     rivals_digest: digestOf(work.rivals),
@@ -110,14 +115,15 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
   if (empty === answers.length) return unmeasured("uplift", "answer", NO_ANSWERS, failures, warnings);
   if (empty > 0) warnings.push(`${empty} of ${answers.length} answers were empty, and were assessed as they stood.`);
   const decider = deciderOf(graders);
-  if (
-    decider === "judge" &&
-    answers.some(({ files }) => files.some(({ text }) => (text?.length ?? 0) > MAX_FILE_CHARACTERS))
-  )
-    warnings.push(`The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file.`);
+  if (decider === "judge" && !answers.every(isReadWhole))
+    warnings.push(
+      `The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file, or ${plural(MAX_ANSWER_CHARACTERS, "character")} of an answer.`,
+    );
   warnings.push(...capEvidence(tasks));
   const column = {
     ...(await provenanceOf("uplift", work, context, warnings)),
+    served: answers.find(({ served }) => served)?.served,
+    judge_served: decider === "checks" ? undefined : executor.served(JUDGE),
     decided_by: decider,
     graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
     shell,

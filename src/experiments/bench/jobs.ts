@@ -1,6 +1,7 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Column, Measurement, Provenance, Reason, UpliftColumn } from "../../core/measurement.ts";
+import type { ModelIdentity } from "../../core/model.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import type { SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
@@ -20,7 +21,7 @@ import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader } from "../../store/measurements.ts";
 import { missingGrants } from "../../tools/toolset.ts";
-import { storedMeasurement } from "../save.ts";
+import { revisionOf, storedMeasurement } from "../save.ts";
 import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
 import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
@@ -48,6 +49,8 @@ export interface Job extends Target {
   uplift: ColumnState<UpliftWork, UpliftFindings>;
   /** The share of tied tasks when it was last measured, for planning. */
   tieRate: number | null;
+  /** Its measurement as the run found it. */
+  known: string | undefined;
   /** The context tokens of the version that it is compared with. */
   tokensBefore?: number;
   warnings: string[];
@@ -90,12 +93,18 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
     .map(describeDiagnostic)
     .concat(baseline?.warning ?? []);
   const figures = stored?.uplift?.figures;
-  return {
-    ...target,
-    skillDigest: content.digest,
+  const states = {
     trigger: triggerState(target, content, context, warnings),
     uplift: upliftState(target, content, context, warnings),
+  };
+  for (const column of target.columns)
+    if ("report" in states[column]) warnings.push(...originWarning(stored?.[column], context));
+  return {
+    ...target,
+    ...states,
+    skillDigest: content.digest,
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
+    known: stored && revisionOf(stored),
     tokensBefore: baseline?.contextTokens,
     warnings,
   };
@@ -194,7 +203,7 @@ function upliftState(
       { id: "with_skill", skill: given },
       { id: "baseline", skill: baseline?.arm(given) ?? null, redraw: baseline?.redraw },
     ],
-    recorded: recordedRuns(regradable, all, digest),
+    recorded: recordedRuns(regradable, all, digest, (answer) => context.session.served.accepts(context.model, answer)),
   });
   return { work: workOf(experiment, all.length, size, digest) };
 }
@@ -207,6 +216,22 @@ function upliftOnFile({ session, read, profile }: BenchContext, skill: string): 
     const same = other?.runner === profile.runner && other.model === profile.model;
     return same && uplift?.protocol_version === protocolOf("uplift") ? [uplift] : [];
   });
+}
+
+/** Short, so that it cannot be turned back into an address. */
+export function serverDigest({ server }: ModelIdentity): string {
+  return digestOf(server).slice(-6);
+}
+
+/** For a column that is current, and so is not run. */
+function originWarning(column: Provenance | null | undefined, { model, session }: BenchContext): string[] {
+  const { server_digest: server = serverDigest(model), served } = column ?? {};
+  const now = session.served.of(model) ?? served;
+  const other =
+    server !== serverDigest(model)
+      ? "on another server"
+      : served && served !== now && `on ${served}, and ${model.id} is now ${now}`;
+  return other ? [`What is on file was measured ${other}. --fresh measures it again.`] : [];
 }
 
 function repeatWarning(written: unknown[], counted: unknown[], noun: string): string[] {

@@ -4,7 +4,7 @@ import { readHistory } from "../../library/git.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
-import type { BenchContext, Job } from "./jobs.ts";
+import { type BenchContext, type Job, serverDigest } from "./jobs.ts";
 import type { SkillReport } from "./report.ts";
 import { type Results, skillReport } from "./skill-report.ts";
 
@@ -25,6 +25,7 @@ export function measureJobs(
         commit,
         dirty,
         runner_version: runner.version,
+        server_digest: serverDigest(context.model),
         lock_digest: runner.toolset.lockDigest,
         skill_digest: job.skillDigest,
         attempts: 1,
@@ -53,7 +54,9 @@ function save(job: Job, results: Results, { session, read, profile, comparison, 
   const skill = job.skill.id;
   const { measurement, kept } = comparison
     ? mergeFindings(blankMeasurement(skill, profile), results)
-    : session.exclusively(() => saveFindings({ out: session.out, read }, { skill, profile }, results));
+    : session.exclusively(() =>
+        saveFindings({ out: session.out, read }, { skill, profile, known: job.known }, results),
+      );
   const shown = <C extends Column>(column: C): Measurement[C] =>
     "report" in job[column] || (results[column]?.column && !kept.includes(column))
       ? measurement[column]

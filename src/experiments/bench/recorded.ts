@@ -1,4 +1,5 @@
 import type { AnswerEvidence, RunEvidence, UpliftColumn } from "../../core/measurement.ts";
+import type { Origin } from "../../core/model.ts";
 import type { Task } from "../../core/skill.ts";
 import type { TrialRecord } from "../../core/trial.ts";
 import type { UpliftDesign } from "../uplift.ts";
@@ -7,7 +8,12 @@ import type { UpliftDesign } from "../uplift.ts";
  * Finds a run's answers in a skill's measurements, so that another judge or edited criteria need no answer call. Both
  * arms come from one run on file, or neither does: the model behind a name may have changed since.
  */
-export function recordedRuns(columns: UpliftColumn[], tasks: Task[], contentDigest: string): UpliftDesign["recorded"] {
+export function recordedRuns(
+  columns: UpliftColumn[],
+  tasks: Task[],
+  contentDigest: string,
+  accepts: (answer: Origin) => boolean,
+): UpliftDesign["recorded"] {
   const byTrials = new Map<string, Omit<TrialRecord, "arm">[]>();
   for (const column of columns) {
     for (const { prompt, runs } of column.tasks) {
@@ -27,7 +33,10 @@ export function recordedRuns(columns: UpliftColumn[], tasks: Task[], contentDige
       }
     }
   }
-  return (task, run, trials) => byTrials.get(trials.join()) ?? byTrials.get(`${run} ${task.prompt}`);
+  return (task, run, trials) => {
+    const records = byTrials.get(trials.join()) ?? byTrials.get(`${run} ${task.prompt}`);
+    return records?.every(accepts) ? records : undefined;
+  };
 }
 
 function sidesOf(run: RunEvidence): AnswerEvidence[] {

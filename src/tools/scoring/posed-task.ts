@@ -1,5 +1,5 @@
 import type { FileData } from "../../core/files.ts";
-import type { Usage } from "../../core/model.ts";
+import type { Origin, Usage } from "../../core/model.ts";
 import { compareText } from "../../core/text.ts";
 import { LoadedSkill } from "../checksum.ts";
 import { Registry } from "../registry.ts";
@@ -44,7 +44,7 @@ export async function act(
 }
 
 /** What a model did in one run of a task. */
-export interface AgenticRecord {
+export interface AgenticRecord extends Origin {
   /** The text of each turn. */
   replies: string[];
   cutOff: boolean;
