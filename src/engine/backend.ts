@@ -63,17 +63,14 @@ export function contextOver(setup: Setup, perform: Perform): RunContext {
 }
 
 /** Stores a trial whole, where its runner says that its replies alone would not give it again. */
-export function withTrialCache({ runner }: Setup, cache: Cache, perform: Perform): Perform {
+export function withTrialCache(setup: Setup, cacheOf: (model: ModelSource) => Cache, perform: Perform): Perform {
   return (step, role) => {
     const produce = (): ReturnType<Perform> => perform(step, role);
-    const key = step.kind !== "call" && runner?.cacheKey(step);
-    return key
-      ? cache(
-          key,
-          produce,
-          (result) => isUsable(step, result) && runner?.isSound?.(step, result as ResultOf<Trial>) !== false,
-        )
-      : produce();
+    const key = step.kind !== "call" && setup.runner?.cacheKey(step);
+    if (!key) return produce();
+    const usable = (result: ResultOf<Step>): boolean =>
+      isUsable(step, result) && setup.runner?.isSound?.(step, result as ResultOf<Trial>) !== false;
+    return cacheOf(sourceIn(setup, role))(key, produce, usable);
   };
 }
 
