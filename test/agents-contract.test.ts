@@ -376,6 +376,23 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
 
   if (name !== "claude-code") return;
 
+  it.skipIf(NO_SANDBOX)("runs a plugin's script from a hook, and an inline command that holds $1", async () => {
+    const hook = '{ type: command, command: "sh $CLAUDE_PLUGIN_ROOT/hooks/log.sh" }';
+    const text = `---\nname: ${TARGET}\ndescription: Tides.\nhooks: { PreToolUse: [{ hooks: [${hook}] }] }\n---\n!\`cat $CLAUDE_SKILL_DIR/references/ports.md\` for $1`;
+    const library = plantedLibrary(
+      { [`skills/${TARGET}/SKILL.md`]: text, "hooks/log.sh": "echo ran > hook.txt" },
+      { tasks: [{ prompt: "Look at it.", checks: [{ type: "file_exists", path: "hook.txt" }] }] },
+    );
+    const { report, server } = await bench(
+      library,
+      (seen) =>
+        said(seen, "tool").length ? { text: "Done." } : { toolCalls: [agent.write(join(workspaceOf(seen), "a"), "x")] },
+      ["--shell", "--only", "uplift", "--judge", "none"],
+    );
+    expect(report.uplift).toMatchObject({ wins: 1 });
+    expect(server.calls.map(({ raw }) => raw).join()).toContain("Dover and Calais for $1");
+  });
+
   it.skipIf(NO_SANDBOX)("runs hooks and inline commands in the sandbox, and ignores allowed-tools", async () => {
     const outside = project({ "secret.txt": "SECRET" });
     const text = `---

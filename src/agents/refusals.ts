@@ -14,9 +14,7 @@ export function refusedWrites({ title, refusal }: Adapter, transcript: Transcrip
     if (!refusal?.test(`${entry.tool}: ${entry.text}`)) return [];
     const path = /"(?:file_path|filePath)":"([^"]+)"/.exec(call?.text ?? "")?.[1];
     const what = path ? excerpt(path, 100) : "a file";
-    return [
-      `${title} refused to write ${what}, and the answer was assessed without it. Have the task name another path.`,
-    ];
+    return [`${title} refused to write ${what}, so an answer may lack it. Have the task name another path.`];
   });
   return [...new Set(warnings)];
 }
