@@ -67,7 +67,7 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
       "Name a folder that holds a SKILL.md at some depth.",
       ...library.diagnostics.slice(0, 5).map(describeDiagnostic),
     ];
-    throw new SkillgaugeError("no-skills", `There is no skill to check in that part of ${root}.`, hints.join("\n"));
+    throw new SkillgaugeError("no-skills", `There is no skill to check in that part of ${root}.`, hints);
   }
   const skills = library.skills.filter(({ id }) => selected.has(id));
   const unloadable = library.unloadable.filter(({ id }) => selected.has(id));

@@ -38,7 +38,7 @@ export function toSarif(root: string, diagnostics: Diagnostic[]): object {
 /** Workflow commands, one a line. They are escaped so that no file name or message can start a command of its own. */
 export function toGithub(root: string, diagnostics: Diagnostic[]): string[] {
   const pathOf = repositoryPath(root);
-  const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+  const data = (text: string): string => text.replaceAll("%", "%25").replace(/[\r\n]+/g, " ");
   const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
   return diagnostics.map(({ code, severity, file, line, message, fix }) => {
     const command = severity === "note" ? "notice" : severity;

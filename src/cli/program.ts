@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, SkillgaugeError } from "../core/errors.ts";
+import { codeOf, linesOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
 import { registerAdd } from "./commands/add.ts";
 import { registerAgentic } from "./commands/agentic.ts";
@@ -16,7 +16,7 @@ import { registerTune } from "./commands/tune.ts";
 import { registerVerify } from "./commands/verify.ts";
 import { registerWorker } from "./commands/worker.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
-import { note, printJson, style } from "./terminal.ts";
+import { NEWLINE, note, noteFailure, printJson } from "./terminal.ts";
 
 /** Each declares its flags at once, and imports what does the work only when it runs. */
 const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
@@ -52,6 +52,7 @@ export async function main(args: string[]): Promise<ExitCode> {
     .description("Measure whether an Agent Skill helps, rank a library on the result, and install what was measured.")
     .version(packageVersion())
     .showHelpAfterError("Add --help to see the usage.")
+    .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/\n(?=\(Did you mean)/, NEWLINE)) })
     .exitOverride();
   for (const register of COMMANDS) {
     register(program, (code) => {
@@ -68,16 +69,12 @@ export async function main(args: string[]): Promise<ExitCode> {
 }
 
 function report(error: unknown, json: boolean): ExitCode {
-  const { code, message, hint } =
-    error instanceof SkillgaugeError
-      ? error
-      : {
-          code: "unexpected",
-          message: messageOf(error),
-          hint: "If this looks like a bug, rerun with SKILLGAUGE_DEBUG=1 and report the trace.",
-        };
-  note(`${style("red", "error:")} ${message}\n${hint}`);
-  if (process.env.SKILLGAUGE_DEBUG && error instanceof Error) note(error.stack ?? "");
+  const bug = "If this looks like a bug, rerun with SKILLGAUGE_DEBUG=1 and report the trace.";
+  const known = error instanceof SkillgaugeError ? error : new SkillgaugeError("unexpected", messageOf(error), bug);
+  const { code, message, hint } = known;
+  noteFailure("error", ...linesOf(known));
+  if (process.env.SKILLGAUGE_DEBUG && error instanceof Error)
+    note((error.stack ?? "").replace(/\n(?= {4}at )/g, NEWLINE));
   if (json) printJson({ schema_version: 1, error: { code, message, hint } });
   return ERROR_EXITS[code] ?? EXIT.usage;
 }

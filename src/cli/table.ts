@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { plain, style } from "./terminal.ts";
+import { NEWLINE, plain, style } from "./terminal.ts";
 
 export interface TableColumn {
   title: string;
@@ -18,7 +18,7 @@ export function table(headings: (TableColumn | string)[], rows: string[][]): str
   };
   const lines = [columns.map(({ title }) => style("bold", title)), ...rows].map((row) =>
     row.map((cell) => {
-      const text = cell.replace(/[\t\n]/g, " ");
+      const text = cell.replaceAll("\t", " ");
       return { text, width: widthOf(text) };
     }),
   );
@@ -33,5 +33,5 @@ export function table(headings: (TableColumn | string)[], rows: string[][]): str
         .join("  ")
         .trimEnd(),
     )
-    .join("\n");
+    .join(NEWLINE);
 }

@@ -17,7 +17,7 @@ import { verifyLock } from "../tools/verify.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
 import { type GrantOptions, grantsFrom } from "./grant-options.ts";
 import { table } from "./table.ts";
-import { note, print, printJson, style, warn } from "./terminal.ts";
+import { NEWLINE, note, noteFailure, print, printJson, warn } from "./terminal.ts";
 
 interface Flags extends GrantOptions {
   out?: string;
@@ -58,15 +58,19 @@ export async function run(name: string, json: string, flags: Flags & { dir: stri
   const input = parseInput(json === "-" ? decode(await buffer(process.stdin)) : json);
   const output = await registry.run(manifest.name, input, contextIn(flags.dir));
   if (flags.json) printJson({ schema_version: 1, ...output });
-  else if (!output.success) note(`${style("red", "failed:")} ${output.error}`);
-  else print(typeof output.data === "string" ? output.data.replace(/\n$/, "") : JSON.stringify(output.data, null, 2));
+  else if (!output.success) noteFailure("failed", `${output.error}`);
+  else {
+    // The text is the result that was asked for, so it keeps its lines.
+    const text = typeof output.data === "string" ? output.data : JSON.stringify(output.data, null, 2);
+    print(text.replace(/\r?\n$/, "").replace(/\r?\n/g, NEWLINE));
+  }
   return output.success ? EXIT.done : EXIT.failed;
 }
 
 export async function lock(flags: Flags & { mode?: Lock["mode"] }): Promise<ExitCode> {
   const place = placeOf(flags);
   const result = await relock(place, flags.mode);
-  for (const { message, fix } of result.refused) note(`${style("red", "refused:")} ${message}\n${fix}`);
+  for (const { message, fix } of result.refused) noteFailure("refused", message, fix);
   for (const name of result.dropped) warn(`${name} is no longer registered, and was dropped from the lock.`);
   if (result.lock && flags.out === undefined && place.out !== place.root) {
     warn(`bench, agentic and check read the lock at the library's root, ${place.root}.`);
@@ -83,7 +87,8 @@ export async function verify(flags: Flags): Promise<ExitCode> {
   const diagnostics = await verifyLock(place);
   if (flags.json) printJson({ schema_version: 1, file, mode: locked.mode, diagnostics });
   else if (diagnostics.length === 0) print(`${counted(locked)} match ${file}.`);
-  else print(diagnostics.map((diagnostic) => `${diagnostic.severity}: ${describeDiagnostic(diagnostic)}`).join("\n"));
+  else
+    print(diagnostics.map((diagnostic) => `${diagnostic.severity}: ${describeDiagnostic(diagnostic)}`).join(NEWLINE));
   return diagnostics.some(({ severity }) => severity === "error") ? EXIT.failed : EXIT.done;
 }
 

@@ -6,11 +6,20 @@ export class SkillgaugeError extends Error {
   /** What to do next. */
   readonly hint: string;
 
-  constructor(code: string, message: string, hint: string, options?: ErrorOptions) {
-    super(message, options);
+  /** A message or a hint of several lines is given as a list. */
+  constructor(code: string, message: string | string[], hint: string | string[], options?: ErrorOptions) {
+    super([message].flat().join("\n"), options);
     this.code = code;
-    this.hint = hint;
+    this.hint = [hint].flat().join("\n");
+    errorLines.set(this, [message, hint].flat());
   }
+}
+
+const errorLines = new WeakMap<SkillgaugeError, string[]>();
+
+/** The message and the hint in the lines that they were given in, which a line break in quoted text does not add to. */
+export function linesOf(error: SkillgaugeError): string[] {
+  return errorLines.get(error) ?? [];
 }
 
 export function messageOf(error: unknown): string {

@@ -33,7 +33,11 @@ export function withBenchmark(source: Source, file: string, runs: RecordedRun[])
     );
   if (runs.length === 0 && own.length < graded.length)
     skip(source, file, "no-arm", `It has ${plural(graded.length - own.length, "run")} with no task or no known arm.`);
-  else if (runs.length + own.length === 0 && /with[-_]skill/.test(JSON.stringify(document.value)))
+  else if (
+    runs.length + own.length === 0 &&
+    source.skipped.at(-1)?.code !== "too-large" &&
+    /with[-_]skill/.test(JSON.stringify(document.value))
+  )
     skip(source, file, "no-grades", "It holds no pass or fail for each criterion, and totals are not used.");
   return (runs.length > 0 ? runs : withFolders(source, own)).map((run) => ({
     ...run,

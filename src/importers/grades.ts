@@ -1,6 +1,6 @@
 import { isObject } from "../core/json.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
-import { excerpt } from "../core/text.ts";
+import { excerpt, plural } from "../core/text.ts";
 import { type ArmName, armOf } from "../library/discover/workspaces.ts";
 import { LIMITS } from "../library/limits.ts";
 import type { Field } from "../library/parse/field.ts";
@@ -39,7 +39,20 @@ function gradeList(field: Field): Field[] | undefined {
  * Every list of per-criterion grades in a document: at its top, in `runs[]` or `evals[]`, or under an arm's name.
  * Totals, pass rates and run counts are never read.
  */
-export function gradesIn(source: Source, file: string, field: Field, outer: Omit<Graded, "grades"> = {}): Graded[] {
+export function gradesIn(source: Source, file: string, document: Field): Graded[] {
+  const graded = gradesBelow(source, file, document, {});
+  // Each run takes the text of the objects around it, so one long prompt counts for all of them.
+  const characters = graded
+    .flatMap(Object.values)
+    .reduce((sum, fact) => sum + (typeof fact === "string" ? fact.length : 0), 0);
+  if (graded.length <= LIMITS.importedRuns && characters <= LIMITS.suiteCharacters) return graded;
+  const limit = `${plural(LIMITS.importedRuns, "run")} or ${plural(LIMITS.suiteCharacters, "character")}`;
+  return (
+    skip(source, file, "too-large", `It is over the limit of ${limit}, counting what its runs share for each.`) ?? []
+  );
+}
+
+function gradesBelow(source: Source, file: string, field: Field, outer: Omit<Graded, "grades">): Graded[] {
   const named = ARM.map((key) => armOf(textAt(field, key) ?? "")).find(Boolean);
   // A `run_id` such as `eval-1-with_skill` holds the task's name, which is no model's.
   const known = {
@@ -52,16 +65,16 @@ export function gradesIn(source: Source, file: string, field: Field, outer: Omit
     return skip(source, file, "too-large", `A run has over ${LIMITS.criteria} criteria, which is the limit.`) ?? [];
   if (items) return [{ ...known, grades: items.flatMap((item) => gradeOf(source, file, item) ?? []) }];
   const tasks = itemsOf(field.get("evals")).flatMap((task) =>
-    gradesIn(source, file, task, { ...known, id: textAt(task, "id"), name: textAt(task, "name") }),
+    gradesBelow(source, file, task, { ...known, id: textAt(task, "id"), name: textAt(task, "name") }),
   );
   const arms = (isObject(field.value) ? field.entries() : []).flatMap((entry) => {
     const arm = armOf(String(entry.key));
-    return arm ? gradesIn(source, file, entry, { ...known, ...arm }) : [];
+    return arm ? gradesBelow(source, file, entry, { ...known, ...arm }) : [];
   });
   const runs = [field, field.get("runs"), field.get("results"), field.get("grading")].flatMap((inner) =>
     inner !== field && isObject(inner.value) ? [inner] : itemsOf(inner),
   );
-  return [...tasks, ...arms, ...runs.flatMap((run) => gradesIn(source, file, run, known))];
+  return [...tasks, ...arms, ...runs.flatMap((run) => gradesBelow(source, file, run, known))];
 }
 
 function gradeOf(source: Source, file: string, item: Field): CriterionGrade | undefined {

@@ -65,7 +65,7 @@ export function choose({ label, offers }: Source, wanted: string[], all: boolean
     throw new SkillgaugeError("no-skills", `${label} has no skill that loads.`, "Check the address or the path.");
   if (all || (wanted.length === 0 && offers.length === 1)) return offers;
   if (wanted.length === 0) {
-    const message = `${label} has ${plural(offers.length, "skill")}:${listOf(offers, 40)}`;
+    const message = [`${label} has ${plural(offers.length, "skill")}:`, ...listOf(offers, 40)];
     throw new SkillgaugeError("name-needed", message, "Name the ones to install, or add --all.");
   }
   return [...new Set(wanted.map((text) => find(offers, text, label)))];
@@ -81,17 +81,20 @@ function find(offers: Offer[], text: string, label: string): Offer {
   const [offer, other] = found;
   if (offer && !other) return offer;
   if (offer) {
-    const message = `"${text}" is the name of ${plural(found.length, "skill")} in ${label}:${listOf(found, found.length, true)}`;
+    const message = [
+      `"${text}" is the name of ${plural(found.length, "skill")} in ${label}:`,
+      ...listOf(found, found.length, true),
+    ];
     throw new SkillgaugeError("ambiguous-name", message, "Name the one that you mean by its id.");
   }
-  const message = `${label} has no skill with the id or name "${text}". It has:${listOf(offers, 40)}`;
+  const message = [`${label} has no skill with the id or name "${text}". It has:`, ...listOf(offers, 40)];
   throw new SkillgaugeError("unknown-skill", message, "Name one of those.");
 }
 
-function listOf(offers: Offer[], most: number, byId = false): string {
+function listOf(offers: Offer[], most: number, byId = false): string[] {
   const lines = offers
     .slice(0, most)
     .map(({ id, name }) => (id === null || id === name ? name : byId ? id : `${name} (${id})`));
   const rest = offers.length > most ? [`…and ${offers.length - most} more`] : [];
-  return [...lines, ...rest].map((line) => `\n  ${line}`).join("");
+  return [...lines, ...rest].map((line) => `  ${line}`);
 }

@@ -201,6 +201,6 @@ function mayBeReport(folder: string, name: string): boolean {
   return /\.(md|xml|html?)$/i.test(name) && !/^(references|assets|scripts)(\/|$)/.test(folder);
 }
 
-function isReport(path: string): boolean {
+export function isReport(path: string): boolean {
   return readBytes(path, LIMITS.fileBytes).bytes?.subarray(0, 100).includes(REPORT_MARK) ?? false;
 }

@@ -117,7 +117,7 @@ export async function loadSkillFolder(directory: string): Promise<AgentSkill> {
   throw new SkillgaugeError(
     "skill-unloadable",
     `The skill in ${directory} does not load.`,
-    errors.map(describeDiagnostic).join("\n"),
+    errors.map(describeDiagnostic),
   );
 }
 

@@ -98,7 +98,7 @@ export class Registry {
       throw new SkillgaugeError(
         "lock-mismatch",
         `The tool skills do not match ${LOCK_FILE}: ${found.map(({ message }) => message).join(" ")}`,
-        [...new Set(found.map((mismatch) => this.#fixFor(mismatch)))].join("\n"),
+        [...new Set(found.map((mismatch) => this.#fixFor(mismatch)))],
       );
     }
     for (const mismatch of found.filter(({ message }) => !this.#warned.has(message))) {

@@ -9,6 +9,7 @@ import { requireDocument } from "../../library/parse/document.ts";
 import { type Field, openDocument } from "../../library/parse/field.ts";
 import { formatOf } from "../../library/suites/formats.ts";
 import { Inputs } from "../../library/suites/inputs.ts";
+import { SuiteSize } from "../../library/suites/size.ts";
 
 const CODE = "train-unreadable";
 const FORMAT = 'Write it as {"should_trigger": ["…"], "should_not_trigger": ["…"]}.';
@@ -31,11 +32,13 @@ export function readTrainFile(
       },
     });
   const top = open(path);
+  const size = new SuiteSize();
   const suite: Suite = { prompts: [], tasks: [], draftedBy: null, files: [path] };
   const { tree, ignored } = layoutOf(library, skill);
   formatOf(top)?.(top, {
     suite,
-    inputs: new Inputs(tree, ignored, skill, () => true),
+    size,
+    inputs: new Inputs(tree, ignored, skill, size, () => true),
     skillName: skill.name,
     folder: skill.id,
     bases: [],

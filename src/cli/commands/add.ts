@@ -5,7 +5,7 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import type { AddOptions } from "../../install/add.ts";
 import { AGENTS, type AgentName, agentNamed, skillsFolder } from "../../install/agents.ts";
 import { EXIT, type ExitCode, type Finish, interruptSignal } from "../exit.ts";
-import { confirm, note, print, printJson, style, warn } from "../terminal.ts";
+import { confirm, note, noteFailure, print, printJson, warn } from "../terminal.ts";
 
 interface Flags extends Pick<AddOptions, "all" | "minTier" | "force"> {
   dest?: string;
@@ -56,8 +56,7 @@ async function run(source: string, names: string[], flags: Flags): Promise<ExitC
   });
   if (flags.json) printJson(report);
   else print((await import("../views/add.ts")).addView(report));
-  for (const { refused } of report.skills)
-    if (refused) note(`${style("red", "refused:")} ${refused.message}\n${refused.hint}`);
+  for (const { refused } of report.skills) if (refused) noteFailure("refused", refused.message, refused.hint);
   if (!report.ok) note("Nothing was installed.");
   else if (!flags.agent && flags.dest === undefined) note("That is Claude Code's folder; --agent NAME picks another.");
   return report.ok ? EXIT.done : EXIT.failed;

@@ -70,6 +70,9 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const bench = flags.draft
     ? (await import("../../authoring/draft/before-bench.ts")).draftAndBench
     : (await import("../../experiments/bench/bench.ts")).bench;
+  const { markdown, junit, html, out } = flags;
+  if (markdown || junit || html)
+    await (await import("../report-paths.ts")).checkReportPaths({ markdown, junit, html }, paths, out);
   const page = flags.open || flags.html ? (await import("../evidence-page.ts")).evidencePage(paths, flags) : undefined;
   const report = await withTerminal(flags, (session) =>
     bench(paths, { ...flags, ...session, grants: grantsFrom(flags), onEvidence: page?.collect }),

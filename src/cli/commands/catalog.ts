@@ -12,6 +12,8 @@ export function registerCatalog(program: Command): void {
     .action(async (path: string, flags: CatalogFlags & { json?: boolean; markdown?: string }) => {
       const { openCatalog, requireSkills } = await import("../../catalog/catalog.ts");
       const { saveCatalog } = await import("../../catalog/save.ts");
+      if (flags.markdown)
+        await (await import("../report-paths.ts")).checkReportPaths({ markdown: flags.markdown }, [path], flags.out);
       const opened = await openCatalog(path, {
         ...flags,
         onEvent: messagesTo(warn),

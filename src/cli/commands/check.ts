@@ -3,7 +3,7 @@ import type { CheckReport } from "../../check/check.ts";
 import type { Severity } from "../../core/diagnostic.ts";
 import { plural } from "../../core/text.ts";
 import { EXIT, type Finish } from "../exit.ts";
-import { note, print, printJson, style } from "../terminal.ts";
+import { NEWLINE, note, print, printAnnotation, printJson, style } from "../terminal.ts";
 
 interface Flags {
   format: "text" | "json" | "sarif" | "github";
@@ -31,24 +31,21 @@ export function registerCheck(program: Command, finish: Finish): void {
       const { check } = await import("../../check/check.ts");
       const { toGithub, toSarif } = await import("../../check/formats.ts");
       const report = await check(paths, { fix, out });
-      if (report.fixed.length > 0) note(report.fixed.map((file) => `Fixed ${oneLine(file)}`).join("\n"));
+      for (const file of report.fixed) note(`Fixed ${file}`);
       if (json || format === "json") printJson(report);
       else if (format === "sarif") printJson(toSarif(report.root, report.diagnostics));
-      else if (format === "github") print([...toGithub(report.root, report.diagnostics), summary(report)].join("\n"));
-      else print([...listing(report), summary(report)].join("\n"));
+      else if (format === "github") {
+        for (const command of toGithub(report.root, report.diagnostics)) printAnnotation(command);
+        print(summary(report));
+      } else print([...listing(report), summary(report)].join(NEWLINE));
       finish(report.diagnostics.some(({ severity }) => severity === "error") ? EXIT.failed : EXIT.done);
     });
 }
 
-/** A name may hold a line break, with which it could pose as another line of the report. */
-function oneLine(text: string): string {
-  return text.replaceAll("\n", " ");
-}
-
 function listing({ diagnostics }: CheckReport): string[] {
   return diagnostics.map(({ file, line, severity, code, message, fix }) => {
-    const heading = `${style("bold", `${oneLine(file)}:${line}`)}  ${style(COLOURS[severity], severity)}  ${style("dim", code)}`;
-    return `${heading}\n  ${oneLine(message)}\n  Fix: ${oneLine(fix)}\n`;
+    const heading = `${style("bold", `${file}:${line}`)}  ${style(COLOURS[severity], severity)}  ${style("dim", code)}`;
+    return [heading, `  ${message}`, `  Fix: ${fix}`, ""].join(NEWLINE);
   });
 }
 

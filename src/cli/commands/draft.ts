@@ -12,7 +12,7 @@ import {
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
-import { print, printJson, style, warn } from "../terminal.ts";
+import { NEWLINE, print, printJson, style, warn } from "../terminal.ts";
 
 const MAX_ITEMS = 500;
 const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
@@ -51,5 +51,5 @@ function summary({ file: path, wanted, added, diagnostics }: DraftRun): string {
     faults.length === 0 ? "The suite passes review." : style("yellow", "What still fails review:"),
     ...faults,
     'Read it and correct it. It counts towards no tier until a maintainer removes "drafted_by".',
-  ].join("\n");
+  ].join(NEWLINE);
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ImportOptions } from "../../experiments/import/import.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addSessionOptions, decimal, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
-import { note, print, printJson, style, warn } from "../terminal.ts";
+import { noteFailure, print, printJson, warn } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
 type Flags = ImportOptions & SessionFlags;
@@ -42,6 +42,6 @@ async function run(path: string, flags: Flags): Promise<ExitCode> {
   const hint = report.skipped.some(({ code }) => code === "no-skill")
     ? "Name the skill that the results are for with --skill PATH."
     : "A task needs a graded answer with the skill and one without it.";
-  note(`${style("red", "error:")} Nothing in ${path} could be imported.\n${hint}`);
+  noteFailure("error", `Nothing in ${path} could be imported.`, hint);
   return EXIT.usage;
 }

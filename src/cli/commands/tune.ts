@@ -8,7 +8,7 @@ import {
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
-import { note, print, printJson, style } from "../terminal.ts";
+import { noteFailure, print, printJson } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
 export function registerTune(program: Command, finish: Finish): void {
@@ -37,7 +37,7 @@ export function registerTune(program: Command, finish: Finish): void {
     if (flags.json) printJson(report);
     else print((await import("../views/tune.ts")).tuneView(report));
     const refusal = report.status === "complete" && report.not_written?.code !== "worse-on-suite" && report.not_written;
-    if (refusal) note(`${style("red", "error:")} ${refusal.message}`);
+    if (refusal) noteFailure("error", refusal.message);
     finish(refusal ? EXIT.usage : reportEnding(report));
   });
 }

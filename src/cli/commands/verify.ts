@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { plural } from "../../core/text.ts";
 import type { VerifyReport } from "../../install/verify.ts";
 import { EXIT, type Finish } from "../exit.ts";
-import { print, printJson, style } from "../terminal.ts";
+import { NEWLINE, print, printJson, style } from "../terminal.ts";
 
 const SHOWN_CHANGES = 20;
 
@@ -31,5 +31,5 @@ function verifyView({ ok, skills }: VerifyReport): string {
   const summary = ok
     ? `${plural(skills.length, "skill")}, as installed.`
     : `${drifted} of ${plural(skills.length, "skill")} drifted. To restore one, run its \`skillgauge add\` again with --force.`;
-  return [...lines, summary].join("\n");
+  return [...lines, summary].join(NEWLINE);
 }

@@ -2,12 +2,12 @@ import { DASH, figure } from "../../core/text.ts";
 import type { AddedSkill, AddReport } from "../../install/add.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 
 const ACTIONS = { installed: "Installed", updated: "Updated", replaced: "Replaced", unchanged: "Already installed:" };
 
 export function addView({ skills }: AddReport): string {
-  return skills.map(skillView).join("\n\n");
+  return skills.map(skillView).join(NEWLINE.repeat(2));
 }
 
 function skillView(skill: AddedSkill): string {
@@ -34,8 +34,8 @@ function skillView(skill: AddedSkill): string {
     ...Object.entries(facts).map(([title, text]) => `  ${title.padEnd(9)}${text}`),
     ...skill.installs.map(({ action, path }) => `${ACTIONS[action]} ${path}`),
   ]
-    .map((line) => line.replaceAll("\n", " ").trimEnd())
-    .join("\n");
+    .map((line) => line.trimEnd())
+    .join(NEWLINE);
 }
 
 function tierText({ tier, tier_basis: basis, unmeasured }: AddedSkill): string {

@@ -3,7 +3,7 @@ import { compareText, figure, plural } from "../../core/text.ts";
 import type { AgenticReport, ModelOutcome } from "../../experiments/agentic/agentic.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { table } from "../table.ts";
-import { note, print, printJson, style } from "../terminal.ts";
+import { NEWLINE, note, print, printJson, style } from "../terminal.ts";
 import { figureColumns, modelTable, rankingTitle } from "./models.ts";
 
 const NO_ACTION_HINTS: Record<AgenticMode, string> = {
@@ -37,7 +37,7 @@ export function printAgentic(
   print(table(...modelTable(models.map(({ model, result }) => [model, result?.figures]))));
   const results = models.flatMap(({ result }) => result ?? []);
   const notes = [...new Set(models.flatMap(notesOn))];
-  print([...byTag(results), "", ...notes].join("\n"));
+  print([...byTag(results), "", ...notes].join(NEWLINE));
   const { calls } = spending;
   print(`Calls: ${calls.made} made, ${calls.reused} reused, ${calls.failed} failed.`);
   if (models.some(({ file }) => file)) print("Results are in measurements/_models/; `skillgauge catalog` ranks them.");

@@ -3,7 +3,7 @@ import type { AuditReport } from "../../experiments/audit/audit.ts";
 import type { FigureName } from "../../experiments/audit/figures.ts";
 import { spendLine } from "../../score/words.ts";
 import { table } from "../table.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 import { figureColumns } from "./models.ts";
 
 const ROWS: [name: FigureName, title: string, meaning: string][] = [
@@ -39,11 +39,11 @@ export function auditView(report: AuditReport): string {
     table([...figureColumns("Figure", ["Value", "95% interval"]), ""], rows),
     "",
     fitness
-      ? `${HEADINGS[fitness.status]} ${fitness.findings.join("\n")}`
+      ? `${HEADINGS[fitness.status]} ${fitness.findings.join(NEWLINE)}`
       : "Verdicts are missing, so whether the judge is fit stays open.",
     ...(fitness?.status === "fit" && pairs.file === null
       ? ["The default pairs are easy. For a harder test, give pairs from your own field with --pairs."]
       : []),
     ...(judge === null ? [] : [spendLine(report)]),
-  ].join("\n");
+  ].join(NEWLINE);
 }

@@ -11,7 +11,7 @@ import type {
 import { criteriaLines } from "../../score/criteria-words.ts";
 import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, dollars, spendLine, withInterval } from "../../score/words.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 
 const VERDICT_COLOURS = {
   helps: "green",
@@ -38,15 +38,15 @@ export function benchView(report: BenchReport): string {
   ];
   return [
     ...shown.map((skill) => skillView(skill, report.against)),
-    footer.join("\n"),
+    footer.join(NEWLINE),
     ...(report.gate ? [gateView(report.gate)] : []),
-  ].join("\n\n");
+  ].join(NEWLINE.repeat(2));
 }
 
 export function skillView(skill: SkillReport, against: string, source?: string): string {
   const { trigger, uplift, unmeasured } = skill;
   if (skill.name === null)
-    return `${style("bold", skill.id)}\n  ${style("red", "Does not load:")} ${unmeasured.skill_score?.message}`;
+    return `${style("bold", skill.id)}${NEWLINE}  ${style("red", "Does not load:")} ${unmeasured.skill_score?.message}`;
   const row = (label: string, value: string, detail = ""): string =>
     `  ${label.padEnd(12)} ${value.padEnd(19)} ${detail}`.trimEnd();
   const label = skill.partial ? style("yellow", "  partial: a cut-down run, which counts towards no tier") : "";
@@ -78,7 +78,7 @@ export function skillView(skill: SkillReport, against: string, source?: string):
     ),
     row("Efficiency", figure(skill.efficiency), `${plural(skill.context_tokens ?? 0, "token")} of context`),
     ...sections.filter((lines) => lines.length > 0).flatMap((lines) => ["", ...lines.map((line) => `  ${line}`)]),
-  ].join("\n");
+  ].join(NEWLINE);
 }
 
 function verdictsCell({ verdict }: UpliftReport, { on_suite: suite }: SkillReport, against: string): string {
@@ -160,5 +160,5 @@ function gateView({ status, skills }: GateReport): string {
     `  ${style(colours[skill.status], skill.status)} ${skill.id}`,
     ...skill.findings.map((finding) => `    ${finding}`),
   ]);
-  return [style("bold", `Gate: ${style(colours[status], status)}`), ...lines].join("\n");
+  return [style("bold", `Gate: ${style(colours[status], status)}`), ...lines].join(NEWLINE);
 }

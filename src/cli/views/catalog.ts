@@ -4,7 +4,7 @@ import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 /** The leaderboard's columns and rows, for the terminal and for Markdown. */
@@ -41,9 +41,9 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
 export function catalogView(catalog: Catalog): string {
   const models = catalog.models.map(
     ({ task_set, tasks, mode, entries }) =>
-      `${style("bold", rankingTitle(task_set.name, tasks, mode))}\n${table(...modelTable(entries.map((entry) => [entry.model, entry])))}`,
+      `${style("bold", rankingTitle(task_set.name, tasks, mode))}${NEWLINE}${table(...modelTable(entries.map((entry) => [entry.model, entry])))}`,
   );
-  return [...(catalog.count > 0 ? [skillsView(catalog)] : []), ...models].join("\n\n");
+  return [...(catalog.count > 0 ? [skillsView(catalog)] : []), ...models].join(NEWLINE.repeat(2));
 }
 
 function skillsView(catalog: Catalog): string {
@@ -61,7 +61,7 @@ function skillsView(catalog: Catalog): string {
     ...(thefts.length > 0 ? [style("bold", "Rivals that fired instead:"), ...thefts, ""] : []),
     `${plural(catalog.count, "skill")}. ${profileLine(catalog)}`,
     style("dim", `${DASH} means not measured; catalog.json gives each reason.${partial}`),
-  ].join("\n");
+  ].join(NEWLINE);
 }
 
 function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {

@@ -3,7 +3,7 @@ import { describeProfile } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
 import type { ImportReport } from "../../experiments/import/import.ts";
 import { spendLine } from "../../score/words.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 import { skillView } from "./bench.ts";
 
 const SHOWN_OF_A_KIND = 3;
@@ -32,9 +32,10 @@ export function importView(report: ImportReport): string {
     ...skills.map((skill) =>
       skillView(skill, skill.against, `${describeProfile(skill.profile)}, from ${skill.imported_from}`),
     ),
-    skipped.length > 0 && [style("bold", "Skipped:"), ...skippedLines(skipped).map((line) => `  ${line}`)].join("\n"),
-    footer.filter(Boolean).join("\n"),
+    skipped.length > 0 &&
+      [style("bold", "Skipped:"), ...skippedLines(skipped).map((line) => `  ${line}`)].join(NEWLINE),
+    footer.filter(Boolean).join(NEWLINE),
   ]
     .filter(Boolean)
-    .join("\n\n");
+    .join(NEWLINE.repeat(2));
 }

@@ -3,7 +3,7 @@ import { isIncomplete } from "../../experiments/bench/gate.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { verdictLines } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
-import { plain } from "../terminal.ts";
+import { NEWLINE, plain } from "../terminal.ts";
 
 /** Besides markup, XML 1.0 has no way to write a lone surrogate or U+FFFE and U+FFFF. */
 function xml(value: string): string {
@@ -41,7 +41,7 @@ export function benchJunit({ skills, gate, against }: BenchReport): string {
     return [
       `    <testcase classname="skillgauge" name="${xml(id)}">`,
       ...(end ? [`      <${end.tag} message="${xml(end.message)}"/>`] : []),
-      `      <system-out>${xml(output.join("\n"))}</system-out>`,
+      `      <system-out>${xml(output.join(NEWLINE))}</system-out>`,
       "    </testcase>",
     ];
   });

@@ -4,7 +4,7 @@ import type { BenchReport, Range, SkillPlan } from "../../experiments/bench/repo
 import type { Reach } from "../../score/on-suite.ts";
 import { dollars } from "../../score/words.ts";
 import { table } from "../table.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 
 function range({ least, most }: Range, show = (value: number): string => value.toLocaleString("en-US")): string {
   return least === most ? show(least) : `${show(least)}–${show(most)}`;
@@ -80,5 +80,5 @@ export function planView({ plan, profile, skills }: BenchReport): string {
       '"Detects" is the smallest true uplift that would get the verdict "helps" four times in five; 50 is no effect.',
     ),
     "This was a dry run: nothing was called or written.",
-  ].join("\n");
+  ].join(NEWLINE);
 }

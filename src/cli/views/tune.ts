@@ -5,7 +5,7 @@ import type { Entry } from "../../authoring/tune/search.ts";
 import { excerpt, figure, plural } from "../../core/text.ts";
 import { spendLine, withInterval } from "../../score/words.ts";
 import { table } from "../table.ts";
-import { style } from "../terminal.ts";
+import { NEWLINE, style } from "../terminal.ts";
 import { figureColumns } from "./models.ts";
 
 const DROPPED: Record<Practice["dropped"][number]["reason"], string> = {
@@ -23,7 +23,7 @@ export function tuneView(report: TuneReport): string {
     status === "planned"
       ? [heading, [`Calls: up to about ${plan.most_calls}. This was a dry run: nothing was called or written.`]]
       : [heading, candidateLines(report), result(report), [...writeLine(report), spendLine(report)]];
-  return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
+  return sections.flatMap((lines) => (lines.length > 0 ? [lines.join(NEWLINE)] : [])).join(NEWLINE.repeat(2));
 }
 
 function promptLines({ prompts: { file, training, validation, test, dropped } }: TuneReport): string[] {

@@ -3,6 +3,8 @@ import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
 import { messageOf, SkillgaugeError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { plural } from "../../core/text.ts";
+import { LIMITS } from "../../library/limits.ts";
 import { requireDocument } from "../../library/parse/document.ts";
 import { type Task, taskFileSchema, taskSchema } from "../../tools/scoring/task-schema.ts";
 import { bfclAnswerSchema, bfclRowSchema, fromBfcl } from "./bfcl.ts";
@@ -20,6 +22,11 @@ export function readTasks(file: string): Task[] {
   try {
     const { defaults, tasks: rows } = conform(taskFileSchema, documentIn(file), "the file");
     if (rows.length === 0) throw new Error("it holds no task");
+    if (JSON.stringify(defaults ?? {}).length * rows.length > LIMITS.suiteCharacters) {
+      const limit = plural(LIMITS.suiteCharacters, "character");
+      const message = `The defaults of ${file}, copied into ${plural(rows.length, "task")}, are over the limit of ${limit}.`;
+      throw new SkillgaugeError("tasks-invalid", message, "Move what is large to the tasks that need it.");
+    }
     const own = rows.some((row) => "question" in row && "function" in row) ? bfclTasks(file, rows) : rows;
     const ids = new Set<string>();
     return own.map((row, index) => {

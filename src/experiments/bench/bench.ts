@@ -87,7 +87,7 @@ export async function benchAfter(
     if (!unfit) return conclude(judged, run);
     session.emit({
       type: "warning",
-      message: `${unfit.message}\nFalling back to the suite's checks, which decide alone.`,
+      message: `${unfit.message} Falling back to the suite's checks, which decide alone.`,
     });
     const checked = await measureUnder(
       { ...resolved, profile: { ...resolved.profile, judge: NO_JUDGE }, judge: null },

@@ -135,7 +135,7 @@ function requireWork(library: Library, skills: AgentSkill[], broken: Library["un
     diagnostics.filter(({ severity }) => severity === "error").map(describeDiagnostic),
   );
   if (skills.length === 0 && problems.length > 0)
-    throw new SkillgaugeError("skill-unloadable", "No skill there loads.", problems.slice(0, 10).join("\n"));
+    throw new SkillgaugeError("skill-unloadable", "No skill there loads.", problems.slice(0, 10));
   if (skills.length === 0) {
     throw new SkillgaugeError(
       "no-skills",
@@ -151,7 +151,7 @@ function requireWork(library: Library, skills: AgentSkill[], broken: Library["un
   const more = lines.length > 10 ? [`…and ${lines.length - 10} more.`] : [];
   throw new SkillgaugeError(
     reasons[0]?.reason?.code ?? "no-suite",
-    ["There is nothing to measure.", ...lines.slice(0, 10), ...more].join("\n"),
+    ["There is nothing to measure.", ...lines.slice(0, 10), ...more],
     "A suite goes in benchmarks/prompts.json or evals/evals.json, in the skill's folder. `skillgauge bench --draft` drafts one and measures it.",
   );
 }

@@ -44,7 +44,7 @@ function parse(source: string, open: number): Parsed {
     const limit = plural(LIMITS.frontmatterCharacters, "character");
     return refuse(open, `The frontmatter is over the limit of ${limit}.`, "Move the text into the body.");
   }
-  return parseYaml("\n".repeat(open) + source);
+  return parseYaml("\n".repeat(open) + source, LIMITS.frontmatterCharacters);
 }
 
 /** The line of a top-level key, or 1. */

@@ -1,21 +1,35 @@
-import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
+import { Composer, type CST, Document, isCollection, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
 import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
+import { aliasRefusal } from "./yaml-aliases.ts";
 import { repairYaml } from "./yaml-repair.ts";
 
-/** YAML as written or, failing that, with the slips repaired that have one meaning. The text has LF line ends. */
-export function parseYaml(text: string): Parsed {
-  const strict = parseStrictly(text);
+const TOO_MANY_TOKENS = refuse(
+  1,
+  `It is over the limit of ${plural(LIMITS.yamlTokens, "YAML token")}.`,
+  "Split it, or write it as JSON.",
+);
+
+/**
+ * YAML as written or, failing that, with the slips repaired that have one meaning. The text has LF line ends. `limit` is
+ * on its characters once its aliases are written out.
+ */
+export function parseYaml(text: string, limit: number = LIMITS.yamlExpandedCharacters): Parsed {
+  const strict = parseStrictly(text, limit);
+  if (strict === TOO_MANY_TOKENS) return strict;
   // With no space after its colon, a lone key and its value are valid YAML: one string.
   if (strict.ok && typeof strict.value !== "string" && !/^ *[\w-]+:\u00A0/m.test(text)) return strict;
   const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
   const usesAnchor = (value: string): boolean =>
     value.match(/(?<=\*)[\w-]+/g)?.some((name) => anchors.has(name)) ?? false;
-  const { repaired, repairs } = repairYaml(text, (value) => usesAnchor(value) || parseStrictly(`key: ${value}`).ok);
+  const { repaired, repairs } = repairYaml(
+    text,
+    (value) => usesAnchor(value) || parseStrictly(`key: ${value}`, limit).ok,
+  );
   if (repairs.length === 0) return strict;
-  const lenient = parseStrictly(repaired);
+  const lenient = parseStrictly(repaired, limit);
   return lenient.ok ? { ...lenient, repairs: [...repairs, ...lenient.repairs] } : lenient;
 }
 
@@ -28,20 +42,14 @@ function compose(text: string): Document[] | Parsed {
     tokens.push(...parser.next(lexeme));
     if (tokens.at(-1)?.type === "error") break;
     if (parser.stack.length > LIMITS.nesting + 2) return tooDeep();
-    if (++count > LIMITS.yamlTokens) {
-      return refuse(
-        1,
-        `It is over the limit of ${plural(LIMITS.yamlTokens, "YAML token")}.`,
-        "Split it, or write it as JSON.",
-      );
-    }
+    if (++count > LIMITS.yamlTokens) return TOO_MANY_TOKENS;
   }
   tokens.push(...parser.end());
   // The package's own search for repeated keys is quadratic.
   return [...new Composer({ uniqueKeys: false, merge: true, logLevel: "error" }).compose(tokens, true, text.length)];
 }
 
-function parseStrictly(text: string): Parsed {
+function parseStrictly(text: string, limit: number): Parsed {
   const lineOf = lineFinder(text);
   try {
     const documents = compose(text);
@@ -55,42 +63,37 @@ function parseStrictly(text: string): Parsed {
         "Correct the YAML near this line.",
       );
     // People close a file with a second ---, as they would frontmatter.
-    const second = others.find(({ contents }) => contents !== null && String(contents) !== "null");
+    const second = others.find(({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null));
     if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
-    return toParsed(document, lineOf);
+    return aliasRefusal(document, limit, lineOf) ?? toParsed(document, text, lineOf);
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
-    if (/excessive alias/i.test(messageOf(error))) return tooManyAliases();
     return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
   }
 }
 
-function tooManyAliases(): Parsed {
-  const limit = plural(LIMITS.yamlAliases, "alias", "aliases");
-  return refuse(1, `It expands to more than ${limit}, which is the limit.`, "Write the values out.");
-}
-
-function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
+function toParsed(document: Document, text: string, lineOf: (offset: number) => number): Parsed {
   const repeats: { key: string; line: number; same: boolean }[] = [];
-  let aliases = 0;
+  // A collection's own `toString` takes twice the space for each level of maps that are keys.
+  const written = (node: unknown): string =>
+    isCollection(node) ? text.slice(node.range?.[0], node.range?.[1]).replace(/\s+/g, " ").trim() : String(node);
   visit(document, {
-    Alias: () => void aliases++,
     Map(_, map) {
       const seen = new Map<unknown, unknown>();
       for (const { key, value } of map.items) {
         if (!isScalar(key)) continue;
         if (seen.has(key.value)) {
-          const same = String(seen.get(key.value)) === String(value);
+          const same = written(seen.get(key.value)) === written(value);
           repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
         }
         seen.set(key.value, value);
       }
     },
   });
-  if (aliases > LIMITS.yamlAliases) return tooManyAliases();
   const conflict = repeats.find(({ same }) => !same);
   if (conflict) return repeatedKey(conflict.key, conflict.line);
-  const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+  // The package's own count of aliases searches the whole document for each one.
+  const value: unknown = document.toJS({ maxAliasCount: -1 });
   if (countKeys(value) === Infinity) return tooDeep();
   return {
     ok: true,

@@ -8,11 +8,13 @@ import { childPath, parentPath } from "../discover/tree.ts";
 import type { Field } from "../parse/field.ts";
 import { addCriteria, addExpected, addGraders, type GraderContext, type Grading, unsupported } from "./graders.ts";
 import { distinctFiles, type Inputs } from "./inputs.ts";
+import type { SuiteSize } from "./size.ts";
 
 /** What a format's reader adds to, and how it reaches the files around it. */
 export interface SuiteContext extends Omit<GraderContext, "ignoreCase"> {
   suite: Suite;
   inputs: Inputs;
+  size: SuiteSize;
   /** The suite file's folder, and the folders that its input paths may start from. */
   folder: string;
   bases: string[];
@@ -198,7 +200,9 @@ const readScenarios: SuiteFormat = (top, context) => {
     return [...beside, ...files];
   };
   const shared = setUp(top.get("environment"));
-  for (const item of top.get("scenarios", "stimuli").list()) {
+  const sharedBytes = shared.reduce((sum, { content, encoding }) => sum + Buffer.byteLength(content, encoding), 0);
+  for (const [index, item] of top.get("scenarios", "stimuli").list().entries()) {
+    if (index > 0) context.size.addInputs(item, shared.length, sharedBytes);
     refuseKeys(item, UNSUPPORTED_KEYS);
     const found = readCase(item, context, true);
     const files = [...shared, ...setUp(item.get("setup", "environment")), ...found.files];
@@ -221,8 +225,9 @@ const readWaza: SuiteFormat = (top, context) => {
     refuseKeys(inputs, { ...UNSUPPORTED_KEYS, context: "Context outside the prompt" });
     addExpected(expected, found);
     found.activation ??= expected.get("should_trigger").flag();
-    found.criteria.push(...shared.criteria);
-    found.checks.push(...shared.checks);
+    context.size.add(task, shared);
+    found.criteria = found.criteria.concat(shared.criteria);
+    found.checks = found.checks.concat(shared.checks);
     found.files = context.inputs.read(inputs.get("files"), bases);
     addCase(task, promptOf(inputs.present ? inputs : task), found, context);
   }

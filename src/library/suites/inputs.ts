@@ -1,18 +1,42 @@
 import { posix } from "node:path";
 import type { FileData } from "../../core/files.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill } from "../../core/skill.ts";
-import { compareText, plural, toLf } from "../../core/text.ts";
+import { compareText, toLf } from "../../core/text.ts";
 import type { Ignored } from "../discover/ignored.ts";
 import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "../discover/tree.ts";
-import { LIMITS, megabytes } from "../limits.ts";
+import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
 import { readBytes, toFileData } from "../parse/decode.ts";
 import type { Field } from "../parse/field.ts";
+import type { SuiteSize } from "./size.ts";
 
 const ESCAPES = /^(\/|\.\.(\/|$)|[A-Za-z]:|~\/)/;
 
 function normalise(path: string): string {
   return posix.normalize(path.trim().replaceAll("\\", "/")).replace(/(.)\/$/, "$1");
+}
+
+type Input = { file: FileData; bytes: number; loss?: Problem } | { cause: string };
+
+// Tasks that name the same file share its content, in whichever skill they are.
+const inputsByTree = new WeakMap<Tree, Map<string, Input>>();
+
+function readInput(tree: Tree, path: string, place: string): Input {
+  const known = getOrCreate(inputsByTree, tree, () => new Map());
+  // The extension that a file is given decides whether it is text.
+  return getOrCreate(known, `${path}\0${/\.\w+$/.exec(place)}`, () => {
+    const read = readBytes(tree.absolute(path), LIMITS.fileBytes);
+    if (!read.bytes) return { cause: read.cause };
+    const losses: Problem[] = [];
+    const file = toFileData(place, read.bytes, read.executable, (loss) => losses.push(loss));
+    return { file, bytes: read.bytes.length, loss: losses[0] };
+  });
+}
+
+/** The files that any of a library's tasks takes as input. */
+export function inputPaths(tree: Tree): string[] {
+  return [...(inputsByTree.get(tree)?.keys() ?? [])].map((key) => key.slice(0, key.indexOf("\0")));
 }
 
 /** Reads the input files of one skill's tasks. None may come from outside the library or give the skill away. */
@@ -23,13 +47,13 @@ export class Inputs {
   readonly #ignored: Ignored;
   readonly #skill: AgentSkill;
   readonly #isSuite: (path: string) => boolean;
-  #bytes = 0;
-  #count = 0;
+  readonly #size: SuiteSize;
 
-  constructor(tree: Tree, ignored: Ignored, skill: AgentSkill, isSuite: (path: string) => boolean) {
+  constructor(tree: Tree, ignored: Ignored, skill: AgentSkill, size: SuiteSize, isSuite: (path: string) => boolean) {
     this.#tree = tree;
     this.#ignored = ignored;
     this.#skill = skill;
+    this.#size = size;
     this.#isSuite = isSuite;
   }
 
@@ -72,6 +96,7 @@ export class Inputs {
   #folder(field: Field, path: string, place: string, depth: number): FileData[] {
     if (depth > LIMITS.folderDepth) return refuse(field, path, `it is over ${LIMITS.folderDepth} folders deep`);
     const { files, links, folders } = this.#tree.folder(path);
+    this.#size.add(field, [files, links, folders]);
     const linked = links.flatMap((name) => {
       const target = this.#tree.resolve(childPath(path, name));
       if (target.kind === "file") return this.#file(field, target.path, childPath(place, name), true);
@@ -85,23 +110,17 @@ export class Inputs {
   }
 
   #file(field: Field, path: string, place: string, inFolder: boolean): FileData[] {
-    if (this.#bytes > LIMITS.suiteInputBytes || this.#count > LIMITS.suiteInputFiles) return [];
     if (this.#isSuite(path)) return inFolder ? [] : refuse(field, path, "it is part of the suite, criteria and all");
     if (this.#isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
     if (isOwnName(path.split("/", 1)[0] ?? "") || isOutput(path)) return refuse(field, path, "it is skillgauge's own");
     if (this.#ignored.hides(path, this.#skill.file)) return refuse(field, path, "git ignores it");
-    const read = readBytes(this.#tree.absolute(path), LIMITS.fileBytes);
-    if (!read.bytes) return refuse(field, path, read.cause);
-    this.#bytes += read.bytes.length;
-    if (this.#bytes > LIMITS.suiteInputBytes || ++this.#count > LIMITS.suiteInputFiles) {
-      const limit = `${megabytes(LIMITS.suiteInputBytes)} or ${plural(LIMITS.suiteInputFiles, "file")}`;
-      field.report("suite-unreadable", `The suite's inputs are over the limit of ${limit}.`, "Use smaller inputs.");
-      return [];
-    }
+    const input = readInput(this.#tree, path, place);
+    if ("cause" in input) return refuse(field, path, input.cause);
+    const { file, bytes, loss } = input;
+    this.#size.addInputs(field, 1, bytes);
     this.used.add(path);
-    const report = ({ line, message, fix }: Problem): void =>
-      field.report("suite-syntax", `${path}:${line}: ${message}`, fix);
-    return [toFileData(place, read.bytes, read.executable, report)];
+    if (loss) field.report("suite-syntax", `${path}:${loss.line}: ${loss.message}`, loss.fix);
+    return [{ ...file, path: place }];
   }
 
   /** A file in the skill's folder is the skill's if it is where skills keep theirs, or if the body names it. */

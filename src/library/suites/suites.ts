@@ -19,6 +19,7 @@ import { BAD_LINK, type Parsed, refuse } from "../parse/parsed.ts";
 import { formatOf, readPluginCase, readPromptsJson, type SuiteContext, type SuiteFormat } from "./formats.ts";
 import { Inputs } from "./inputs.ts";
 import { ownerFinder } from "./owner.ts";
+import { SuiteSize, SuiteTooLarge } from "./size.ts";
 
 interface SuiteFile extends Candidate {
   path: string;
@@ -119,51 +120,74 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
   const suite: Suite = { prompts: [], tasks: [], draftedBy: null, files: [] };
   const diagnostics: Diagnostic[] = [];
   const own = new Set(files.map(({ path }) => path));
-  const inputs = new Inputs(tree, ignored, skill, (path) => own.has(path) || nameOf(parentPath(path)) === "graders");
+  const size = new SuiteSize();
+  const inputs = new Inputs(
+    tree,
+    ignored,
+    skill,
+    size,
+    (path) => own.has(path) || nameOf(parentPath(path)) === "graders",
+  );
   const open = (path: string, parsed: Parsed): Field[] => {
     const report = reporter(diagnostics, skill.id, path);
     own.add(path);
-    if (parsed.ok)
-      return [openDocument(parsed, { file: path, report, misread: "suite-syntax", unreadable: "suite-unreadable" })];
-    report("suite-unreadable", parsed.line, parsed.message, parsed.fix);
-    return [];
+    if (!parsed.ok) {
+      report("suite-unreadable", parsed.line, parsed.message, parsed.fix);
+      return [];
+    }
+    const top = openDocument(parsed, { file: path, report, misread: "suite-syntax", unreadable: "suite-unreadable" });
+    size.add(top, top.value);
+    return [top];
   };
   const isHidden = (path: string): boolean => {
     const target = tree.resolve(path);
     return target.kind === "file" && ignored.hides(target.path, skill.file);
   };
-  for (const { path, parsed, format, folder, name } of files) {
+  const documents = new Map<string, Parsed>();
+  const readFile = ({ path, parsed, format, folder, name }: SuiteFile): void => {
     if (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file)) {
       const report = reporter(diagnostics, skill.id, path);
       report("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
-      continue;
+      return;
     }
     const [top] = open(path, parsed);
-    if (!top) continue;
+    if (!top) return;
     if (!format) {
       const code = name === "prompts.json" ? "suite-unreadable" : "suite-unrecognised";
       const fix = "Write it as {should_trigger: […], should_not_trigger: […], tasks: [{prompt, criteria}]}.";
       top.report(code, "This file is in no suite format that skillgauge knows.", fix);
-      continue;
+      return;
     }
     const openAll: SuiteContext["openAll"] = (glob, field) => {
       const paths = matching(tree, folder.path, glob).filter((found) => found !== path && !isHidden(found));
+      size.add(field ?? top, paths);
       if (paths.length === 0) {
         field?.report("suite-input-missing", `No file of the library matches ${glob}.`, "Add it, or correct the path.");
       }
-      return paths.flatMap((found) => open(found, parse(tree.realFile(found), found)));
+      return paths.flatMap((found) =>
+        open(
+          found,
+          getOrCreate(documents, found, () => parse(tree.realFile(found), found)),
+        ),
+      );
     };
     suite.files.push(path);
     suite.draftedBy ??= top.get("drafted_by").text() || null;
     format(top, {
       suite,
       inputs,
+      size,
       skillName: skill.name,
       folder: folder.path,
       bases: [...new Set([folder.path, skill.id, parentPath(folder.path), "."])],
       openAll,
       readRubric: (field, rubric) => openAll(rubric, field)[0]?.get("body").text(),
     });
+  };
+  try {
+    files.forEach(readFile);
+  } catch (error) {
+    if (!(error instanceof SuiteTooLarge)) throw error;
   }
   const usable = suite.files.length > 0 && !diagnostics.some(({ code }) => code === "suite-unreadable");
   skill.suite = usable
