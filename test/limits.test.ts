@@ -68,9 +68,13 @@ describe("a small file that expands", () => {
     expect(skills.flatMap(({ suite }) => suite?.tasks[0]?.criteria ?? [])).toEqual(["Is short"]);
   });
 
-  test("by maps as keys is read as it is written", () => {
+  test("by maps as keys is refused", () => {
     const nested = `${"{".repeat(40)}a${"}".repeat(40)}`;
-    expect(parseYaml(`a: ${nested}\na: ${nested}`)).toMatchObject({ repairs: [{ message: /twice/ }] });
+    expect(parseYaml(`a: ${nested}\na: ${nested}`)).toMatchObject({
+      ok: false,
+      message: expect.stringContaining("4 levels"),
+    });
+    expect(parseYaml("a: {{name}}").ok).toBe(true);
   });
 
   test("by the defaults of tool-use tasks is refused", () => {
@@ -82,6 +86,27 @@ describe("a small file that expands", () => {
     const runs = times(30, (at) => ({ eval_id: at, configuration: "with_skill", ...grading("1") }));
     const cwd = ferryLibrary({ [`${ITERATION}/benchmark.json`]: { prompt: LONG, runs } });
     expect((await importResults(ITERATION, { cwd })).skipped.map(({ code }) => code)).toEqual(["too-large"]);
+  });
+});
+
+describe("what fuzzing found", () => {
+  test("YAML tags give only what JSON can hold", () => {
+    expect(parseYaml("a: !!binary aGk=\nb: !!set {c}")).toMatchObject({ value: { a: "aGk=", b: { c: null } } });
+    expect(parseYaml("%YAML 1.1\n---\na: 2026-01-02\nb: yes")).toMatchObject({ value: { a: "2026-01-02", b: true } });
+  });
+
+  test.each(["a\0b", "x".repeat(256)])("an input under a name that no file can have is refused", async (path) => {
+    const suite = { evals: [{ prompt: "p", files: [{ path, content: "c" }] }] };
+    const { skills } = await loadLibrary(project({ "SKILL.md": skillFile("a"), "evals/evals.json": suite }));
+    expect(skills[0]!.suite!.tasks[0]!.files).toEqual([]);
+    expect(skills[0]!.diagnostics.map(({ code }) => code)).toContain("suite-input-refused");
+  });
+
+  test("--fix adds no name where that would break the frontmatter", async () => {
+    const files = { "a/SKILL.md": "---\n!tag\ndescription: Fires pots.\n---\nText\n" };
+    const cwd = project(files);
+    await runCli(["check", "--fix"], { cwd });
+    expect(filesUnder(cwd)).toEqual(files);
   });
 });
 

@@ -117,5 +117,6 @@ function addName(text: string, path: string): string {
   }
   const value = /^\p{L}/u.test(name) && !/^(true|false|null)$/.test(name) ? name : `"${name}"`;
   const lineEnd = /\r\n?|\n/.exec(text)?.[0];
-  return replaceLines(text, frontmatter.open, 1, (fence) => `${fence}${lineEnd}name: ${value}`);
+  const named = replaceLines(text, frontmatter.open, 1, (fence) => `${fence}${lineEnd}name: ${value}`);
+  return splitFrontmatter(toLf(named))?.parsed.ok ? named : text;
 }

@@ -1,7 +1,9 @@
 // Runs → tasks whose arms can be compared: no missing answer, no copy, and the same criteria throughout.
 
+import { digestOf } from "../core/digest.ts";
 import { groupBy } from "../core/lists.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
+import { getOrCreate } from "../core/memo.ts";
 import { excerpt, plural } from "../core/text.ts";
 import { childPath } from "../library/discover/tree.ts";
 import { normalised } from "./evals-file.ts";
@@ -42,21 +44,28 @@ function agree(a: string | undefined, b: string | undefined): boolean {
   return a === undefined || b === undefined || a === b;
 }
 
+const digests = new WeakMap<AnsweredRun, { answer?: string; grades: string }>();
+
+/** Made once, since each run is compared with every other that has its criteria. */
+function digestsOf(run: AnsweredRun): { answer?: string; grades: string } {
+  const { answer, grades } = run;
+  return getOrCreate(digests, run, () => ({
+    answer: answer && digestOf([answer.text, answer.files]),
+    grades: digestOf(grades),
+  }));
+}
+
 /** The same grades alone could be chance, so something else must be the same too. */
 function isCopy(a: AnsweredRun, b: AnsweredRun): boolean {
-  const [first, second] = [
-    a.answer && JSON.stringify([a.answer.text, a.answer.files]),
-    b.answer && JSON.stringify([b.answer.text, b.answer.files]),
-  ];
+  const [ours, theirs] = [digestsOf(a), digestsOf(b)];
+  const [first, second] = [ours.answer, theirs.answer];
   const reasons = a.grades.some(({ reasoning }) => reasoning);
   const alike =
     (a.prompt && b.prompt) ||
     (a.id && a.id === b.id) ||
     (first && second) ||
     (reasons && agree(a.id, b.id) && (a.prompt || b.prompt));
-  return (
-    a.arm === b.arm && agree(first, second) && Boolean(alike) && JSON.stringify(a.grades) === JSON.stringify(b.grades)
-  );
+  return a.arm === b.arm && agree(first, second) && Boolean(alike) && ours.grades === theirs.grades;
 }
 
 function withoutRepeats(source: Source, tasks: RecordedTask[]): RecordedTask[] {

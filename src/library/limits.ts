@@ -11,6 +11,8 @@ export const LIMITS = {
   criteria: 1000,
   globCharacters: 1000,
   yamlAliases: 1000,
+  yamlCollectionKeys: 1000,
+  yamlKeyNesting: 4,
   yamlExpandedCharacters: 5_000_000,
   folderDepth: 64,
   fileBytes: 50 * MB,

@@ -1,10 +1,21 @@
-import { Composer, type CST, Document, isCollection, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
+import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
 import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
-import { aliasRefusal } from "./yaml-aliases.ts";
+import { expansionRefusal } from "./yaml-expansion.ts";
 import { repairYaml } from "./yaml-repair.ts";
+
+const OPTIONS: ConstructorParameters<typeof Composer>[0] = {
+  // The package's own search for repeated keys is quadratic.
+  uniqueKeys: false,
+  merge: true,
+  logLevel: "error",
+  // These tags would give a Buffer, a Date, a Map or a Set, and every reader expects what JSON can hold.
+  resolveKnownTags: false,
+  customTags: (tags) =>
+    tags.filter((tag) => typeof tag === "string" || !/:(binary|timestamp|omap|pairs|set)$/.test(tag.tag)),
+};
 
 const TOO_MANY_TOKENS = refuse(
   1,
@@ -24,9 +35,11 @@ export function parseYaml(text: string, limit: number = LIMITS.yamlExpandedChara
   const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
   const usesAnchor = (value: string): boolean =>
     value.match(/(?<=\*)[\w-]+/g)?.some((name) => anchors.has(name)) ?? false;
+  // An entry takes five tokens or so, and a text with more entries than this is refused whatever is mended.
+  let entries = LIMITS.yamlTokens / 5;
   const { repaired, repairs } = repairYaml(
     text,
-    (value) => usesAnchor(value) || parseStrictly(`key: ${value}`, limit).ok,
+    (value) => --entries < 0 || usesAnchor(value) || parseStrictly(`key: ${value}`, limit).ok,
   );
   if (repairs.length === 0) return strict;
   const lenient = parseStrictly(repaired, limit);
@@ -45,8 +58,7 @@ function compose(text: string): Document[] | Parsed {
     if (++count > LIMITS.yamlTokens) return TOO_MANY_TOKENS;
   }
   tokens.push(...parser.end());
-  // The package's own search for repeated keys is quadratic.
-  return [...new Composer({ uniqueKeys: false, merge: true, logLevel: "error" }).compose(tokens, true, text.length)];
+  return [...new Composer(OPTIONS).compose(tokens, true, text.length)];
 }
 
 function parseStrictly(text: string, limit: number): Parsed {
@@ -65,25 +77,22 @@ function parseStrictly(text: string, limit: number): Parsed {
     // People close a file with a second ---, as they would frontmatter.
     const second = others.find(({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null));
     if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
-    return aliasRefusal(document, limit, lineOf) ?? toParsed(document, text, lineOf);
+    return expansionRefusal(document, limit, lineOf) ?? toParsed(document, lineOf);
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
     return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
   }
 }
 
-function toParsed(document: Document, text: string, lineOf: (offset: number) => number): Parsed {
+function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
   const repeats: { key: string; line: number; same: boolean }[] = [];
-  // A collection's own `toString` takes twice the space for each level of maps that are keys.
-  const written = (node: unknown): string =>
-    isCollection(node) ? text.slice(node.range?.[0], node.range?.[1]).replace(/\s+/g, " ").trim() : String(node);
   visit(document, {
     Map(_, map) {
       const seen = new Map<unknown, unknown>();
       for (const { key, value } of map.items) {
         if (!isScalar(key)) continue;
         if (seen.has(key.value)) {
-          const same = written(seen.get(key.value)) === written(value);
+          const same = String(seen.get(key.value)) === String(value);
           repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
         }
         seen.set(key.value, value);

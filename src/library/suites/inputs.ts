@@ -17,6 +17,15 @@ function normalise(path: string): string {
   return posix.normalize(path.trim().replaceAll("\\", "/")).replace(/(.)\/$/, "$1");
 }
 
+const LEAVES = "it leaves the working directory";
+
+/** Why no input can be put at a path in a workspace. */
+function placeFault(place: string): string | undefined {
+  if (ESCAPES.test(place)) return LEAVES;
+  const isName = (name: string): boolean => !name.includes("\0") && Buffer.byteLength(name) <= 255;
+  return place.split("/").every(isName) ? undefined : "no file can have that name";
+}
+
 type Input = { file: FileData; bytes: number; loss?: Problem } | { cause: string };
 
 // Tasks that name the same file share its content, in whichever skill they are.
@@ -66,8 +75,8 @@ export class Inputs {
       const content = item.get("content").text();
       if (path === undefined) return item.reject("a path, or a path with its content") ?? [];
       if (content === undefined) return this.copy(item, source ?? path, source === undefined ? null : path, bases);
-      if (ESCAPES.test(normalise(path)) || normalise(path) === ".")
-        return refuse(item, path, "it leaves the working directory");
+      const fault = normalise(path) === "." ? LEAVES : placeFault(normalise(path));
+      if (fault) return refuse(item, path, fault);
       return { path: normalise(path), content: toLf(content), encoding: "utf8" as const };
     });
   }
@@ -87,7 +96,8 @@ export class Inputs {
     }
     if (!("path" in target)) return refuse(field, written, "it leads outside the library's own files");
     const place = normalise(destination ?? source.replace(/^(\.\.(\/|$))+/, ""));
-    if (ESCAPES.test(place)) return refuse(field, place, "it leaves the working directory");
+    const fault = placeFault(place);
+    if (fault) return refuse(field, place, fault);
     if (target.kind === "file") return this.#file(field, target.path, place === "." ? nameOf(source) : place, false);
     if (isWithin(target.path, this.#skill.id)) return refuse(field, written, "it holds the skill itself");
     return this.#folder(field, target.path, place, 0);

@@ -18,7 +18,7 @@ export class SuiteSize {
     if (++this.#values > LIMITS.suiteValues || this.#characters > LIMITS.suiteCharacters) {
       const limit = `${plural(LIMITS.suiteValues, "value")} or ${plural(LIMITS.suiteCharacters, "character")}`;
       const message = `The suite is over the limit of ${limit}, counting what its tasks share for each of them.`;
-      stop(field, message, "Use fewer tasks, or shorter shared rubrics and graders.");
+      stop(field, message, "Use fewer tasks, or fewer shared rubrics, graders and globs.");
     }
     if (typeof value === "object" && value !== null) for (const item of Object.values(value)) this.add(field, item);
   }

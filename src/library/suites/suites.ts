@@ -97,8 +97,8 @@ function graderTexts(tree: Tree, file: SuiteFile): string[] {
   );
 }
 
-/** The library's files that a glob from a folder matches. */
-function matching(tree: Tree, folder: string, glob: string): string[] {
+/** The library's files that a glob from a folder matches. `searched` is told the names that it is tried on. */
+function matching(tree: Tree, folder: string, glob: string, searched?: (names: string[][]) => void): string[] {
   const pattern = posix.join(folder, glob.replaceAll("\\", "/"));
   if (pattern.startsWith("../") || posix.isAbsolute(glob)) return [];
   if (!isGlob(glob)) return tree.resolve(pattern).kind === "missing" ? [] : [pattern];
@@ -108,6 +108,7 @@ function matching(tree: Tree, folder: string, glob: string): string[] {
   const matches = globMatcher(start === "." ? pattern : pattern.slice(start.length + 1));
   const below = (inner: string, depth: number): string[] => {
     const { files, links, folders } = tree.folder(posix.join(target.path, inner));
+    searched?.([files, links, folders]);
     const here = [...files, ...links].map((name) => childPath(inner, name)).filter(matches);
     return depth > LIMITS.folderDepth
       ? here
@@ -159,8 +160,9 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
       return;
     }
     const openAll: SuiteContext["openAll"] = (glob, field) => {
-      const paths = matching(tree, folder.path, glob).filter((found) => found !== path && !isHidden(found));
-      size.add(field ?? top, paths);
+      const paths = matching(tree, folder.path, glob, (names) => size.add(field ?? top, names)).filter(
+        (found) => found !== path && !isHidden(found),
+      );
       if (paths.length === 0) {
         field?.report("suite-input-missing", `No file of the library matches ${glob}.`, "Add it, or correct the path.");
       }

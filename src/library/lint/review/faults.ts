@@ -1,4 +1,5 @@
 import { canonicalJson } from "../../../core/json.ts";
+import { getOrCreate } from "../../../core/memo.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../../../core/skill.ts";
 import { copyTest, insiderTest, invokes } from "./leaks.ts";
 import type { SUITE_RULES } from "./rules.ts";
@@ -69,9 +70,15 @@ function fault(code: FaultCode, item: SuiteItem, quote = item.prompt): Fault {
 function repeats(items: SuiteItem[]): Fault[] {
   const sides = new Map<string, boolean>();
   const outlines = new Set<string>();
+  // A number stands for an input's content, which hundreds of tasks may share.
+  const contents = new Map<string, number>();
+  const numberOf = (content: string): number => getOrCreate(contents, content, () => contents.size);
   return items.flatMap((item) => {
     const side = "shouldTrigger" in item && item.shouldTrigger;
-    const inputs = "files" in item && item.files.length > 0 ? canonicalJson(item.files) : "";
+    const inputs =
+      "files" in item && item.files.length > 0
+        ? canonicalJson(item.files.map((file) => ({ ...file, content: numberOf(file.content) })))
+        : "";
     const words = fold(item.prompt)
       .trim()
       .replace(/\s{2,}|[^\S ]/g, " ");

@@ -1,4 +1,4 @@
-import { once } from "../../../core/memo.ts";
+import { getOrCreate, once } from "../../../core/memo.ts";
 import type { AgentSkill, Task } from "../../../core/skill.ts";
 import { countShared, fold, passagesOf, phraseOf, proseOf, wordCount } from "./text.ts";
 
@@ -69,9 +69,12 @@ export function copyTest(skill: AgentSkill): (text: string) => boolean {
   const prose = proseOf(skill.body);
   const shortest = Math.min(COPIED_CHARACTERS, prose.join("").length / 4);
   const passages = once(() => new Set(prose.flatMap((part) => [...passagesOf(part)])));
-  return (text) => {
+  const isCopy = (text: string): boolean => {
     if (text.length < shortest) return false;
     const enough = Math.max(4, Math.min(COPIED_PASSAGES, passages().size / 2));
     return countShared(passagesOf(text.slice(0, CHARACTERS_COMPARED)), passages()) >= enough;
   };
+  // Hundreds of tasks may share one input.
+  const known = new Map<string, boolean>();
+  return (text) => getOrCreate(known, text, () => isCopy(text));
 }
