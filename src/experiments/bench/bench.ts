@@ -79,7 +79,7 @@ export async function benchAfter(
     const judged = await measureUnder(resolved.judge);
     const { unfit } = judged;
     if (!unfit) return conclude(judged, selection);
-    const message = `${unfit.message}\nFalling back to the suite's checks, which decide alone.`;
+    const message = `${unfit.message} Falling back to the suite's checks, which decide alone.`;
     session.emit({ type: "warning", message });
     const checked = await measureUnder(null);
     return conclude({ ...checked, reports: checked.reports.map((report) => unjudged(report, unfit)) }, selection);
