@@ -5,6 +5,7 @@ export type { Diagnostic } from "./core/diagnostic.ts";
 export { SkillgaugeError } from "./core/errors.ts";
 export type { RunEvent } from "./core/events.ts";
 export type { Measurement } from "./core/measurement.ts";
+export type { LanguageModel } from "./core/model.ts";
 export type { AgentSkill, Suite, Task } from "./core/skill.ts";
 export { bench } from "./experiments/bench/bench.ts";
 export type { BenchOptions } from "./experiments/bench/options.ts";

@@ -25,6 +25,11 @@ export function decimal(least: number, most: number): (text: string) => number {
   };
 }
 
+/** A parser for a flag that may be given many times. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 /** The flags that name the model. A command for which `--model` or `--base-url` means more passes its own help. */
 export function addModelOptions(
   command: Command,
@@ -43,6 +48,7 @@ export function addModelOptions(
 /** The flags of every command that calls a model, but for those that name the model. */
 export function addSessionOptions(command: Command): Command {
   return command
+    .option("--header <line>", 'send "Name: value" to the model\'s server (repeatable)', repeated)
     .option("--concurrency <n>", "calls in flight to one server (default: 8)", wholeNumber(1, 1024))
     .option("--max-calls <n>", "stop after this many calls, retries included", wholeNumber(0))
     .option("--max-cost <usd>", "stop before spending more than this", decimal(0, 1_000_000))

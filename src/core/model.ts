@@ -82,6 +82,14 @@ export interface Service<Request, Reply> extends ModelIdentity {
 
 export type Model = Service<ModelRequest, ModelReply>;
 
+/** As much of an AI SDK language model as shows that it is one, so that its types need not be installed. */
+export interface LanguageModel {
+  readonly specificationVersion: string;
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+}
+
 /** `generate` under the name and address of `identity`. */
 export function serviceAs<Request, Reply>(
   { id, server, paid }: ModelIdentity,

@@ -49,6 +49,8 @@ export async function resolveAgent(
   const judge: ModelChoice = {
     spec: judgeSpec,
     startsAgent: sameAgent,
+    role: "judge",
+    beside: { spec: own, baseUrl },
     baseUrl: options.judgeBaseUrl ?? (inherits ? baseUrl : undefined),
     chosenByLibrary: options.judge === undefined && (judgeSpec !== own || chosenByLibrary),
   };

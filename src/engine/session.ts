@@ -52,6 +52,8 @@ export interface SessionOptions {
   queue?: string;
   /** The program behind `agent:command` or the runner `command`. */
   command?: string;
+  /** Lines of `Name: value`, for the model's server. */
+  header?: string[];
   /** What relative paths start from. */
   cwd?: string;
   onEvent?: Emit;
@@ -69,6 +71,8 @@ export async function withSession<T>(
   options: SessionOptions,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
+  if (options.queue !== undefined && options.header?.length)
+    throw new SkillgaugeError("bad-option", "--header is never sent over a queue.", "Give it to each worker instead.");
   if (options.queue !== undefined) (await import("./queue/bus.ts")).queueAddress(options.queue);
   const store = ReplyStore.exists(out) ? await ReplyStore.open(out) : undefined;
   const session = new Session(out, digestOf(job), options, store);
@@ -107,7 +111,12 @@ export class Session {
   #cache: Promise<Cache> | undefined;
   #reused = 0;
 
-  constructor(out: string, job: string, options: SessionOptions, store: ReplyStore | undefined) {
+  constructor(
+    out: string,
+    job: string,
+    options: SessionOptions & Pick<SourceContext, "languageModels">,
+    store: ReplyStore | undefined,
+  ) {
     this.out = out;
     this.queue = options.queue;
     this.#job = job;
@@ -118,9 +127,19 @@ export class Session {
     this.budget = createBudget(options);
     this.emit = options.onEvent ?? (() => undefined);
     this.signal = AbortSignal.any([this.#controller.signal, ...(options.signal ? [options.signal] : [])]);
-    const { env = process.env, timeout = DEFAULT_TIMEOUT_SECONDS, command, cwd } = options;
+    const { env = process.env, timeout = DEFAULT_TIMEOUT_SECONDS, command, cwd, header, languageModels } = options;
     const download = !options.dryRun && this.queue === undefined;
-    this.context = { env, emit: this.emit, signal: this.signal, timeoutMs: 1000 * timeout, download, command, cwd };
+    this.context = {
+      env,
+      emit: this.emit,
+      signal: this.signal,
+      timeoutMs: 1000 * timeout,
+      download,
+      command,
+      cwd,
+      header,
+      languageModels,
+    };
     shareSignal(this.signal);
   }
 

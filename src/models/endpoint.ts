@@ -11,6 +11,8 @@ export interface Endpoint extends Pick<Model, "id" | "server" | "paid"> {
   url: URL;
   key: string | null;
   keyVariable: string;
+  /** The user's own, by lower-case name. They replace the API's. Only the transport reads them. */
+  headers: Record<string, string>;
 }
 
 /** Posts JSON, and gives the body of a successful response. */

@@ -1,6 +1,9 @@
+import type { Env } from "../core/environment.ts";
+import { SkillgaugeError } from "../core/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import type { Message, ToolCall } from "../core/model.ts";
-import { succeed } from "../core/outcome.ts";
+import { fail, succeed } from "../core/outcome.ts";
+import { plural } from "../core/text.ts";
 import type { Endpoint, Post, Wire } from "./endpoint.ts";
 import { unusableReply } from "./failures.ts";
 import { requestTokens } from "./prompt-size.ts";
@@ -8,18 +11,21 @@ import { parseArguments } from "./reply-text.ts";
 
 const FIRST_CONTEXT = 16_384;
 const REPLY_TOKENS = 8192;
+/** The room after one reply has filled the context. More would let a model that loops exhaust the memory. */
+const LONG_REPLY_TOKENS = 24_576;
 
 /** Ollama's native API, which alone can set the context's size and forbid cutting the prompt. */
-export function ollamaWire(endpoint: Endpoint, post: Post): Wire {
+export function ollamaWire(endpoint: Endpoint, post: Post, env: Env): Wire {
   const headers = {
     "content-type": "application/json",
     ...(endpoint.key && { authorization: `Bearer ${endpoint.key}` }),
   };
   // Ollama reloads the model whenever the size changes, so it grows in large steps and never shrinks.
-  let context = FIRST_CONTEXT;
+  let context = Math.max(FIRST_CONTEXT, contextIn(env));
   return async (request) => {
-    const needed = requestTokens(request) * 1.5 + REPLY_TOKENS;
-    while (context < needed) context *= 2;
+    const prompt = requestTokens(request) * 1.5;
+    while (context < prompt + REPLY_TOKENS) context *= 2;
+    const asked = context;
     const body = JSON.stringify({
       model: endpoint.name,
       messages: [
@@ -43,6 +49,11 @@ export function ollamaWire(endpoint: Endpoint, post: Post): Wire {
     }
     const { content, thinking, tool_calls: calls } = reply.message;
     const rawFinish = asText(reply.done_reason) || null;
+    if (rawFinish === "length" && Number(reply.eval_count) >= REPLY_TOKENS / 2 && asked < prompt + LONG_REPLY_TOKENS) {
+      while (context < prompt + LONG_REPLY_TOKENS) context *= 2;
+      const problem = `A reply of ${endpoint.id} filled its context of ${plural(asked, "token")}.`;
+      return fail("context-exceeded", `${problem} Raise OLLAMA_CONTEXT_LENGTH.`, { retry: { afterMs: 0 } });
+    }
     return succeed({
       text: asText(content),
       reasoning: asText(thinking),
@@ -58,6 +69,12 @@ export function ollamaWire(endpoint: Endpoint, post: Post): Wire {
       payload: asText(thinking) ? { thinking } : undefined,
     });
   };
+}
+
+/** A request's size overrides the server's, so the server's variable is read here too. */
+function contextIn({ OLLAMA_CONTEXT_LENGTH: text = "" }: Env): number {
+  if (/^\s*\d*\s*$/.test(text)) return Number(text);
+  throw new SkillgaugeError("bad-option", "OLLAMA_CONTEXT_LENGTH is not a whole number.", "Give tokens, as in 65536.");
 }
 
 function toOllama(message: Message): JsonObject[] {

@@ -1,7 +1,7 @@
 import { sha256 } from "../core/digest.ts";
 import type { Wire } from "./endpoint.ts";
 
-/** Anthropic caches no prefix under 1,024 tokens, and keeps one for five minutes after its last use. */
+/** Anthropic and OpenAI cache no prefix under 1,024 tokens, and keep one for at least five minutes after its last use. */
 const SHORTEST_PREFIX_CHARACTERS = 1024 * 3.5;
 const LIFETIME_MS = 5 * 60_000;
 /** The cache is filled once the reply begins, so there is no need to wait for the end of a long one. */

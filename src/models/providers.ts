@@ -3,6 +3,7 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import type { Api, Endpoint } from "./endpoint.ts";
+import { parseHeaders } from "./headers.ts";
 
 /** A model behind an HTTP API: enough to plan a run and look up stored replies without a key. */
 interface ServerModel extends Pick<Model, "id" | "server" | "paid"> {
@@ -18,7 +19,22 @@ interface Provider {
   version?: string;
   keyVariables: [string, ...string[]];
   needsKey?: true;
+  /** The variable behind each header, as in the vendor's own SDK. */
+  headerVariables?: Record<string, string>;
+  /** Holds any other headers, one on each line. */
+  headersVariable?: string;
 }
+
+export interface Access {
+  baseUrl?: string;
+  env: Env;
+  /** Lines of `Name: value`, from `--header`. */
+  header?: string[];
+  /** Read in place of the prefix's own. */
+  keyVariables?: Provider["keyVariables"];
+}
+
+export const COMPAT_KEY = "SKILLGAUGE_API_KEY";
 
 const PROVIDERS: Record<string, Provider> = {
   anthropic: {
@@ -26,8 +42,10 @@ const PROVIDERS: Record<string, Provider> = {
     address: "https://api.anthropic.com",
     addressVariable: "ANTHROPIC_BASE_URL",
     version: "/v1",
-    keyVariables: ["ANTHROPIC_API_KEY"],
+    keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     needsKey: true,
+    headerVariables: { "anthropic-workspace-id": "ANTHROPIC_WORKSPACE_ID" },
+    headersVariable: "ANTHROPIC_CUSTOM_HEADERS",
   },
   openai: {
     api: "responses",
@@ -36,6 +54,8 @@ const PROVIDERS: Record<string, Provider> = {
     version: "/v1",
     keyVariables: ["OPENAI_API_KEY"],
     needsKey: true,
+    headerVariables: { "openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID" },
+    headersVariable: "OPENAI_CUSTOM_HEADERS",
   },
   google: {
     api: "gemini",
@@ -52,14 +72,14 @@ const PROVIDERS: Record<string, Provider> = {
     keyVariables: ["OLLAMA_API_KEY"],
   },
   lmstudio: { api: "chat", address: "http://127.0.0.1:1234", version: "/v1", keyVariables: ["LM_API_TOKEN"] },
-  compat: { api: "chat", address: null, keyVariables: ["SKILLGAUGE_API_KEY"] },
+  compat: { api: "chat", address: null, keyVariables: [COMPAT_KEY] },
 };
 
 const ROUTE = /\/(?:chat\/completions|responses|messages|api\/chat)$/;
 const VERSION = /\/v\d+[a-z\d]*(?:\/|$)/;
 
 /** Reads `PREFIX:NAME`. It loads no SDK, needs no key and makes no request. */
-export function resolveServerModel(spec: string, { baseUrl, env }: { baseUrl?: string; env: Env }): ServerModel {
+export function resolveServerModel(spec: string, { baseUrl, env, header = [], keyVariables }: Access): ServerModel {
   const [, prefix = "", name = ""] = /^([a-z]+):(\S(?:.*\S)?)$/.exec(spec) ?? [];
   const provider = Object.hasOwn(PROVIDERS, prefix) ? PROVIDERS[prefix] : undefined;
   if (!provider) {
@@ -77,10 +97,13 @@ export function resolveServerModel(spec: string, { baseUrl, env }: { baseUrl?: s
   const api = provider.api === "ollama" && path.endsWith("/v1") ? "chat" : provider.api;
   if (api === "ollama") path = path.replace(/\/api$/, "");
   const identity = { id: spec, server: url.origin + path, paid: !isLocalServer(url) };
+  const given = parseHeaders(header, "--header");
   return {
     ...identity,
     async open(options) {
-      const endpoint: Endpoint = { ...identity, name, api, url, ...keyOf(spec, provider, env) };
+      const key = keyOf(spec, { ...provider, ...(keyVariables && { keyVariables }) }, env);
+      const headers = { ...headersOf(provider, env), ...given };
+      const endpoint: Endpoint = { ...identity, name, api, url, headers, ...key };
       const { openServerModel } = await import("./server-model.ts");
       return openServerModel(endpoint, { ...options, env });
     },
@@ -117,6 +140,13 @@ function addressOf(spec: string, provider: Provider, baseUrl: string | undefined
   }
   if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
   return url;
+}
+
+function headersOf({ headerVariables = {}, headersVariable = "" }: Provider, env: Env): Endpoint["headers"] {
+  const single = Object.entries(headerVariables).map(([name, variable]) =>
+    parseHeaders(env[variable]?.trim() ? [`${name}: ${env[variable]}`] : [], variable),
+  );
+  return Object.assign({}, ...single, parseHeaders(env[headersVariable]?.match(/\S.*/g) ?? [], headersVariable));
 }
 
 function keyOf(spec: string, { keyVariables, needsKey }: Provider, env: Env): Pick<Endpoint, "key" | "keyVariable"> {

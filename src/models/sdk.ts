@@ -1,4 +1,5 @@
 import type {
+  JSONObject,
   LanguageModelV3CallOptions,
   LanguageModelV3Content,
   LanguageModelV3GenerateResult,
@@ -13,11 +14,15 @@ import { type Failed, succeed } from "../core/outcome.ts";
 import { excerpt } from "../core/text.ts";
 import type { BilledUsage, Endpoint, Post, Wire, WireReply } from "./endpoint.ts";
 import { unusableReply } from "./failures.ts";
+import { withCacheWarming } from "./prompt-cache.ts";
 import { parseArguments } from "./reply-text.ts";
-import { SDK_CLIENTS, type SdkApi, type SdkClient } from "./sdk-clients.ts";
+import { type Dialect, dialectOf, SDK_CLIENTS, type SdkApi, SEND_BACK } from "./sdk-clients.ts";
 
-/** A reply's parts in order, with what the provider attached to each. A tool call stands for the next of `toolCalls`. */
-type PayloadPart = ({ type: "text" | "reasoning"; text: string } | { type: "tool-call" }) & {
+/**
+ * A reply's parts in order, with what the provider attached to each. A tool call stands for the next of `toolCalls`, and
+ * `message` holds what is attached to the whole.
+ */
+type PayloadPart = ({ type: "text" | "reasoning"; text: string } | { type: "tool-call" } | { type: "message" }) & {
   providerOptions?: SharedV3ProviderOptions;
 };
 type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
@@ -36,38 +41,41 @@ const FINISHES: Record<string, ModelReply["finish"]> = { stop: "stop", length: "
 /** An API as its AI SDK provider speaks it. */
 export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post): Promise<Wire> {
   const client = SDK_CLIENTS[endpoint.api];
-  const model = await client.load(endpoint.name, {
+  const model = await client.load(endpoint, {
     baseURL: endpoint.server,
     apiKey: endpoint.key ?? "",
     async fetch(url, init) {
-      const outcome = await post(String(url), init?.headers as Record<string, string>, init?.body as string);
+      const body = String(init?.body);
+      const outcome = await post(String(url), init?.headers as Record<string, string>, client.amend?.(body) ?? body);
       if (!outcome.ok) throw new PostFailed(outcome);
       return new Response(client.repair?.(outcome.value) ?? outcome.value);
     },
   });
-  return async (request) => {
+  const dialect = { ...dialectOf(model), counts: client.counts };
+  const wire: Wire = async (request) => {
     try {
-      return succeed(fromSdk(await model.doGenerate(toSdk(request, client)), client));
+      return succeed(fromSdk(await model.doGenerate(toSdk(request, dialect)), dialect));
     } catch (error) {
       return error instanceof PostFailed ? error.outcome : unusableReply(endpoint, excerpt(messageOf(error), 200));
     }
   };
+  return dialect.cacheMark ? withCacheWarming(wire) : wire;
 }
 
-function toSdk({ system, messages, tools = [] }: ModelRequest, client: SdkClient): LanguageModelV3CallOptions {
+export function toSdk({ system, messages, tools = [] }: ModelRequest, dialect: Dialect): LanguageModelV3CallOptions {
   // Tools come before the system prompt in the cached prefix, so one mark covers both.
   const head: LanguageModelV3Message[] = system
-    ? [{ role: "system", content: system, providerOptions: client.cacheMark }]
+    ? [{ role: "system", content: system, providerOptions: dialect.cacheMark }]
     : [];
   return {
     prompt: [...head, ...messages.flatMap(toSdkMessage)],
     tools: tools.map((tool, index) => ({
       type: "function",
       ...tool,
-      strict: client.strictTools,
-      providerOptions: !system && index === tools.length - 1 ? client.cacheMark : undefined,
+      strict: dialect.strictTools,
+      providerOptions: !system && index === tools.length - 1 ? dialect.cacheMark : undefined,
     })),
-    providerOptions: client.callOptions,
+    providerOptions: dialect.callOptions,
   };
 }
 
@@ -94,20 +102,25 @@ function toSdkMessage(message: Message): LanguageModelV3Message[] {
     : [{ type: "text", text: message.text }];
   const content = parts.flatMap((part): AssistantContent => {
     if (part.type === "tool-call") return calls.splice(0, 1).map((call) => ({ ...call, ...part }));
+    if (part.type === "message") return [];
     // Anthropic refuses blank text.
     return part.type === "text" && part.text.trim() === "" ? [] : [part];
   });
   content.push(...calls);
-  return content.length > 0 ? [{ role: "assistant", content }] : [];
+  const providerOptions = parts.find(({ type }) => type === "message")?.providerOptions;
+  return content.length > 0 ? [{ role: "assistant", content, providerOptions }] : [];
 }
 
-function fromSdk(result: LanguageModelV3GenerateResult, client: SdkClient): WireReply {
+export function fromSdk(result: LanguageModelV3GenerateResult, dialect: Dialect): WireReply {
   const { content, finishReason, usage, response } = result;
+  const body = isObject(response?.body) ? response.body : {};
   // Gemini's SDK does not read the name.
-  const served = isObject(response?.body) ? (response.body.modelVersion ?? response.modelId) : response?.modelId;
+  const served = body.modelVersion ?? response?.modelId;
   const joined = (type: "text" | "reasoning"): string =>
     content.map((part) => (part.type === type ? part.text : "")).join("");
   const parts = content.flatMap(toPayloadPart);
+  if (isObject(body[SEND_BACK]))
+    parts.push({ type: "message", providerOptions: { openaiCompatible: body[SEND_BACK] as JSONObject } });
   return {
     text: joined("text"),
     reasoning: joined("reasoning"),
@@ -117,7 +130,7 @@ function fromSdk(result: LanguageModelV3GenerateResult, client: SdkClient): Wire
     finish: FINISHES[finishReason.unified] ?? "other",
     rawFinish: finishReason.raw ?? null,
     ...(typeof served === "string" && served !== "" && { served }),
-    usage: usageOf(usage, client),
+    usage: usageOf(usage, dialect),
     payload: parts.some((part) => part.type === "reasoning" || part.providerOptions)
       ? JSON.parse(JSON.stringify(parts))
       : undefined,
@@ -132,13 +145,13 @@ function toPayloadPart(part: LanguageModelV3Content): PayloadPart[] {
     : [];
 }
 
-function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage, { counts }: SdkClient): BilledUsage {
+function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage, { counts }: Dialect): BilledUsage {
   // No prompt has zero tokens: a server that says so does not count.
   if (!inputTokens.total) return { input: null, output: outputTokens.total || null, cached: null };
   return {
     input: inputTokens.total,
-    output: raw?.[counts.output] == null ? null : (outputTokens.total ?? null),
-    cached: raw?.[counts.cached] == null ? null : (inputTokens.cacheRead ?? null),
+    output: counts && raw?.[counts.output] == null ? null : (outputTokens.total ?? null),
+    cached: counts && raw?.[counts.cached] == null ? null : (inputTokens.cacheRead ?? null),
     ...(inputTokens.cacheWrite ? { cacheWrites: inputTokens.cacheWrite } : {}),
   };
 }

@@ -1,10 +1,9 @@
 import { type Model, type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
 import { fail, type Outcome, succeed } from "../core/outcome.ts";
 import { plural } from "../core/text.ts";
-import type { Endpoint, Post, Wire, WireReply } from "./endpoint.ts";
+import type { Endpoint, Wire, WireReply } from "./endpoint.ts";
 import { CONTEXT_FIX, unusableReply } from "./failures.ts";
 import { ollamaWire } from "./ollama.ts";
-import { withCacheWarming } from "./prompt-cache.ts";
 import { tokensIfCut } from "./prompt-size.ts";
 import { findToolCalls, splitReasoning } from "./reply-text.ts";
 import { sdkWire } from "./sdk.ts";
@@ -13,19 +12,20 @@ import { createPost, type TransportOptions } from "./transport.ts";
 
 /** A model behind any of the APIs. One call is one request: retries and limits wrap it from outside. */
 export async function openServerModel(endpoint: Endpoint, options: TransportOptions): Promise<Model> {
-  const wire = await wireFor(endpoint, await createPost(endpoint, options));
+  const { api } = endpoint;
+  const post = await createPost(endpoint, options);
+  return modelOver(
+    endpoint,
+    api === "ollama" ? ollamaWire(endpoint, post, options.env) : await sdkWire({ ...endpoint, api }, post),
+  );
+}
+
+export function modelOver(endpoint: Endpoint, wire: Wire): Model {
   return serviceAs(endpoint, async (original) => {
     const { request, restore } = withPortableNames(original);
     const outcome = await wire(request);
     return outcome.ok ? readReply(endpoint, request, outcome.value, restore) : outcome;
   });
-}
-
-async function wireFor(endpoint: Endpoint, post: Post): Promise<Wire> {
-  const { api } = endpoint;
-  if (api === "ollama") return ollamaWire(endpoint, post);
-  const wire = await sdkWire({ ...endpoint, api }, post);
-  return api === "anthropic" ? withCacheWarming(wire) : wire;
 }
 
 function readReply(

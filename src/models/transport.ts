@@ -1,10 +1,13 @@
 import { unescape as decode } from "node:querystring";
+import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
 import type { Env } from "../core/environment.ts";
 import { INTERRUPTED, succeed } from "../core/outcome.ts";
 import { proxyAgent } from "../core/proxy.ts";
 import { shareSignal } from "../core/signal.ts";
+import { joinStream } from "./anthropic-stream.ts";
+import { startDeadline } from "./deadline.ts";
 import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
 
@@ -16,8 +19,7 @@ export interface TransportOptions {
 
 // undici's own limits of 300 s are off: a slow or queued local model exceeds them.
 const LIMITS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 64 * 2 ** 20 };
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SECRET_NAME = /key|token|secret|sig|pass|auth|code|cookie|credential/i;
 
 /** Requests go to the endpoint's origin alone, and no redirect is followed, so a key cannot travel elsewhere. */
 export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }: TransportOptions): Promise<Post> {
@@ -25,44 +27,59 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
   const dispatcher = (endpoint.paid && (await proxyAgent(env, LIMITS))) || new Agent(LIMITS);
   const login = username || password ? Buffer.from(decode(`${username}:${password}`)).toString("base64") : null;
   const secrets = secretsOf(endpoint, login);
+  const unquoted = [...secrets, ...formsOf(Object.values(endpoint.headers))];
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
   const realSecrets = secrets.filter((secret) => secret.length >= (/^[a-z]+$/i.test(secret) ? 16 : 8));
   shareSignal(signal);
 
   return async (url, headers, body) => {
     if (signal.aborted) return INTERRUPTED;
-    const controller = new AbortController();
-    const abort = (): void => controller.abort();
-    const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
-    signal.addEventListener("abort", abort);
+    const deadline = startDeadline(origin, timeoutMs, signal);
+    let answered = false;
     try {
       const response = await request.call(dispatcher, {
         origin,
         path: url.slice(origin.length) + search,
         method: "POST",
-        headers: login === null ? headers : { authorization: `Basic ${login}`, ...headers },
+        headers: { ...(login && { authorization: `Basic ${login}` }), ...headers, ...endpoint.headers },
         body,
-        signal: controller.signal,
+        signal: deadline.signal,
       });
-      const text = await response.body.text();
+      const streamed =
+        endpoint.api === "anthropic" && /^text\/event-stream/.test(`${response.headers["content-type"]}`);
+      const text = streamed ? await readStream(response, deadline.restart) : await response.body.text();
       const failure = httpFailure(endpoint, { status: response.statusCode, headers: response.headers, text }, (said) =>
-        redact(said, secrets),
+        redact(said, unquoted),
       );
+      answered = failure === null;
       return failure ?? succeed(redact(text, realSecrets));
     } catch (error) {
       if (signal.aborted) return INTERRUPTED;
-      return controller.signal.aborted ? timeoutFailure(endpoint, timeoutMs) : networkFailure(endpoint, error);
+      return deadline.signal.aborted ? timeoutFailure(endpoint, timeoutMs) : networkFailure(endpoint, error);
     } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", abort);
+      deadline.end(answered);
     }
   };
 }
 
+/** A reply that is still being written is not timed out. Pings do not count. */
+async function readStream({ body }: Dispatcher.ResponseData, onProgress: () => void): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of body) {
+    chunks.push(chunk);
+    if (chunk.includes("content_block_")) onProgress();
+  }
+  return joinStream(Buffer.concat(chunks).toString());
+}
+
+function secretsOf({ key, url, headers }: Endpoint, login: string | null): string[] {
+  const named = [...url.searchParams, ...Object.entries(headers)].filter(([name]) => SECRET_NAME.test(name));
+  const values = named.map(([, value]) => value.replace(/^(?:Bearer|Basic) +/i, ""));
+  return formsOf([key, login, decode(url.password || url.username), ...values]);
+}
+
 /** Each secret in the forms in which a server might echo it, longest first. */
-function secretsOf({ key, url }: Endpoint, login: string | null): string[] {
-  const inQuery = [...url.searchParams].filter(([name]) => /key|token|secret|sig|pass|auth|code/i.test(name));
-  const secrets = [key, login, decode(url.password || url.username), ...inQuery.map(([, value]) => value)];
+function formsOf(secrets: (string | null)[]): string[] {
   const forms = secrets.flatMap((secret) => {
     if (secret === null || secret.length < 4) return [];
     const inJson = JSON.stringify(secret).slice(1, -1);

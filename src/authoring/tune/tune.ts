@@ -72,7 +72,7 @@ function choiceOf({ profile, model }: ResolvedProfile, library: Library, options
 function chooseWriter(model: ModelChoice, { writer, writerBaseUrl }: TuneOptions): ModelChoice {
   const named: ModelChoice = writer === undefined ? model : { spec: writer };
   const inherited = prefixOf(named.spec) === prefixOf(model.spec) ? model.baseUrl : undefined;
-  return { ...named, baseUrl: writerBaseUrl ?? inherited };
+  return { ...named, baseUrl: writerBaseUrl ?? inherited, role: "writer", beside: model };
 }
 
 function suppliedPractice(path: string, original: Version, { onEvent }: TuneOptions): Practice {

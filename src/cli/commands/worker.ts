@@ -3,13 +3,14 @@ import { plural } from "../../core/text.ts";
 import { interruptSignal } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import { Progress } from "../progress.ts";
-import { wholeNumber } from "../session-options.ts";
+import { repeated, wholeNumber } from "../session-options.ts";
 import { print, printJson } from "../terminal.ts";
 
 interface Flags extends GrantOptions {
   queue: string;
   concurrency: number;
   allowServer?: string[];
+  header?: string[];
   allowShell?: boolean;
   allowAgents?: boolean;
   command?: string;
@@ -25,8 +26,9 @@ export function registerWorker(program: Command): void {
     .option(
       "--allow-server <[prefix=]url>",
       "let runs send that prefix's key (default: compat) to this address (repeatable)",
-      (server: string, earlier: string[] = []) => [...earlier, server],
+      repeated,
     )
+    .option("--header <line>", 'send "Name: value" to the first --allow-server (repeatable)', repeated)
     .option("--allow-shell", "let runs execute commands in the sandbox")
     .option("--allow-agents", "let runs start the real agents on PATH")
     .option("--command <line>", "the command line for runs with --runner command");
@@ -34,7 +36,7 @@ export function registerWorker(program: Command): void {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const { queue, concurrency, allowServer = [], allowShell = false, allowAgents = false, command } = flags;
+  const { queue, concurrency, allowServer = [], allowShell = false, allowAgents = false, command, header } = flags;
   const { runWorker } = await import("../../engine/queue/worker.ts");
   const progress = new Progress();
   const trials = await runWorker({
@@ -42,7 +44,14 @@ async function run(flags: Flags): Promise<void> {
     concurrency,
     env: process.env,
     signal: interruptSignal(),
-    permissions: { servers: allowServer, shell: allowShell, agents: allowAgents, command, grants: grantsFrom(flags) },
+    permissions: {
+      servers: allowServer,
+      header,
+      shell: allowShell,
+      agents: allowAgents,
+      command,
+      grants: grantsFrom(flags),
+    },
     emit: (event) => progress.handle(event),
   }).finally(() => progress.stop());
   if (flags.json) printJson({ schema_version: 1, trials });

@@ -1,10 +1,11 @@
 import { SkillgaugeError } from "../../core/errors.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { isListedModel } from "../../models/embedded/index.ts";
+import { parseHeaders } from "../../models/headers.ts";
 import { resolveServerModel } from "../../models/providers.ts";
 import type { Grants } from "../../tools/skill.ts";
-import { MODEL } from "../experiment.ts";
-import { type ModelSource, prefixOf, resolveSource } from "../sources.ts";
+import { JUDGE, MODEL } from "../experiment.ts";
+import { type ModelChoice, type ModelSource, prefixOf, resolveSource } from "../sources.ts";
 import type { ModelAddress, RunRequest } from "./protocol.ts";
 
 const COMMAND_AGENT = "agent:command";
@@ -18,6 +19,8 @@ export interface Permissions {
   command?: string;
   /** `PREFIX=URL`, or a bare URL for `compat`. A key is tied to its prefix, so an address is allowed for one alone. */
   servers: string[];
+  /** For the first of `servers` alone, so that a run cannot choose where they go. */
+  header?: string[];
   grants: Grants;
 }
 
@@ -27,7 +30,10 @@ function readServer(text: string): { prefix: string; url: string } {
 }
 
 /** Finds a mistyped flag when the worker starts, and not at its first run. */
-export function checkPermissions({ servers }: Permissions): void {
+export function checkPermissions({ servers, header = [] }: Permissions): void {
+  parseHeaders(header, "--header");
+  if (header.length > 0 && servers.length === 0)
+    throw new SkillgaugeError("bad-option", "--header has no server to go to.", "Name it with --allow-server.");
   for (const { prefix, url } of servers.map(readServer)) {
     try {
       resolveServerModel(`${prefix.startsWith("agent:") ? "compat" : prefix}:MODEL`, { baseUrl: url, env: {} });
@@ -81,6 +87,13 @@ export function permit(request: RunRequest, { shell, agents, command, grants }: 
   if (missing.length > 0) throw notPermitted("grants its tool skills more than this worker does", missing.join(" "));
 }
 
+/** A judge or a writer has the same key on a worker as it would have without one. */
+export function standingOf(role: string, { models }: RunRequest): Pick<ModelChoice, "role" | "beside"> {
+  const model = models[MODEL];
+  if (role !== JUDGE && role !== "writer") return {};
+  return { role, beside: model && { spec: model.id, baseUrl: addressOf(model) || undefined } };
+}
+
 /** Empty for an agent at its vendor's own address. */
 function addressOf({ id, server }: ModelAddress): string {
   return id.startsWith("agent:") ? server.replace(/\/?[^/]*$/, "") : server;
@@ -96,8 +109,9 @@ function isUnpaidServer(address: string): boolean {
  */
 export async function locate(
   place: ModelAddress,
-  { servers, command }: Permissions,
+  { servers, command, header }: Permissions,
   context: Parameters<typeof resolveSource>[1],
+  standing: Pick<ModelChoice, "role" | "beside"> = {},
 ): Promise<{ source: ModelSource; baseUrl: string | undefined }> {
   const prefix = prefixOf(place.id);
   const address = addressOf(place);
@@ -107,7 +121,8 @@ export async function locate(
     ...(isUnpaidServer(address) ? [address] : []),
   ];
   for (const baseUrl of candidates) {
-    const source = await resolveSource({ spec: place.id, baseUrl }, { ...context, command });
+    const own = baseUrl === readServer(servers[0] ?? "").url ? header : [];
+    const source = await resolveSource({ spec: place.id, baseUrl, header: own, ...standing }, { ...context, command });
     if (source.server === place.server) return { source, baseUrl };
     if (addressOf(source) !== address) continue;
     const [wanted, found] = [place, source].map(({ server }) => server.split("/").at(-1));

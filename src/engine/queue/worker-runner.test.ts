@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { project } from "../../../test/support/project.ts";
+import { startScriptedServer } from "../../../test/support/scripted-server.ts";
 import { toolFile } from "../../../test/support/tool-file.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { queueAddress } from "./bus.ts";
@@ -7,7 +8,7 @@ import { checkPermissions, locate, type Permissions } from "./permissions.ts";
 import { type ModelAddress, PROTOCOL_VERSION, QUEUE_VERSION, type RunRequest } from "./protocol.ts";
 import { openWorkerRunner } from "./worker-runner.ts";
 
-// Nothing here makes a request: a worker decides before it opens a connection.
+// A refusal needs no server: a worker decides before it opens a connection.
 const NOTHING: Permissions = { shell: false, agents: false, servers: [], grants: {} };
 const context = { env: {}, emit() {}, signal: new AbortController().signal, timeoutMs: 1000, download: false };
 
@@ -114,4 +115,20 @@ test("a mistyped address is refused without being repeated", () => {
     expect(() => queueAddress(text)).toThrow(/^--queue is not the address of a Redis server.$/);
   for (const server of ["gateway.test", `nobody=${GATEWAY}`])
     expect(() => checkPermissions({ ...NOTHING, servers: [server] })).toThrow(/--allow-server/);
+});
+
+test("a worker's headers go to its first allowed server, and a judge elsewhere has its own key", async () => {
+  const [first, other] = [await startScriptedServer(() => ({})), await startScriptedServer(() => ({}))];
+  const models = { model: { id: "compat:m", server: first.baseUrl }, judge: { id: "compat:m", server: other.baseUrl } };
+  const runner = await openWorkerRunner(await request(models), {
+    ...context,
+    env: { SKILLGAUGE_API_KEY: "model-key", SKILLGAUGE_JUDGE_API_KEY: "judge-key" },
+    permissions: { ...NOTHING, servers: [first.baseUrl, other.baseUrl], header: ["X-Team: a"] },
+  });
+  const step = { kind: "call", request: { messages: [{ role: "user", text: "Hello?" }] }, run: 1 };
+  for (const role of ["model", "judge"]) await runner.perform({ role, step }, (_, attempt) => attempt());
+  expect([first, other].map(({ calls }) => [calls[0]!.headers.authorization, calls[0]!.headers["x-team"]])).toEqual([
+    ["Bearer model-key", "a"],
+    ["Bearer judge-key", undefined],
+  ]);
 });

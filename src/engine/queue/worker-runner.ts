@@ -10,7 +10,7 @@ import { buildToolset } from "../../tools/toolset.ts";
 import { NO_RUNNER } from "../backend.ts";
 import { MODEL } from "../experiment.ts";
 import type { ModelSource } from "../sources.ts";
-import { locate, type Permissions, permit } from "./permissions.ts";
+import { locate, type Permissions, permit, standingOf } from "./permissions.ts";
 import {
   type Call,
   type Job,
@@ -63,7 +63,7 @@ export async function openWorkerRunner(
   const context = { env, emit, signal, timeoutMs: request.timeout_ms, download: true };
   const located = new Map<string, Awaited<ReturnType<typeof locate>>>();
   for (const [role, address] of Object.entries(request.models))
-    located.set(role, await locate(address, permissions, context));
+    located.set(role, await locate(address, permissions, context, standingOf(role, request)));
 
   let runner = NO_RUNNER;
   if (request.toolset) {

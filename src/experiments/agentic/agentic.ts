@@ -125,12 +125,13 @@ function stored({ session, mode, taskSet }: Job, model: string): { file: string;
   return { file, result: { ...read.result, figures: agenticFigures(read.result.tasks) } };
 }
 
-/** As with a judge, `--base-url` goes only to models with the first one's prefix, or to `compat:` if there is one. */
+/** As with a judge, `--base-url` and `--header` go only to models with the first one's prefix, or to `compat:` if there is one. */
 function modelChoices({ model: models = [], baseUrl }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
   if (models.length === 0) return [chooseModel({ baseUrl }, profile)];
   const prefixes = models.map((spec) => spec.split(":", 1)[0]);
   const addressed = prefixes.includes("compat") ? "compat" : prefixes[0];
-  return models.map((spec, index) => ({ spec, baseUrl: prefixes[index] === addressed ? baseUrl : undefined }));
+  const beside = { spec: models[prefixes.indexOf(addressed ?? "")] ?? null, baseUrl };
+  return models.map((spec, index) => (prefixes[index] === addressed ? { spec, baseUrl } : { spec, beside }));
 }
 
 /** Without its grants a tool fails for the model and the expected plan alike, which would pass for success. */

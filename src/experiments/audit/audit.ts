@@ -59,10 +59,12 @@ async function auditJudge(pairs: Pair[], options: AuditOptions): Promise<Audited
   if (choice.spec === NO_JUDGE) {
     throw new SkillgaugeError("no-judge", "The judge is none, so there is nobody to audit.", "Name one with --judge.");
   }
+  // Unless a flag names a server for the model too, the key and --header can only be meant for the judge.
+  const alone = options.baseUrl === undefined && (options.model === undefined || options.judge === undefined);
   const [out, job] = [resolve(options.out ?? root), ["audit", choice.spec, pairs]];
   const isFinished = ({ judged }: Audited): boolean => failuresOf(judged).length === 0;
   return withSession({ out, job, isFinished }, options, async (session) => {
-    const source = await session.resolve(choice);
+    const source = await session.resolve(alone ? { ...choice, beside: undefined } : choice);
     const executor = new Executor(session, { models: { [JUDGE]: source } });
     const experiment = auditExperiment(pairs);
     const calls = await executor.plan([experiment]);

@@ -1,4 +1,5 @@
 import { SkillgaugeError } from "../../core/errors.ts";
+import type { LanguageModel } from "../../core/model.ts";
 import { CONTROL_FAILED } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { compareText, plural } from "../../core/text.ts";
@@ -17,6 +18,7 @@ import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
 import { type BenchContext, type Job, makeJob } from "./jobs.ts";
+import { nameLanguageModels } from "./language-models.ts";
 import { measureJobs } from "./measure.ts";
 import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
@@ -39,8 +41,11 @@ interface Measured {
  * Measures the skills that `targets` name and writes their measurements. It throws only when the run cannot go on:
  * a figure that could not be measured is `null` in the report, with its reason.
  */
-export function bench(targets: string | string[] = ".", options: BenchOptions = {}): Promise<BenchReport> {
-  return benchAfter(undefined, targets, options);
+export async function bench(
+  targets: string | string[] = ".",
+  options: BenchOptions<string | LanguageModel> = {},
+): Promise<BenchReport> {
+  return benchAfter(undefined, targets, nameLanguageModels(options));
 }
 
 /** The same, once `first` has had the library and the session, as drafting needs. */

@@ -10,7 +10,9 @@ export const NO_COMPARISON = "none";
 const DEFAULT_EFFECT = 70;
 
 /** Each option is the `bench` flag of the same name: see docs/cli.md. */
-export interface BenchOptions extends SessionOptions, ProfileFlags {
+export interface BenchOptions<Model = string> extends SessionOptions, Omit<ProfileFlags, "model" | "judge"> {
+  model?: Model;
+  judge?: Model;
   out?: string;
   only?: Column;
   runs?: number;

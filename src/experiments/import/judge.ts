@@ -61,7 +61,7 @@ export function judgeRecorded(
   const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
   return withSession({ out: target.out, job, isFinished }, options, async (session) => {
-    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl });
+    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, role: "judge" });
     const jobs = (await makeJobs(recorded, target, judge.id)).map((each) => ({
       ...each,
       stored: fresh ? undefined : each.stored,
