@@ -47,7 +47,9 @@ export function httpFailure(
   if (accepted && error === null) return null;
   // Gateways report a failure upstream as a 200 whose error holds the real status.
   const status = accepted ? Number(/^[45]\d\d$/.exec(String(error?.code))?.[0] ?? 500) : response.status;
-  const said = excerpt(redact(typeof error?.message === "string" ? error.message : text), 300);
+  // OpenRouter's own message says only that the provider failed.
+  const upstream = isObject(error?.metadata) && typeof error.metadata.raw === "string" ? `: ${error.metadata.raw}` : "";
+  const said = excerpt(redact(typeof error?.message === "string" ? error.message + upstream : text), 300);
   const cause = `(HTTP ${response.status}${said && `: ${said}`})`;
 
   if (status < 400) {
@@ -64,6 +66,8 @@ export function httpFailure(
     const fix = key === null ? `Set ${keyVariable}.` : `Check ${keyVariable}, and that it may use this model.`;
     return fail("auth", `${id} refused ${key === null ? "a request with no key" : "the key"} ${cause}. ${fix}`, FATAL);
   }
+  if (status === 400 && text.includes("anthropic-workspace-id"))
+    return fail("auth", `${id} needs a workspace ${cause}. Set ANTHROPIC_WORKSPACE_ID.`, FATAL);
   if (status === 413 || (status === 429 ? OVER_TOKEN_LIMIT : TOO_LONG).test(text)) {
     return fail("context-exceeded", `The prompt is too long for ${id} ${cause}. ${CONTEXT_FIX}`);
   }

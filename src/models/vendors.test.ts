@@ -148,6 +148,14 @@ test.each([
   expect(calls[1]!.body.messages[1]).toEqual(message);
 });
 
+test.each([
+  [{ message: "anthropic-workspace-id is required" }, /Set ANTHROPIC_WORKSPACE_ID/, true],
+  [{ message: "Provider returned error", metadata: { raw: "No signature." } }, /error: No signature/, undefined],
+])("a refusal gives its real cause: %j", async (error, message, fatal) => {
+  const { failure } = await (await start("anthropic:m", () => ({ status: 400, body: { error } }))).ask();
+  expect([failure.message, failure.fatal]).toEqual([expect.stringMatching(message), fatal]);
+});
+
 describe("Ollama's context", () => {
   test("is no smaller than OLLAMA_CONTEXT_LENGTH", async () => {
     const { calls, ask } = await start("ollama:m", hi, { env: { OLLAMA_CONTEXT_LENGTH: "40000" } });
