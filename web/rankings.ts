@@ -15,8 +15,8 @@ export interface Ranking {
   rows: Row[];
 }
 
-export function profileKey({ runner, model, judge }: Profile): string {
-  return [runner, model, judge].join("~");
+export function profileKey({ runner, model, judge, grader }: Profile): string {
+  return [runner, model, judge, ...(grader ? [grader] : [])].join("~");
 }
 
 /** The catalog's own ranking, then the other profiles'. */

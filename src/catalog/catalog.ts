@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import type { Profile, Reason } from "../core/measurement.ts";
-import { BUILTIN_RUNNER, describeProfile, IMPORTED_RUNNER } from "../core/profile.ts";
+import type { Reason } from "../core/measurement.ts";
+import { BUILTIN_RUNNER, describeProfile, graderPart, IMPORTED_RUNNER, type WantedProfile } from "../core/profile.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { readContent } from "../library/content.ts";
 import { type History, readHistory } from "../library/git.ts";
@@ -19,7 +19,7 @@ import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfil
 import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
 
-export interface CatalogOptions extends Partial<Profile> {
+export interface CatalogOptions extends WantedProfile {
   /** What relative paths start from. */
   cwd?: string;
   /** The folder that holds `measurements/`, if that is not the library's root. */
@@ -66,7 +66,7 @@ export function requireSkills({ count, models }: Catalog, target: string): void 
     );
 }
 
-interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judge" | "now"> {
+interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judge" | "grader" | "now"> {
   counts?: InstallCounts;
   /** The skills to list; the library's selection by default. */
   skills?: AgentSkill[];
@@ -190,17 +190,19 @@ function pickProfile(
   options: CompileOptions,
   library: Library,
 ): { primary?: ProfileMeasurements; profile: Catalog["profile"]; warnings: string[] } {
-  const flagged = (options.runner ?? options.model ?? options.judge) !== undefined;
+  const flagged = (options.runner ?? options.model ?? options.judge ?? options.grader) !== undefined;
   const wanted = flagged ? options : library.config.profile;
   const chosen_by = flagged ? "flag" : wanted ? "config" : "coverage";
   const fitting = ranked.filter(({ profile }) => matches(profile, wanted ?? {}));
   // What `bench` would measure with the same words comes first.
+  const grader = wanted?.grader ?? library.config.profile?.grader ?? "pairwise";
   const literal = wanted?.model && {
     runner: wanted.runner ?? BUILTIN_RUNNER,
     model: wanted.model,
     judge: wanted.judge ?? wanted.model,
+    ...graderPart(grader),
   };
-  const primary = fitting.find(({ profile }) => literal && matches(profile, literal)) ?? fitting[0];
+  const primary = fitting.find(({ profile }) => literal && matches(profile, { ...literal, grader })) ?? fitting[0];
   const profile = primary?.profile ?? literal;
   const others = ranked.map((group) => describeProfile(group.profile)).join("; ");
   if (flagged && !primary && ranked.length > 0)

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
-import { IMPORTED_RUNNER } from "../core/profile.ts";
+import { IMPORTED_RUNNER, type WantedProfile } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import type { MeasurementSummary } from "../score/columns.ts";
 import { unsupportedFigures } from "../score/figures.ts";
@@ -98,8 +98,9 @@ export function byCoverage(a: Coverage, b: Coverage): number {
 }
 
 /** Whether a profile has each of the parts that `wanted` names. */
-export function matches(profile: Profile, wanted: Partial<Profile>): boolean {
-  return (["runner", "model", "judge"] as const).every(
-    (part) => wanted[part] === undefined || wanted[part] === profile[part],
+export function matches(profile: Profile, wanted: WantedProfile): boolean {
+  const parts = { ...profile, grader: profile.grader ?? "pairwise" };
+  return (["runner", "model", "judge", "grader"] as const).every(
+    (part) => wanted[part] === undefined || wanted[part] === parts[part],
   );
 }

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { GRADER_NAMES } from "../core/profile.ts";
 import type { SessionOptions } from "../engine/session.ts";
 import { interruptSignal } from "./exit.ts";
 import { Progress } from "./progress.ts";
@@ -76,4 +77,8 @@ export async function withTerminal<F extends SessionOptions, T>(
   } finally {
     progress.stop();
   }
+}
+
+export function graderOption(description: string): Option {
+  return new Option("--grader <name>", description).choices(GRADER_NAMES);
 }

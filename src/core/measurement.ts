@@ -12,8 +12,13 @@ const outcomeSchema = z.enum(["win", "tie", "loss"]);
 /** Why a figure is `null`. */
 export const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
-/** `judge` is `none` when the suite's checks decided alone. */
-export const profileSchema = z.object({ runner: z.string(), model: z.string(), judge: z.string() });
+/** `judge` is `none` when the suite's checks decided alone. With no `grader`, answers are compared in pairs. */
+export const profileSchema = z.object({
+  runner: z.string(),
+  model: z.string(),
+  judge: z.string(),
+  grader: z.literal("criteria").optional(),
+});
 
 const provenanceSchema = z.object({
   measured_at: z.iso.datetime(),
@@ -120,6 +125,8 @@ const runEvidenceSchema = z.object({
 });
 
 const taskEvidenceSchema = z.object({
+  /** Its id in the suite, or else its number there. Absent where that is its number here. */
+  id: z.string().optional(),
   prompt: z.string(),
   criteria: z.array(z.string()),
   /** Each check, in words. */

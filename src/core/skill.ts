@@ -64,6 +64,8 @@ export type Check =
   | { type: "file_exists" | "file_absent"; path: string };
 
 export interface Task {
+  /** A name for `--task`, reports and links. It is no part of what is measured. */
+  id?: string;
   prompt: string;
   criteria: string[];
   /** Put in both arms' workspaces. Never one of the skill's own files or a suite file. */

@@ -1,6 +1,6 @@
 import type { Profile, Reason } from "../core/measurement.ts";
 import { namesFolder } from "../core/placeholders.ts";
-import { BUILTIN_RUNNER, NO_JUDGE } from "../core/profile.ts";
+import { BUILTIN_RUNNER, type GraderName, graderPart, NO_JUDGE } from "../core/profile.ts";
 import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
 import type { Task } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
@@ -13,6 +13,7 @@ import { chooseJudge, chooseModel, type ModelFlags, type ModelSource, needsFlag 
 
 export interface ProfileFlags extends ModelFlags {
   runner?: string;
+  grader?: GraderName;
   shell?: boolean;
   grants?: Grants;
 }
@@ -47,7 +48,12 @@ export async function resolveProfile(
   const choice = agent?.judge ?? chooseJudge(flags, named);
   const judge = choice.spec === NO_JUDGE ? null : await session.resolve(choice);
   return {
-    profile: { runner, model: agent?.modelName ?? model.id, judge: judge?.id ?? NO_JUDGE },
+    profile: {
+      runner,
+      model: agent?.modelName ?? model.id,
+      judge: judge?.id ?? NO_JUDGE,
+      ...graderPart(flags.grader ?? library.config.profile?.grader),
+    },
     model,
     judge,
     runner: {

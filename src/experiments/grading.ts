@@ -1,10 +1,12 @@
-import type { AnswerEvidence, RunEvidence } from "../core/measurement.ts";
+import type { AnswerEvidence, Profile, RunEvidence } from "../core/measurement.ts";
 import { type Failure, failuresIn, type Outcome, succeed } from "../core/outcome.ts";
+import { type GraderName, NO_JUDGE } from "../core/profile.ts";
 import type { Task } from "../core/skill.ts";
 import type { TrialRecord } from "../core/trial.ts";
 import { type Experiment, JUDGE, singleRun } from "../engine/experiment.ts";
 import { checks } from "../graders/checks.ts";
 import { type Grade, type Grader, type GradingContext, gradesOf } from "../graders/grader.ts";
+import { gradersFor } from "../graders/index.ts";
 import { areIdentical, pairwise } from "../graders/pairwise.ts";
 import type { Decider } from "../score/votes.ts";
 
@@ -15,8 +17,21 @@ export interface GradedRun {
   failures: Failure[];
 }
 
-export function deciderOf(graders: Grader[]): Decider {
-  return graders.includes(pairwise) ? "judge" : graders.every((grader) => grader === checks) ? "checks" : "criteria";
+/** The graders of a run, in order, and the rule that turns their grades into a task's outcome. */
+export interface Grading {
+  graders: Grader[];
+  decider: Decider;
+}
+
+/** Checks alone decide run by run, unless grading by criterion is asked for. */
+export function deciderOf(graders: Grader[], asked?: GraderName): Decider {
+  if (graders.includes(pairwise)) return "judge";
+  return asked !== "criteria" && graders.every((grader) => grader === checks) ? "checks" : "criteria";
+}
+
+export function gradingFor({ judge, grader }: Pick<Profile, "judge" | "grader">): Grading {
+  const graders = gradersFor(judge !== NO_JUDGE, grader);
+  return { graders, decider: deciderOf(graders, grader) };
 }
 
 /** Gives the records to each grader in turn. The first record is that of the arm under test. */

@@ -9,7 +9,7 @@ import { recordOf } from "../graders/record.ts";
 import { describeCheck } from "../library/suites/checks.ts";
 import { upliftFigures } from "../score/figures.ts";
 import { instructionsDigest } from "../score/staleness.ts";
-import { OBSERVED_RUNS, taskOutcome } from "../score/votes.ts";
+import { type Decider, OBSERVED_RUNS, taskOutcome } from "../score/votes.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import { deciderOf, type GradedRun, gradeRun } from "./grading.ts";
 
@@ -25,6 +25,8 @@ export interface UpliftDesign extends Repeats {
   /** The first is compared with each of the others. */
   arms: [Arm, Arm, ...Arm[]];
   graders: Grader[];
+  /** By default, the one that the graders imply. */
+  decider?: Decider;
   /** A run's answers where they are on file already, given each arm's trial digest. They are graded, not asked for. */
   recorded?(task: Task, run: number, trials: string[]): Omit<TrialRecord, "arm">[] | undefined;
 }
@@ -52,10 +54,10 @@ export type UpliftExperiment = Experiment<Task, Run, UpliftEstimate>;
 
 /** Each arm answers each task, and the graders grade the records. */
 export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
-  const { tasks, arms, graders, runs, allRuns } = design;
+  const { tasks, arms, graders, runs, allRuns, decider = deciderOf(graders) } = design;
   const [, ...others] = arms;
-  const decider = deciderOf(graders);
   const skillNames = arms.flatMap(({ skill }) => skill?.name ?? []);
+  const skillFiles = new Map(arms.map(({ id, skill }) => [id, skill?.files.map(({ path }) => path) ?? []]));
   const instructions = arms.map(({ skill }) => skill && instructionsDigest(skill));
   const evidenceOf = (seen: (Run | undefined)[], { id }: Arm): (RunEvidence | null)[] =>
     seen.map((run) => run?.against.get(id) ?? null);
@@ -88,6 +90,7 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
             run: number,
             allRuns,
             skillNames,
+            skillFiles,
           })
         : { against: new Map(), failures: [] };
     return { ...graded, answers, recorded: onFile !== undefined };
@@ -95,7 +98,10 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
 
   return {
     items: tasks,
-    steps: [...arms.map(() => "answer" as const), ...(decider === "checks" ? [] : arms.map(() => "call" as const))],
+    steps: [
+      ...arms.map(() => "answer" as const),
+      ...(graders.some(({ control }) => control) ? arms.map(() => "call" as const) : []),
+    ],
     next: untilSettled<Run>({ runs, allRuns: allRuns || decider === "criteria" }, OBSERVED_RUNS, (seen) =>
       others.every((arm) => taskOutcome({ runs: evidenceOf(seen, arm) }, runs, decider) !== undefined),
     ),
@@ -104,11 +110,12 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
       const all = results.flatMap((result) => result.runs);
       const answers = all.flatMap((each) => each.answers);
       const compare = (arm: Arm): Comparison => {
-        const evidence = results.map(({ item, runs: seen }): TaskEvidence => {
+        const evidence = results.map(({ item, runs: seen }, at): TaskEvidence => {
           const compared = evidenceOf(seen, arm);
           // A task that errors leave open is called a tie, but then there are no figures and nothing is kept.
           const outcome = taskOutcome({ runs: compared }, runs, decider) ?? "tie";
           return {
+            ...(item.id !== undefined && item.id !== String(at + 1) && { id: item.id }),
             prompt: item.prompt,
             criteria: item.criteria,
             checks: item.checks.map(describeCheck),

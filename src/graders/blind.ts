@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FileEvidence } from "../core/measurement.ts";
+import type { FileEvidence, TranscriptEntry } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
 import type { Task } from "../core/skill.ts";
 import { excerpt } from "../core/text.ts";
@@ -104,11 +104,7 @@ export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<s
   const changed = new Set(
     trials.flatMap(({ files: written, deleted = [] }) => [...written.map(({ path }) => path), ...deleted]),
   );
-  const calls = trials
-    .flatMap(({ transcript = [] }) =>
-      transcript.flatMap(({ role, tool, text }) => (role === "assistant" && tool ? [text] : [])),
-    )
-    .join("\n");
+  const calls = trials.flatMap((trial) => toolCallsOf(trial).map(({ text }) => text)).join("\n");
   const wanted = new Set([
     ...files.filter(({ path }) => mentions(wording, path)),
     ...files.filter(({ path }) => mentions(wording, posix.basename(path))),
@@ -125,6 +121,16 @@ export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<s
 }
 
 /** As a whole name: `data.js` does not mention `a.js`. */
-function mentions(text: string, path: string): boolean {
+export function mentions(text: string, path: string): boolean {
   return text.includes(path) && new RegExp(String.raw`(?<![\w.-])${escaped(path)}(?![\w-]|\.\w)`).test(text);
+}
+
+export function toolCallsOf({ transcript = [] }: Pick<TrialRecord, "transcript">): TranscriptEntry[] {
+  return transcript.filter(({ role, tool }) => role === "assistant" && tool);
+}
+
+/** Writes a prompt's sections. Only its own tags are escaped, so that code and markup reach the judge as written. */
+export function tagged(tags: string): (tag: string, text: string) => string {
+  const opening = new RegExp(String.raw`<(?=[\s/]{0,20}(?:${tags})\b)`, "gi");
+  return (tag, text) => `<${tag}>\n${text.replace(opening, "&lt;")}\n</${tag}>`;
 }

@@ -28,6 +28,8 @@ export interface GradingContext {
   allRuns: boolean;
   /** The names of the arms' skills, which a judge must not be told. */
   skillNames: string[];
+  /** The paths of the files that came with each arm's skill, by the arm's id. */
+  skillFiles?: Map<string, string[]>;
   /** What the graders before this one gave. */
   earlier: Grade[];
 }

@@ -4,7 +4,7 @@ import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { CONTROL_FAILED, fail, type Outcome, succeed } from "../core/outcome.ts";
 import type { Task } from "../core/skill.ts";
 import type { TrialRecord } from "../core/trial.ts";
-import { answerForJudge, taskForJudge } from "./blind.ts";
+import { answerForJudge, tagged, taskForJudge } from "./blind.ts";
 import { type Grader, type GradingContext, gradesOf, type PairGrade, type Preference } from "./grader.ts";
 
 /** One order of one comparison. The answers are blinded text. */
@@ -15,6 +15,8 @@ interface Question {
   b: string;
   checks?: string[];
 }
+
+const section = tagged("answer_[ab]|task|criteria|checks");
 
 const WINNERS = ["A", "B", "tie"] as const;
 
@@ -107,11 +109,6 @@ export function askJudge(
     usable: expected && ((reply) => verdictOf(reply)?.winner === expected),
     giveUp: (tries) => fail("no-verdict", `${judge.id} gave no verdict in ${tries}. Name another --judge.`),
   });
-}
-
-/** Only the prompt's own tags are escaped, so that code and markup in an answer reach the judge as written. */
-function section(tag: string, text: string): string {
-  return `<${tag}>\n${text.replace(/<(?=[\s/]{0,20}(?:answer_[ab]|task|criteria|checks)\b)/gi, "&lt;")}\n</${tag}>`;
 }
 
 function judgeRequest({ task, criteria, a, b, checks = [] }: Question): ModelRequest {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { GRADER_NAMES } from "../core/profile.ts";
 
 const version = { $schema: z.string().optional(), schema_version: z.literal(1).optional() };
 const model = z.string().describe("PROVIDER:NAME, as for --model.");
@@ -7,9 +8,17 @@ const model = z.string().describe("PROVIDER:NAME, as for --model.");
 export const configSchema = z.strictObject({
   ...version,
   profile: z
-    .union([model, z.strictObject({ runner: z.string().optional(), model: model.optional(), judge: model.optional() })])
+    .union([
+      model,
+      z.strictObject({
+        runner: z.string().optional(),
+        model: model.optional(),
+        judge: model.optional(),
+        grader: z.enum(GRADER_NAMES).optional(),
+      }),
+    ])
     .optional()
-    .describe("The runner, model and judge behind the catalog's metrics and tiers."),
+    .describe("The runner, model, judge and grader behind the catalog's metrics and tiers."),
   exclude: z.array(z.string()).optional().describe("Paths that are not searched for skills, as in .gitignore."),
   severities: z
     .record(z.string(), z.enum(["error", "warning", "note", "off"]))

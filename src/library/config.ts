@@ -1,6 +1,7 @@
 import { posix, resolve } from "node:path";
 import type { Diagnostic, Severity } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
+import { GRADER_NAMES, type WantedProfile } from "../core/profile.ts";
 import { locate } from "./discover/targets.ts";
 import { Tree } from "./discover/tree.ts";
 import { type Code, reporter } from "./lint/rules.ts";
@@ -8,7 +9,7 @@ import { readDocument } from "./parse/document.ts";
 import { type Field, looseKey, openDocument } from "./parse/field.ts";
 import { BAD_LINK } from "./parse/parsed.ts";
 
-export type LibraryProfile = { runner?: string; model?: string; judge?: string } | null;
+export type LibraryProfile = WantedProfile | null;
 
 /** What `skillgauge.yaml` may say. It holds no address, output path, grant or limit: the library may be a stranger's. */
 export interface LibraryConfig {
@@ -104,8 +105,13 @@ function ignoreOthers(field: Field, keys: string[], unlisted: string[] = []): vo
 function readProfile(field: Field): LibraryConfig["profile"] {
   if (typeof field.value === "string") return field.value.trim() ? { model: field.value.trim() } : null;
   const keys = ["runner", "model", "judge"];
-  ignoreOthers(field, keys);
-  const entries = keys.map((key) => [key, field.get(key).text()?.trim()]).filter(([, value]) => value);
+  ignoreOthers(field, [...keys, "grader"]);
+  const written = field.get("grader").text()?.trim().toLowerCase();
+  const grader = GRADER_NAMES.find((name) => name === written);
+  if (written && !grader) field.get("grader").reject("pairwise or criteria");
+  const entries = [...keys.map((key) => [key, field.get(key).text()?.trim()]), ["grader", grader]].filter(
+    ([, value]) => value,
+  );
   return entries.length > 0 ? Object.fromEntries(entries) : null;
 }
 

@@ -37,7 +37,7 @@ function distinctTasks(suite: Suite): Task[] {
     ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
   ];
   for (const task of suite.tasks) {
-    const { prompt, criteria: _criteria, checks: _checks, source: _source, ...rest } = task;
+    const { prompt, id: _id, criteria: _criteria, checks: _checks, source: _source, ...rest } = task;
     const key = canonicalJson([fold(prompt), rest]);
     const earlier = first.get(key);
     first.set(

@@ -44,7 +44,7 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
   return digestOf([
     instructionsDigest(armSkill(skill, content)),
     // Any further field of a task counts, and only when it is there, so that stored digests still hold.
-    tasks.map(({ prompt, criteria, files, checks, tools, source: _, ...further }) => [
+    tasks.map(({ prompt, criteria, files, checks, tools, id: _id, source: _source, ...further }) => [
       prompt,
       criteria,
       contents(files),

@@ -22,8 +22,13 @@ export function fileSlug(label: string, identity: unknown): string {
   return `${readable.slice(0, 60)}-${digestOf(identity).slice(-8)}`;
 }
 
-export function profileKey({ runner, model, judge }: Profile): string {
-  return fileSlug(runner === BUILTIN_RUNNER ? model : `${runner} ${model}`, [runner, model, judge]);
+export function profileKey({ runner, model, judge, grader }: Profile): string {
+  return fileSlug(runner === BUILTIN_RUNNER ? model : `${runner} ${model}`, [
+    runner,
+    model,
+    judge,
+    ...(grader ? [grader] : []),
+  ]);
 }
 
 /** One file for each skill and profile, so that folders measured apart merge by copying. */
@@ -42,7 +47,7 @@ export function writeMeasurement(out: string, measurement: Measurement): void {
   const cut = uplift?.tasks.some(({ runs }) =>
     runs.some((run) => run && (run.with_skill.uncut_characters ?? run.baseline.uncut_characters) !== undefined),
   );
-  const schema_version = cut || uplift?.imported_from || uplift?.decided_by === "criteria" ? 2 : 1;
+  const schema_version = cut || profile.grader || uplift?.imported_from || uplift?.decided_by === "criteria" ? 2 : 1;
   writeJsonAtomic(outputPath(out, measurementFile(skill, profile)), { ...measurement, schema_version });
 }
 

@@ -117,3 +117,25 @@ export function measurementIn(root: string) {
   if (others.length > 0) throw new Error("There is more than one measurement.");
   return JSON.parse(text!);
 }
+
+/** A criteria grader's request, or `undefined` for any other. */
+export function gradedIn(call: SeenCall) {
+  const part = (tag: string) => new RegExp(`<${tag}>\n(.*?)\n</${tag}>`, "s").exec(promptOf(call))?.[1];
+  const answer = part("answer");
+  const criteria = part("criteria")
+    ?.split("\n")
+    .map((line) => line.replace(/^\d+\. /, ""));
+  return answer === undefined || !criteria ? undefined : { answer, criteria, actions: part("actions") };
+}
+
+/** Passes "Says WORD" if the answer holds the word, and the control as a fit judge would. */
+export function gradeByWord(call: SeenCall): ScriptedReply | undefined {
+  const graded = gradedIn(call);
+  if (!graded) return undefined;
+  const criteria = graded.criteria.map((text, at) => {
+    const word = text.replace(/^Says /, "");
+    const pass = isControl(call) ? !graded.answer.startsWith("Sorry") : graded.answer.includes(word);
+    return { id: at + 1, reasoning: `${word} is ${pass ? "there" : "missing"}.`, pass };
+  });
+  return { text: JSON.stringify({ criteria }) };
+}

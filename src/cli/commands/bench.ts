@@ -8,6 +8,7 @@ import {
   addModelOptions,
   addSessionOptions,
   decimal,
+  graderOption,
   type SessionFlags,
   wholeNumber,
   withTerminal,
@@ -25,8 +26,9 @@ export function registerBench(program: Command, finish: Finish): void {
     .description("measure whether skills help, whether they trigger, and what they cost")
     .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)");
   addModelOptions(command)
-    .option("--judge <model>", "who compares the answers; none lets the suite's checks decide (default: the model)")
+    .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
+    .addOption(graderOption("compare answers in pairs (default), or grade each on every criterion"))
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")
     .option(
@@ -37,6 +39,10 @@ export function registerBench(program: Command, finish: Finish): void {
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
     .option("--all-runs", "also make the calls that cannot change a figure")
+    .option("--task <id>", "run only this task, by id or number; repeatable", (id, ids: string[] = []) => [...ids, id])
+    .addOption(
+      new Option("--suite <file>", "use this suite instead of the skill's own, and save nothing").conflicts("draft"),
+    )
     .option("--max-tasks <n>", "cut the run down to the first n tasks", wholeNumber(1))
     .option("--max-prompts <n>", "cut the run down to the first n prompts on each side", wholeNumber(1))
     .option("--against <baseline>", "compare with self, placebo, a path or git:REF, and save nothing (default: none)")

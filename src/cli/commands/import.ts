@@ -1,7 +1,14 @@
 import type { Command } from "commander";
 import type { ImportOptions } from "../../experiments/import/import.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
-import { addSessionOptions, decimal, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addSessionOptions,
+  decimal,
+  graderOption,
+  type SessionFlags,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 import { noteFailure, print, printJson, warn } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
@@ -19,7 +26,8 @@ export function registerImport(program: Command, finish: Finish): void {
       "the largest difference on the suite that counts as the same (default: 15)",
       decimal(0.1, 100),
     )
-    .option("--judge <model>", "have this model compare the recorded answers, instead of using their grades")
+    .option("--judge <model>", "have this model grade the recorded answers, instead of using their grades")
+    .addOption(graderOption("with --judge: compare answers in pairs (default), or grade each on every criterion"))
     .option("--judge-base-url <url>", "the judge's server")
     .option("--base-url <url>", "the same as --judge-base-url")
     .option("--command <line>", "the program behind agent:command");

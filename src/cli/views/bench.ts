@@ -33,6 +33,7 @@ export function benchView(report: BenchReport): string {
     ...(report.against === "none"
       ? []
       : [`Compared with ${baselineName(report.against)}: nothing was saved as a measurement.`]),
+    ...(report.suite === undefined ? [] : [`Run on ${report.suite}: nothing was saved as a measurement.`]),
     spendLine(report),
     style("dim", `Brackets hold 95% intervals. ${DASH} means not measured.`),
   ];

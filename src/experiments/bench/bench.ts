@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
 import { CONTROL_FAILED } from "../../core/outcome.ts";
@@ -8,11 +9,10 @@ import { JUDGE, MODEL } from "../../engine/experiment.ts";
 import { resolveProfile } from "../../engine/profile.ts";
 import { type Session, withSession } from "../../engine/session.ts";
 import type { ModelSource } from "../../engine/sources.ts";
-import { gradersFor } from "../../graders/index.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { graderControl } from "../grading.ts";
+import { graderControl, gradingFor } from "../grading.ts";
 import { triggerControl } from "../trigger.ts";
 import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
@@ -25,6 +25,7 @@ import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport } from "./skill-report.ts";
 import { type Selection, selectTargets } from "./targets.ts";
+import { requireTasks } from "./tasks.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
@@ -57,9 +58,11 @@ export async function benchAfter(
   const settings = resolveOptions(options);
   const { scope, flags } = settings;
   const library = await loadLibrary(paths, { cwd: scope.cwd });
+  if (scope.suite !== undefined) (await import("../../library/suite-file.ts")).useSuiteFile(library, scope.suite);
   const { root, config } = library;
   const out = settings.out ?? root;
   const job = ["bench", [...library.selected], scope.against, options.only, flags.runner, flags.model, flags.judge];
+  if (flags.grader) job.push(flags.grader);
   // An unfit judge is a finding: there is nothing left to resume.
   const isFinished = ({ skills }: BenchReport): boolean =>
     skills.filter(isIncomplete).every(({ errors }) => errors.every(({ code }) => UNFIT.has(code)));
@@ -67,14 +70,22 @@ export async function benchAfter(
     await first?.(library, session, settings);
     const selection = await selectTargets(library, scope);
     const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
+    requireTasks(skills, settings.size.tasks ?? []);
     const baselines = scope.against === NO_COMPARISON ? null : await readBaselines(skills, library, scope);
+    const comparison = baselines !== null;
     const writeLock = !settings.dryRun;
     const toolset = await openToolset({ root, out, files: config.tools, grants: flags.grants, writeLock });
     const resolved = await resolveProfile(session, library, toolset, flags);
     const [read, price] = [await measurementReader(out), await session.price(resolved.model)];
     const measureUnder = (judge: ModelSource | null): Promise<Measured> => {
       const profile = { ...resolved.profile, judge: judge?.id ?? NO_JUDGE };
-      const grading = { profile, judge, graders: gradersFor(judge !== null), comparison: baselines !== null };
+      const grading = {
+        profile,
+        judge,
+        ...gradingFor(profile),
+        comparison,
+        unsaved: comparison || scope.suite !== undefined,
+      };
       const context = { ...settings, ...resolved, ...grading, library, session, read, price };
       return measure(
         selection.targets.map((target) => makeJob(target, baselines?.get(target.skill.id), context)),
@@ -166,6 +177,7 @@ function conclude({ context, plan, reports }: Measured, { targets, broken, relis
     status: dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
     profile,
     against: scope.against,
+    ...(scope.suite !== undefined && { suite: relative(scope.cwd, scope.suite) }),
     skills,
     ...session.spending,
     plan,

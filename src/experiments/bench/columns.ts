@@ -12,19 +12,17 @@ import { plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
 import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
-import type { Grader } from "../../graders/grader.ts";
 import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { protocolOf } from "../../score/staleness.ts";
 import { capEvidence } from "../evidence-limits.ts";
-import { deciderOf } from "../grading.ts";
+import type { Grading } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
 import type { BenchError } from "./report.ts";
 
-export interface ColumnContext {
+export interface ColumnContext extends Grading {
   executor: Executor;
   controls: Partial<Record<Column, Outcome<null>>>;
-  graders: Grader[];
   shell: boolean;
   /** The part that is the same for both of a skill's columns. */
   provenance(): Promise<Omit<Provenance, "protocol_version" | "content_digest" | "partial" | "warnings">>;
@@ -104,7 +102,7 @@ export async function measureTrigger(
 }
 
 export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<ColumnResult<UpliftColumn>> {
-  const { executor, controls, graders, shell } = context;
+  const { executor, controls, graders, decider, shell } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
   const { comparisons, failures, warnings, recorded } = await executor.run(work.experiment);
   const [{ tasks, figures }] = comparisons;
@@ -114,8 +112,8 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
   const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;
   if (empty === answers.length) return unmeasured("uplift", "answer", NO_ANSWERS, failures, warnings);
   if (empty > 0) warnings.push(`${empty} of ${answers.length} answers were empty, and were assessed as they stood.`);
-  const decider = deciderOf(graders);
-  if (decider === "judge" && !answers.every(isReadWhole))
+  const judged = graders.some(({ control }) => control);
+  if (judged && !answers.every(isReadWhole))
     warnings.push(
       `The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file, or ${plural(MAX_ANSWER_CHARACTERS, "character")} of an answer.`,
     );
@@ -123,7 +121,7 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
   const column = {
     ...(await provenanceOf("uplift", work, context, warnings)),
     served: answers.find(({ served }) => served)?.served,
-    judge_served: decider === "checks" ? undefined : executor.served(JUDGE),
+    judge_served: judged ? executor.served(JUDGE) : undefined,
     decided_by: decider,
     graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
     shell,

@@ -10,7 +10,6 @@ import type { ResolvedRunner } from "../../engine/backend.ts";
 import type { AnyExperiment } from "../../engine/experiment.ts";
 import type { ResolvedProfile } from "../../engine/profile.ts";
 import type { Session } from "../../engine/session.ts";
-import type { Grader } from "../../graders/grader.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
@@ -21,6 +20,7 @@ import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader } from "../../store/measurements.ts";
 import { missingGrants } from "../../tools/toolset.ts";
+import type { Grading } from "../grading.ts";
 import { revisionOf, storedMeasurement } from "../save.ts";
 import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
 import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
@@ -29,6 +29,7 @@ import type { BenchSettings, RunSize } from "./options.ts";
 import { recordedRuns } from "./recorded.ts";
 import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
+import { gradableTasks, numberedTasks } from "./tasks.ts";
 
 export interface Work<E extends AnyExperiment = AnyExperiment> {
   experiment: E;
@@ -57,15 +58,15 @@ export interface Job extends Target {
 }
 
 /** All that measuring under one profile works with. */
-export interface BenchContext extends ResolvedProfile, BenchSettings {
+export interface BenchContext extends ResolvedProfile, BenchSettings, Grading {
   library: Library;
   session: Session;
-  graders: Grader[];
   /** Of the model that answers. */
   price: Price | null;
   read: MeasurementReader;
-  /** A comparison reads and writes no measurement. */
   comparison: boolean;
+  /** A comparison, or a run on another suite, reads and writes no measurement. */
+  unsaved: boolean;
 }
 
 interface JobContext extends BenchContext {
@@ -82,7 +83,7 @@ export function experimentsOf({ trigger, uplift }: Job): AnyExperiment[] {
 /** Decides what has to be run for one skill. */
 export function makeJob(target: Target, baseline: Baseline | undefined, bench: BenchContext): Job {
   const { skill } = target;
-  const stored = bench.comparison ? undefined : storedMeasurement(bench.read, skill.id, bench.profile);
+  const stored = bench.unsaved ? undefined : storedMeasurement(bench.read, skill.id, bench.profile);
   const context = { ...bench, baseline, stored };
   const content = readContent(context.library, skill);
   const warnings = [
@@ -154,7 +155,7 @@ function upliftState(
   context: JobContext,
   warnings: string[],
 ): Job["uplift"] {
-  const { runner, judge, graders, size, margin, baseline, stored } = context;
+  const { runner, judge, graders, decider, size, margin, baseline, stored } = context;
   const column = stored?.uplift;
   const reason = unmeasurable("uplift", skill);
   if (reason) return { reason };
@@ -164,17 +165,16 @@ function upliftState(
     const current = currentFigures("uplift", skill, content, stored);
     return column && current.figures ? { report: upliftFindings(column, true, margin) } : notAsked(current.reason);
   }
-  const all = distinct(skill).tasks;
-  warnings.push(...repeatWarning(skill.suite?.tasks ?? [], all, "task"));
+  const inSuite = numberedTasks(skill);
+  warnings.push(...repeatWarning(skill.suite?.tasks ?? [], inSuite, "task"));
+  const all = inSuite.filter(({ id }) => size.tasks?.includes(id) ?? true);
+  if (all.length === 0) return { reason: { code: "not-run", message: "It has no task that --task names." } };
   const lacking = unavailableTool(all, runner);
   if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
-  const decidable = judge ? all : all.filter((task) => task.checks.length > 0);
-  if (decidable.length === 0) {
-    const message = "There is no judge, and no task has `checks` to decide by. Add some, or name a --judge.";
-    return { reason: { code: "no-checks", message } };
-  }
-  if (decidable.length < all.length)
-    warnings.push(`With no judge, ${plural(all.length - decidable.length, "task")} without checks had to be left out.`);
+  const gradable = gradableTasks(all, decider, judge !== null);
+  if ("reason" in gradable) return gradable;
+  const { tasks: decidable, leftOut } = gradable;
+  warnings.push(...leftOut);
   const { shell = false } = runner.spec;
   if (content.hasScripts && !shell) warnings.push("The skill has scripts, which neither arm can run without --shell.");
   const given = armSkill(skill, content);
@@ -188,24 +188,28 @@ function upliftState(
     column &&
     sameTools(column) &&
     (column.shell || !shell) &&
-    column.tasks.length >= tasks.length &&
+    !size.tasks &&
+    tasks.every(({ prompt }) => column.tasks.some((task) => task.prompt === prompt)) &&
     covers("uplift", column, digest, context)
   )
     return { report: upliftFindings(column, true, margin) };
-  const regradable = (size.fresh || context.comparison ? [] : upliftOnFile(context, skill.id)).filter(
+  const regradable = (size.fresh || context.unsaved ? [] : upliftOnFile(context, skill.id)).filter(
     (other) => sameTools(other) && other.shell === shell && other.runner_version === runner.version,
   );
   const experiment = upliftExperiment({
     ...size,
     tasks,
     graders,
+    decider,
     arms: [
       { id: "with_skill", skill: given },
       { id: "baseline", skill: baseline?.arm(given) ?? null, redraw: baseline?.redraw },
     ],
-    recorded: recordedRuns(regradable, all, digest, (answer) => context.session.served.accepts(context.model, answer)),
+    recorded: recordedRuns(regradable, inSuite, digest, (answer) =>
+      context.session.served.accepts(context.model, answer),
+    ),
   });
-  return { work: workOf(experiment, all.length, size, digest) };
+  return { work: workOf(experiment, inSuite.length, size, digest) };
 }
 
 /** Under this runner, model and protocol, by any judge. */

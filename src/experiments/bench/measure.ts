@@ -15,7 +15,7 @@ export function measureJobs(
   controls: ColumnContext["controls"],
   context: BenchContext,
 ): Promise<SkillReport[]> {
-  const { library, session, runner, graders, size } = context;
+  const { library, session, runner, graders, decider, size } = context;
   const history = readHistory({ root: library.root, skills: jobs.map(({ skill }) => skill) });
   return executor.each(jobs, async (job) => {
     const provenance: ColumnContext["provenance"] = async () => {
@@ -34,7 +34,7 @@ export function measureJobs(
       };
     };
     const onRecorded = (answers: number): void => session.countReused(answers);
-    const column = { executor, controls, graders, shell: runner.spec.shell === true, provenance, onRecorded };
+    const column = { executor, controls, graders, decider, shell: runner.spec.shell === true, provenance, onRecorded };
     const [uplift, trigger] = await Promise.all([
       "work" in job.uplift ? measureUplift(job.uplift.work, column) : undefined,
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
@@ -49,10 +49,10 @@ export function measureJobs(
 }
 
 /** Gives the columns that were measured but not saved. */
-function save(job: Job, results: Results, { session, read, profile, comparison, onEvidence }: BenchContext): Column[] {
+function save(job: Job, results: Results, { session, read, profile, unsaved, onEvidence }: BenchContext): Column[] {
   if (!results.trigger && !results.uplift && !onEvidence) return [];
   const skill = job.skill.id;
-  const { measurement, kept } = comparison
+  const { measurement, kept } = unsaved
     ? mergeFindings(blankMeasurement(skill, profile), results)
     : session.exclusively(() =>
         saveFindings({ out: session.out, read }, { skill, profile, known: job.known }, results),

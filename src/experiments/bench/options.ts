@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Column, Measurement } from "../../core/measurement.ts";
+import { GRADER_NAMES } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import type { Repeats } from "../../engine/experiment.ts";
 import type { ProfileFlags } from "../../engine/profile.ts";
@@ -17,6 +18,10 @@ export interface BenchOptions<Model = string> extends SessionOptions, Omit<Profi
   only?: Column;
   runs?: number;
   allRuns?: boolean;
+  /** Only these tasks: each an id, or the number of a task that has none. */
+  task?: string[];
+  /** A suite file to use instead of the skill's own. */
+  suite?: string;
   maxTasks?: number;
   /** On each side. */
   maxPrompts?: number;
@@ -43,12 +48,14 @@ export interface Scope {
   cwd: string;
   columns: Column[];
   against: string;
+  suite?: string;
   changed?: string;
   shard?: { index: number; count: number };
 }
 
 /** How much of each suite is run. */
 export interface RunSize extends Repeats {
+  tasks?: string[];
   maxTasks?: number;
   maxPrompts?: number;
   /** Whatever is on file is measured again. */
@@ -80,18 +87,20 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
     maxPrompts,
     fresh = false,
   } = options;
-  const { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants, minF1, minUplift, failOn } = options;
+  const { runner, model, baseUrl, judge, judgeBaseUrl, grader, shell, grants, minF1, minUplift, failOn } = options;
   const { margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
   const cwd = resolve(options.cwd ?? ".");
+  const tasks = options.task?.length ? options.task.map(String) : undefined;
+  const suite = options.suite === undefined ? undefined : resolve(cwd, options.suite);
   const columns: Column[] = only
     ? [only]
-    : against === "self" || against === "placebo"
+    : against === "self" || against === "placebo" || tasks
       ? ["uplift"]
       : ["trigger", "uplift"];
   return {
-    scope: { cwd, columns, against, changed, shard: shard === undefined ? undefined : parseShard(shard) },
-    size: { runs, allRuns, maxTasks, maxPrompts, fresh },
-    flags: { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants },
+    scope: { cwd, columns, against, suite, changed, shard: shard === undefined ? undefined : parseShard(shard) },
+    size: { runs, allRuns, tasks, maxTasks, maxPrompts, fresh },
+    flags: { runner, model, baseUrl, judge, judgeBaseUrl, grader, shell, grants },
     gate: options.gate ? { minF1, minUplift, failOn } : null,
     out: options.out === undefined ? undefined : resolve(cwd, options.out),
     ...{ margin, fallbackToChecks, dryRun, onEvidence, effect },
@@ -124,11 +133,20 @@ function validate(options: BenchOptions): void {
   if (options.only !== undefined && options.only !== "trigger" && options.only !== "uplift") {
     throw badOption(`only is ${options.only}.`, "Give trigger or uplift.");
   }
+  if (options.grader !== undefined && !GRADER_NAMES.includes(options.grader)) {
+    throw badOption(`grader is ${options.grader}.`, "Give pairwise or criteria.");
+  }
   if (options.only === "trigger" && (options.against === "self" || options.against === "placebo")) {
     throw badOption(
       `--against ${options.against} compares answers, so --only trigger leaves nothing to run.`,
       "Drop one of the two.",
     );
+  }
+  if (options.only === "trigger" && options.task?.length) {
+    throw badOption("--task chooses tasks, and --only trigger runs none.", "Drop one of the two.");
+  }
+  if (options.suite !== undefined && options.changed !== undefined) {
+    throw badOption("--changed goes by each skill's own suite, which --suite replaces.", "Drop one of the two.");
   }
   const commanded = [`agent:${options.runner}`, options.model, options.judge].some((spec) =>
     /^agent:command(?:\/|$)/.test(spec ?? ""),

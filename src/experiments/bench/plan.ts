@@ -7,7 +7,6 @@ import { type Reach, reachOf } from "../../score/on-suite.ts";
 import type { Decider } from "../../score/votes.ts";
 import { detectableUplift, tasksNeeded } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
-import { deciderOf } from "../grading.ts";
 import { type BenchContext, experimentsOf, type Job } from "./jobs.ts";
 import type { Plan, Range, SkillPlan } from "./report.ts";
 
@@ -26,8 +25,8 @@ export async function planRun(
   controls: AnyExperiment[],
   context: BenchContext,
 ): Promise<{ plan: Plan; calls: PlannedCall[] }> {
-  const { session, effect, size, graders, margin } = context;
-  const rules = { runs: size.runs, decider: deciderOf(graders), margin };
+  const { session, effect, size, decider, margin } = context;
+  const rules = { runs: size.runs, decider, margin };
   const calls = await executor.plan(controls);
   const skills: SkillPlan[] = [];
   const powers = new Map<string, SkillPlan["power"]>();

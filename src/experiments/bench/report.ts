@@ -129,6 +129,8 @@ export interface BenchReport extends Spending {
   profile: Profile;
   /** What the skill was compared with. Anything but `none` is a comparison, which writes no measurement. */
   against: string;
+  /** The file that `--suite` named. Such a run writes no measurement either. */
+  suite?: string;
   skills: SkillReport[];
   plan: Plan;
   gate: GateReport | null;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
 import { type Spending, UNSPENT } from "../../core/model.ts";
-import { NO_JUDGE, RECORDED_JUDGE } from "../../core/profile.ts";
+import { type GraderName, NO_JUDGE, RECORDED_JUDGE } from "../../core/profile.ts";
 import type { SessionOptions } from "../../engine/session.ts";
 import type { ModelFlags } from "../../engine/sources.ts";
 import type { Skip } from "../../importers/source.ts";
@@ -16,6 +16,7 @@ import { readRecorded } from "./recorded.ts";
 
 export interface ImportOptions extends SessionOptions, Omit<ModelFlags, "model"> {
   skill?: string;
+  grader?: GraderName;
   iteration?: number;
   margin?: number;
   out?: string;
@@ -31,10 +32,16 @@ export interface ImportReport extends Spending {
 
 /** Turns the results that another tool recorded at or below `path` into measurements. */
 export async function importResults(path: string, options: ImportOptions): Promise<ImportReport> {
-  const { cwd = ".", iteration, margin } = options;
+  const { cwd = ".", iteration, margin, grader } = options;
   const judge = options.judge === NO_JUDGE ? undefined : options.judge;
+  if (grader && judge === undefined)
+    throw new SkillgaugeError(
+      "bad-option",
+      "--grader is given, and there is no judge.",
+      "Add --judge MODEL, or drop it to use the recorded grades.",
+    );
   const opened = await openImport(path, options.skill, cwd);
-  const { recorded, skipped } = await readRecorded(opened, { iteration, judge });
+  const { recorded, skipped } = await readRecorded(opened, { iteration, judge, grader });
   if (recorded.length + skipped.length === 0) {
     const hint = "Name a workspace: a folder with runs such as iteration-1/eval-0/with_skill/grading.json.";
     throw new SkillgaugeError("no-results", `No recorded results were found in ${path}.`, hint);
@@ -44,7 +51,7 @@ export async function importResults(path: string, options: ImportOptions): Promi
   const { skills, ...spending } =
     judge === undefined || recorded.length === 0
       ? {
-          skills: (await makeJobs(recorded, target, RECORDED_JUDGE)).map((job) =>
+          skills: (await makeJobs(recorded, target, { judge: RECORDED_JUDGE })).map((job) =>
             finishJob(job, job.stored ?? scored(job)),
           ),
           ...UNSPENT,

@@ -42,13 +42,17 @@ const NO_TRIGGERS = { code: "not-run", message: "An import has no trigger prompt
 const STALE =
   "The skill or its tasks changed after these results were first imported, so their measurement stays stale. Record new ones.";
 
-export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge: string): Promise<ImportJob[]> {
+export async function makeJobs(
+  recorded: Recorded[],
+  target: ImportTarget,
+  grading: Pick<Profile, "judge" | "grader">,
+): Promise<ImportJob[]> {
   const { library, out } = target;
   const history = await readHistory({ root: library.root, skills: recorded.map(({ skill }) => skill) });
   const read = await measurementReader(out);
   return recorded.map((each) => {
     const { skill, model, against, tasks, date = new Date() } = each;
-    const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, judge };
+    const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, ...grading };
     const content = readContent(library, skill);
     const stored = against === "none" ? storedMeasurement(read, skill.id, profile)?.uplift : undefined;
     const isSame = (column: UpliftColumn | null | undefined): column is UpliftColumn =>

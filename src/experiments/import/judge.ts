@@ -1,5 +1,6 @@
 import type { AnswerEvidence } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
+import { type GraderName, graderPart } from "../../core/profile.ts";
 import type { Task } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import type { TrialRecord } from "../../core/trial.ts";
@@ -7,16 +8,15 @@ import { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import type { ModelFlags } from "../../engine/sources.ts";
-import { pairwise } from "../../graders/pairwise.ts";
+import { checks } from "../../graders/checks.ts";
 import { type ColumnContext, measureUplift } from "../bench/columns.ts";
-import { graderControl } from "../grading.ts";
+import { type Grading, graderControl, gradingFor } from "../grading.ts";
 import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import { finishJob, type ImportedSkill, type ImportJob, type ImportTarget, makeJobs } from "./jobs.ts";
 import type { Recorded } from "./recorded.ts";
 
 type Judged = Spending & { skills: ImportedSkill[] };
 
-const graders = [pairwise];
 /** The arms were told where to write, so their answers often quote a path that names them. */
 const ARM_NAME = /(?<![a-z])(?:with(?:out)?[-_ ]|(?:old|new|no)_)skill(?![a-z])/gi;
 
@@ -27,7 +27,7 @@ function blinded({ checks: _checks, grades: _grades, text, files, ...rest }: Ans
 }
 
 /** An uplift experiment in which every answer is on file. */
-function experimentOf({ tasks, given, provenance, folder }: ImportJob): UpliftExperiment {
+function experimentOf({ tasks, given, provenance, folder }: ImportJob, grading: Grading): UpliftExperiment {
   const source = { file: folder, line: 1 };
   const runsOf = new Map(
     tasks.map(({ prompt, criteria, runs }) => {
@@ -41,7 +41,7 @@ function experimentOf({ tasks, given, provenance, folder }: ImportJob): UpliftEx
       { id: "with_skill", skill: given },
       { id: "baseline", skill: null },
     ],
-    graders,
+    ...grading,
     runs: provenance.runs,
     allRuns: false,
     recorded(task, number) {
@@ -51,21 +51,25 @@ function experimentOf({ tasks, given, provenance, folder }: ImportJob): UpliftEx
   });
 }
 
-/** Has a judge compare the recorded answers, as `bench` has it compare its own. */
+/** Has a judge grade the recorded answers, as `bench` has it grade its own. */
 export function judgeRecorded(
   recorded: Recorded[],
   target: ImportTarget,
-  options: SessionOptions & ModelFlags & { judge: string },
+  options: SessionOptions & ModelFlags & { judge: string; grader?: GraderName },
 ): Promise<Judged> {
   const { judge: spec, judgeBaseUrl, baseUrl, fresh } = options;
-  const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
+  const grader = graderPart(options.grader);
+  const { graders: all, decider } = gradingFor({ judge: spec, ...grader });
+  // Recorded tasks have no checks.
+  const graders = all.filter((each) => each !== checks);
+  const job = ["import", spec, grader, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
   return withSession({ out: target.out, job, isFinished }, options, async (session) => {
     const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, role: "judge" });
-    const jobs = (await makeJobs(recorded, target, judge.id)).map((each) => ({
+    const jobs = (await makeJobs(recorded, target, { judge: judge.id, ...grader })).map((each) => ({
       ...each,
       stored: fresh ? undefined : each.stored,
-      experiment: experimentOf(each),
+      experiment: experimentOf(each, { graders, decider }),
     }));
     const open = jobs.filter(({ stored }) => !stored).map(({ experiment }) => experiment);
     const controls = open.length > 0 ? [graderControl(graders)] : [];
@@ -81,6 +85,7 @@ export function judgeRecorded(
         executor,
         controls: { uplift },
         graders,
+        decider,
         shell: false,
         provenance: async () => provenance,
       };

@@ -1,5 +1,6 @@
 import { digestOf } from "../../core/digest.ts";
 import type { TaskEvidence } from "../../core/measurement.ts";
+import type { GraderName } from "../../core/profile.ts";
 import { compareText } from "../../core/text.ts";
 import { answerReader } from "../../importers/answers.ts";
 import { findRuns } from "../../importers/find.ts";
@@ -21,10 +22,12 @@ export interface Recorded extends Omit<RunSet, "runs"> {
 }
 
 /** For a judge, only the runs that it can read, and as many of each task: a task takes the outcome of most of its runs. */
-function judgeable({ source }: Opened, tasks: RecordedTask[]): RecordedTask[] {
+function judgeable({ source }: Opened, tasks: RecordedTask[], grader?: GraderName): RecordedTask[] {
   const readable = tasks.flatMap((task) => {
     if (task.prompt === undefined)
       return skip(source, task.path, "no-prompt", "Its prompt was not recorded, so it cannot be judged.") ?? [];
+    if (grader === "criteria" && !task.runs[0]?.grades.length)
+      return skip(source, task.path, "no-criteria", "Its criteria were not recorded, so it cannot be graded.") ?? [];
     const runs = task.runs.filter(
       ({ answer, file }) =>
         answer || skip(source, file, "no-text", "Its answer was not recorded, so it cannot be judged."),
@@ -47,7 +50,7 @@ function judgeable({ source }: Opened, tasks: RecordedTask[]): RecordedTask[] {
 
 export async function readRecorded(
   opened: Opened,
-  { iteration, judge }: { iteration?: number; judge?: string },
+  { iteration, judge, grader }: { iteration?: number; judge?: string; grader?: GraderName },
 ): Promise<{ recorded: Recorded[]; skipped: Skip[] }> {
   const { source, library } = opened;
   const fromRoot = (path: string): string => new Tree(library.root).relative(source.tree.absolute(path));
@@ -62,7 +65,7 @@ export async function readRecorded(
       source,
       runs.map((run) => ({ ...run, answer: readAnswer(run) })),
     );
-    const usable = judge === undefined ? all : judgeable(opened, all);
+    const usable = judge === undefined ? all : judgeable(opened, all, grader);
     if (usable.length === 0) continue;
     const tasks = await Promise.all(usable.map(taskEvidence));
     recorded.push({

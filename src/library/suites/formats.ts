@@ -92,7 +92,9 @@ function addCase(item: Field, prompt: string | undefined, found: Case, { suite }
   const source = sourceOf(item);
   if (activation !== undefined) suite.prompts.push({ prompt, shouldTrigger: activation, source });
   if (activation === false || (activation && !isTask && criteria.length + checks.length === 0)) return;
-  suite.tasks.push({ prompt, criteria, files: distinctFiles(files), checks, tools, source });
+  const { value } = item.get("id");
+  const id = typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
+  suite.tasks.push({ ...(id && { id }), prompt, criteria, files: distinctFiles(files), checks, tools, source });
 }
 
 function readCase(item: Field, context: SuiteContext, ignoreCase = false): Case {

@@ -26,6 +26,7 @@ const inputFileSchema = z.union([
 ]);
 
 const taskSchema = z.strictObject({
+  id: text.optional().describe("A name for --task, reports and links."),
   prompt: text,
   criteria: z.array(text).describe("What a good answer does. Only the judge sees these."),
   files: z.array(inputFileSchema).optional().describe("Put in the working directory of both arms."),

@@ -59,6 +59,22 @@ export function attachSuites(
   return withheld;
 }
 
+/** Gives a skill the suite in one file, in place of its own. Returns the paths that belong to that suite. */
+export function attachSuiteFile(
+  { tree, ignored }: { tree: Tree; ignored: Ignored },
+  skill: AgentSkill,
+  path: string,
+): string[] {
+  const candidate = {
+    folder: tree.folder(parentPath(path)),
+    name: nameOf(path),
+    home: null,
+    area: null,
+    declared: true,
+  };
+  return readSuite(tree, ignored, skill, [recognise(tree, candidate)]);
+}
+
 function parse(path: string | null, name: string): Parsed {
   if (path === null) return BAD_LINK;
   if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);

@@ -17,7 +17,7 @@ import { createApp } from "./app.ts";
 import { InstallCounter } from "./counter.ts";
 import { keyFolder } from "./day-key.ts";
 
-interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "runner" | "out"> {
+interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "grader" | "runner" | "out"> {
   host: string;
   port: number;
   trustProxy?: boolean;
