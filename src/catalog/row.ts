@@ -4,7 +4,7 @@ import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
 import { currentFigures } from "../score/columns.ts";
 import { efficiency, type Figures, skillScore } from "../score/metrics.ts";
-import { NO_COUNTED_RUN, NO_SUITE_FIGURES } from "../score/on-suite.ts";
+import { NO_SUITE_FIGURES, SUITE_LEFT_OPEN } from "../score/on-suite.ts";
 import type { TierFacts } from "../score/tiers.ts";
 import { round1 } from "../stats/round.ts";
 import type { StoredMeasurement } from "./profiles.ts";
@@ -48,7 +48,7 @@ export function assess(
     },
     unmeasured: {
       ...score.unmeasured,
-      ...(uplift.figures && !stored?.suite.on_suite && { on_suite: NO_COUNTED_RUN }),
+      ...(uplift.figures && !stored?.suite.on_suite && { on_suite: SUITE_LEFT_OPEN }),
       ...(installs.reason && { installs_30d: installs.reason }),
     },
     measurement:

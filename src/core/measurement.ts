@@ -186,6 +186,10 @@ export const measurementSchema = z.object({
   uplift: upliftColumnSchema.nullable(),
   /** The attempts at content that was measured before the present columns, by its digest, in case it comes back. */
   earlier_attempts: z.record(z.string(), z.int().positive()).optional(),
+  /** What earlier imports were pinned to, by their `imported_digest`, in case one is imported again. */
+  earlier_imports: z
+    .record(z.string(), provenanceSchema.pick({ content_digest: true, skill_digest: true, commit: true, dirty: true }))
+    .optional(),
 });
 
 export type Column = "trigger" | "uplift";

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { childPath, type Folder, isSite, lineage, nameOf, parentPath } from "../library/discover/tree.ts";
 import { armOf, ITERATION_NAME, isArm, isWorkspace, RUN_NAME } from "../library/discover/workspaces.ts";
 import { LIMITS } from "../library/limits.ts";
@@ -22,8 +23,25 @@ export function findRuns(source: Source, path: string): RecordedRun[] {
     if (inside && !hasArms && folder.files.includes("grading.json")) return readTaskFile(source, folder);
     const shared = hasArms ? sharedGrading(source, folder) : undefined;
     const runs = children.flatMap((child) => {
-      const arm = hasArms && child.skillFile === undefined && armOf(nameOf(child.path));
-      if (!arm) return visit(child, inside, depth + 1);
+      const arm = child.skillFile === undefined && armOf(nameOf(child.path));
+      if (!arm || !hasArms) {
+        const found = visit(child, inside, depth + 1);
+        if (arm && inside && found.length === 0) skip(source, child.path, "ungraded", "It has no grading.json.");
+        return found;
+      }
+      // `with_skill` sorts after `new_skill`, and `without_skill` after `baseline`.
+      const used = children.findLast(
+        (other) => isArm(tree, other) && isDeepStrictEqual(armOf(nameOf(other.path)), arm),
+      );
+      if (used && used !== child)
+        return (
+          skip(
+            source,
+            child.path,
+            "same-arm",
+            `${nameOf(used.path)} beside it is the same arm, and arms are never pooled.`,
+          ) ?? []
+        );
       const tasks = shared ? [] : taskFolders(source, child);
       if (tasks.length > 0 || holdsTaskFiles(child)) skipLinks(source, child);
       if (holdsTaskFiles(child)) return readTaskFiles(source, child, arm);

@@ -34,6 +34,10 @@ export function readRuns(source: Source, folder: Folder, { task, shared, ...arm 
   const own = gradingFile(source, folder);
   const graded = numbered.some((run) => gradingFile(source, run));
   if (graded && own) skip(source, own, "copy", "The run folders beside it have grades of their own.");
+  for (const name of folder.folders.filter((each) => each !== "outputs" && !RUN_NAME.test(each))) {
+    const file = gradingFile(source, source.tree.folder(childPath(folder.path, name)));
+    if (file) skip(source, file, "unknown-run", "Its folder is not named as a run is. Rename it run-N to count it.");
+  }
   const common = { ...factsIn(source, task, ["eval_metadata.json"]), folder: parentPath(task), task: nameOf(task) };
   const record = (
     file: string,

@@ -21,6 +21,7 @@ export interface RecordedTask {
   runs: AnsweredRun[];
 }
 
+const LOG = /\.(log|err)$|(^|\/)(std(err|out)|errors?|log)(\.\w+)?$/i;
 const NO_ANSWER = /\bno (output|response|answer)|\b(output|response|answer)s?( \w+){0,3} (missing|empty|not found)/i;
 
 /**
@@ -30,7 +31,7 @@ const NO_ANSWER = /\bno (output|response|answer)|\b(output|response|answer)s?( \
 function isMissing({ answer, grades }: AnsweredRun, answersKept: boolean): boolean {
   const allFailed = grades.every(({ pass }) => !pass);
   if (!answer) return allFailed && (answersKept || grades.some(({ reasoning = "" }) => NO_ANSWER.test(reasoning)));
-  if (answer.files.some(({ content }) => content.trim() !== "")) return false;
+  if (answer.files.some(({ path, content }) => content.trim() !== "" && !(allFailed && LOG.test(path)))) return false;
   return answer.text.trim() === "" || (allFailed && /^\W*(api )?error\b/i.test(answer.text));
 }
 

@@ -18,7 +18,7 @@ import {
   nameOf,
   parentPath,
 } from "./discover/tree.ts";
-import { isWorkspace, SUITE_AREA } from "./discover/workspaces.ts";
+import { isWorkspaceInSkill, SUITE_AREA } from "./discover/workspaces.ts";
 import { type Layout, type Library, layoutOf } from "./library.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { type Problem, reporter } from "./lint/rules.ts";
@@ -170,7 +170,7 @@ function list(
       readBytes(tree.absolute(path), LIMITS.fileBytes).bytes?.includes('"score_version"') === true
     );
   };
-  const isRecorded = (path: string): boolean => path !== "." && isWorkspace(tree, tree.folder(path));
+  const isRecorded = (path: string): boolean => path !== "." && isWorkspaceInSkill(tree, tree.folder(path));
   let entries = 0;
   const visit = (folder: Folder, inner: string, open: string[]): void => {
     if (folder.failure)

@@ -50,12 +50,18 @@ test("three tasks of three runs, at 100 against 60", () => {
 });
 
 test("the pairwise judge gives no scores, and a run left open is left out", () => {
-  const { on_suite, criteria } = figures("judge", 3, ["l l", "l l", "l l", "t e w"]);
+  const { on_suite, criteria } = figures("judge", 3, [...many(4, "l l"), "t e w"]);
   expect(criteria).toBeNull();
-  expect(on_suite).toMatchObject({ verdict: "worse", points: -42.9, p_value: 0.0313, with_skill: null, runs: 2 });
+  expect(on_suite).toMatchObject({ verdict: "worse", points: -44.4, p_value: 0.00781, with_skill: null, runs: 2 });
   expect(on_suite!.interval![0]).toBe(-50);
   expect(on_suite!.interval![1]).toBeLessThanOrEqual(0);
   expect(figures("checks", 4, ["- - 1/1 1/1"])).toEqual({ on_suite: null, criteria: null });
+});
+
+test("a verdict that a missing run could change is not given", () => {
+  expect(suite("judge", 3, [...many(3, "l l"), "t e w"])).toBeNull();
+  expect(suite("checks", 3, [...many(2, "1/0 1/0"), "1/0 - 1/0"])).toBeNull();
+  expect(suite("checks", 3, [...many(8, "1/0 1/0"), "1/0 - 1/0"])).toMatchObject({ verdict: "better", points: 100 });
 });
 
 test("only the runs that are never skipped count", () => {

@@ -1,4 +1,4 @@
-import type { Reason, TaskEvidence, UpliftColumn, Verdict } from "../core/measurement.ts";
+import type { Reason, TaskEvidence, TaskOutcome, UpliftColumn, Verdict } from "../core/measurement.ts";
 import type { CriterionRow, OnSuite } from "../core/on-suite.ts";
 import { mean } from "../stats/moments.ts";
 import {
@@ -29,9 +29,10 @@ export interface SuiteFigures {
 export const NO_SUITE_FIGURES: SuiteFigures = { on_suite: null, criteria: null };
 
 /** The one way in which a column has an uplift and no `on_suite`. */
-export const NO_COUNTED_RUN: Reason = {
-  code: "no-counted-run",
-  message: "Errors left open every run that counts towards the verdict on the suite. Measure it again with --fresh.",
+export const SUITE_LEFT_OPEN: Reason = {
+  code: "runs-missing",
+  message:
+    "Runs that ended in errors could change the verdict on the suite. Run `skillgauge bench` again to make them.",
 };
 
 interface Estimate extends Difference, Pick<OnSuite, Side | "tasks" | "runs"> {
@@ -46,10 +47,16 @@ export function suiteFigures(
     decider === "criteria"
       ? tasks
       : tasks.map((task) => ({ ...task, runs: task.runs.slice(0, countedRuns(runs, decider)) }));
-  const estimate = decider === "judge" ? fromOutcomes(counted) : fromScores(counted);
+  const estimateOf = decider === "judge" ? fromOutcomes : fromScores;
+  const estimate = estimateOf(counted);
   if (!estimate) return NO_SUITE_FIGURES;
   const { points, interval, p, forecast, ...sizes } = estimate;
   const verdict = suiteVerdict(estimate, margin);
+  const criteria = decider === "judge" ? null : criterionRows(counted);
+  const hasGaps = counted.some((task) => task.runs.some((run) => runOutcomes(run, decider).length > 1));
+  const stands = (missing: TaskOutcome): boolean =>
+    suiteVerdict(estimateOf(counted, missing) ?? estimate, margin) === verdict;
+  if (hasGaps && !(["win", "tie", "loss"] as const).every(stands)) return { on_suite: null, criteria };
   const settles = (count: number): boolean => {
     const { rejects, farthestBound } = forecast(count);
     return rejects || farthestBound <= margin;
@@ -64,7 +71,7 @@ export function suiteFigures(
       margin,
       runs_needed: verdict === "inconclusive" ? fewestRuns(runs + 1, decider, settles) : null,
     },
-    criteria: decider === "judge" ? null : criterionRows(counted),
+    criteria,
   };
 }
 
@@ -74,12 +81,15 @@ function fewestRuns(least: number, decider: Decider, enough: (counted: number) =
   return null;
 }
 
-function fromOutcomes(tasks: TaskEvidence[]): Estimate | undefined {
+/** A run that an error left open is left out or, with `missing`, taken to have ended as near to that as it could. */
+function fromOutcomes(tasks: TaskEvidence[], missing?: TaskOutcome): Estimate | undefined {
+  const settled = (possible: TaskOutcome[]): TaskOutcome[] =>
+    possible.length === 1 ? possible : missing ? [possible.includes(missing) ? missing : "tie"] : [];
   const known = tasks
-    .map(({ runs }) => runs.map((run) => runOutcomes(run, "judge")).filter(({ length }) => length === 1))
+    .map(({ runs }) => runs.flatMap((run) => settled(runOutcomes(run, "judge"))))
     .filter(({ length }) => length > 0);
   if (known.length === 0) return undefined;
-  const count = (wanted: string): number => known.flat(2).filter((outcome) => outcome === wanted).length;
+  const count = (wanted: string): number => known.flat().filter((outcome) => outcome === wanted).length;
   const tally = { wins: count("win"), ties: count("tie"), losses: count("loss") };
   return {
     ...pairedDifference(tally),
@@ -91,9 +101,14 @@ function fromOutcomes(tasks: TaskEvidence[]): Estimate | undefined {
   };
 }
 
-function fromScores(tasks: TaskEvidence[]): Estimate | undefined {
+function fromScores(tasks: TaskEvidence[], missing?: TaskOutcome): Estimate | undefined {
+  const scores = (task: TaskEvidence, side: Side, winning: TaskOutcome): number[] => {
+    const seen = answersOf(task, side).map(scoreOf);
+    const assumed = missing === "tie" && seen.length > 0 ? mean(seen) : Number(missing === winning);
+    return [...seen, ...task.runs.filter((run) => missing && !run).map(() => assumed)];
+  };
   const samples = tasks
-    .map((task): Sample => [answersOf(task, "with_skill").map(scoreOf), answersOf(task, "baseline").map(scoreOf)])
+    .map((task): Sample => [scores(task, "with_skill", "win"), scores(task, "baseline", "loss")])
     .filter((sample) => sample.every(({ length }) => length > 0));
   if (samples.length === 0) return undefined;
   const score = (arm: 0 | 1): number => round1(100 * mean(samples.map((sample) => mean(sample[arm]))));

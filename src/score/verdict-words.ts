@@ -5,6 +5,7 @@ import type { OnSuite } from "../core/on-suite.ts";
 import { plural } from "../core/text.ts";
 import { tasksNeeded } from "../stats/power.ts";
 import { winRate } from "../stats/uplift.ts";
+import { SUITE_LEFT_OPEN } from "./on-suite.ts";
 import type { Decider } from "./votes.ts";
 import { baselineName } from "./words.ts";
 
@@ -68,8 +69,10 @@ function suiteSentence(suite: OnSuite, result: Verdicts, against: string): strin
   }
   if (verdict === "inconclusive") {
     const flag = result.uplift.decided_by === "criteria" ? "" : ` (--runs ${runs})`;
-    return runs === null
-      ? `${suiteResult(suite)}. More runs are unlikely to settle it; add tasks.`
+    if (runs === null) return `${suiteResult(suite)}. More runs are unlikely to settle it; add tasks.`;
+    // Single runs do not show how far repeats would differ.
+    return suite.interval === null
+      ? `${suiteResult(suite)}. It would take at least ${runs} runs of each task to settle it${flag}.`
       : `${suiteResult(suite)}. At this rate, ${runs} runs of each task would settle it${flag}.`;
   }
   if (verdict !== "same") return `${suiteResult(suite)}.`;
@@ -108,7 +111,7 @@ export function verdictLines(result: Verdicts, against: string): [string, ...str
   const { uplift, on_suite: suite } = result;
   const { verdict, wins, ties, losses, p_value: p } = uplift;
   const record = `Against ${baselineName(against)} it won ${wins}, tied ${ties} and lost ${losses} of ${plural(wins + ties + losses, "task")}`;
-  const second = suite ? [suiteSentence(suite, result, against)] : [];
+  const second = [suite ? suiteSentence(suite, result, against) : SUITE_LEFT_OPEN.message];
   if (against === "self") return [`${record}. Both arms were the same, so any distance from 50 is noise.`, ...second];
   if (verdict !== "inconclusive")
     return [`It ${verdict}. ${record}, which chance would rarely give (p = ${p}).`, ...second];

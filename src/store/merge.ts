@@ -34,5 +34,17 @@ export function mergeFindings(stored: Measurement, findings: Findings): { measur
   const trigger = merge("trigger", stored.trigger, findings.trigger);
   const uplift = merge("uplift", stored.uplift, findings.uplift);
   const earlier_attempts = Object.keys(earlier).length > 0 ? earlier : undefined;
-  return { measurement: { ...stored, unmeasured, trigger, uplift, earlier_attempts }, kept };
+  const replaced = uplift?.imported_digest !== stored.uplift?.imported_digest;
+  const earlier_imports = replaced && stored.uplift?.imported_digest ? importPins(stored) : stored.earlier_imports;
+  return { measurement: { ...stored, unmeasured, trigger, uplift, earlier_attempts, earlier_imports }, kept };
+}
+
+/** The version of the skill that each import in a measurement, present or replaced, was pinned to. */
+export function importPins({
+  uplift,
+  earlier_imports: earlier,
+}: Measurement): NonNullable<Measurement["earlier_imports"]> {
+  if (!uplift?.imported_digest) return { ...earlier };
+  const { imported_digest, content_digest, skill_digest, commit, dirty } = uplift;
+  return { ...earlier, [imported_digest]: { content_digest, skill_digest, commit, dirty } };
 }

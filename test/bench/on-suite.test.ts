@@ -2,7 +2,17 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { checkedLibrary, ID, plantedServer, SKILL_FILE } from "../support/planted.ts";
+import {
+  checkedLibrary,
+  ID,
+  kindOf,
+  plantedLibrary,
+  plantedServer,
+  plantedSuite,
+  promptOf,
+  SKILL_FILE,
+  SUITE_FILE,
+} from "../support/planted.ts";
 import { project, skillFile, writeFiles } from "../support/project.ts";
 
 const CHECKS = [ID, "--judge", "none"];
@@ -71,4 +81,18 @@ test("a shorter version is no worse once it has the runs that the plan and the r
   expect(await compare()).toContain("9 runs of each task would settle it (--runs 9).");
   expect(await compare("--runs", "9")).toContain("On these 4 tasks it is no worse, and 684 tokens shorter");
   expect(await compare("--margin", "30")).toContain("no worse");
+});
+
+test("an error in a run that could change the verdict leaves it open, and the next run makes it", async () => {
+  const root = plantedLibrary({ [SUITE_FILE]: plantedSuite(["loss", "loss", "loss", "tie"]) });
+  let errors = 1;
+  const server = await plantedServer((call) =>
+    kindOf(call) === "answer" && promptOf(call).includes("menu 0") && errors-- > 0 ? { status: 400 } : undefined,
+  );
+  const gated = () => server.bench(root, ID, "--only", "uplift", "--gate", "--fail-on", "worse", "--min-uplift", "0");
+  expect(await gated()).toMatchObject({
+    code: 3,
+    json: { skills: [{ uplift: { losses: 3 }, on_suite: null, unmeasured: { on_suite: { code: "runs-missing" } } }] },
+  });
+  expect(await gated()).toMatchObject({ code: 1, json: { skills: [{ on_suite: { verdict: "worse" } }] } });
 });

@@ -145,3 +145,34 @@ test("a judge that fails its control gives no figure", async () => {
     { uplift: null, file: null, unmeasured: { quality_uplift: { code: "control-failed" } } },
   ]);
 });
+
+test("old results stay stale, whatever is imported between", async () => {
+  const root = ferryLibrary({ ...wonTasks(2), ...wonTasks(6, "skills/ferries-workspace/iteration-2") });
+  await run(root, "import", ".");
+  writeFiles(root, { [`${ID}/SKILL.md`]: skillFile("ferries", { body: "Rewritten." }) });
+  await run(root, "import", ".", "--iteration", "1");
+  await run(root, "import", ".");
+  const { skills } = (await run(root, "catalog")).json;
+  expect(skills.find(({ id }) => id === ID).measurement).toMatchObject({ stale: ["uplift"], verdict: null });
+});
+
+test("a corrected prompt is imported", async () => {
+  const root = ferryLibrary(wonTasks(2));
+  await run(root, "import", ".");
+  writeFiles(root, { [`${ITERATION}/eval-0/eval_metadata.json`]: { prompt: "Corrected" } });
+  await run(root, "import", ".");
+  expect(measurementIn(root).uplift.tasks[0].prompt).toBe("Corrected");
+});
+
+test("a skill's examples with and without it are part of it, unless they are graded", async () => {
+  const examples = ["template.md", "with-skill/response.md", "without-skill/response.md"];
+  const root = ferryLibrary(Object.fromEntries(examples.map((path) => [`${ID}/examples/${path}`, "Text."])));
+  const installed = async () => {
+    const dest = project();
+    await runCli(["add", root, "ferries", "--dest", dest]);
+    return Object.keys(filesUnder(join(dest, "ferries"))).length;
+  };
+  expect(await installed()).toBe(4);
+  writeFiles(root, { [`${ID}/examples/with-skill/grading.json`]: { expectations: [] } });
+  expect(await installed()).toBe(1);
+});

@@ -285,3 +285,44 @@ describe("matching", () => {
     expect(measurementIn(library).skill).toBe("skills/trains");
   });
 });
+
+describe("nothing is pooled or dropped without a word", () => {
+  const WON = taskFolder(TASK, ONE);
+  const twice = taskFolder(TASK, { with_skill: ["1110", "1110"], without_skill: ["1000", "1000"] });
+
+  test.each([
+    [
+      "two names for one arm",
+      taskFolder(TASK, { ...ONE, new_skill: ["0001"], baseline: ["1111"] }),
+      1,
+      [`same-arm ${TASK}/baseline`, `same-arm ${TASK}/new_skill`],
+    ],
+    [
+      "a run with another name",
+      { ...twice, [`${TASK}/with_skill/run-3-retry/grading.json`]: grading("0000") },
+      2,
+      [`unknown-run ${TASK}/with_skill/run-3-retry/grading.json`],
+    ],
+    [
+      "an arm that holds only a log",
+      { ...WON, [`${ITERATION}/eval-1/with_skill/log.txt`]: "crash" },
+      1,
+      [`ungraded ${ITERATION}/eval-1/with_skill`],
+    ],
+  ])("%s", async (_, files, runs, skips) => {
+    expect(await read(files)).toMatchObject({ scores: [[1, runs, 75, 25]], skips });
+  });
+
+  test("a log beside an empty reply is no answer", async () => {
+    const run = `${TASK}/without_skill/run-2`;
+    const failed = {
+      [`${run}/grading.json`]: grading("0000"),
+      [`${run}/outputs/response.md`]: "",
+      [`${run}/outputs/stderr.log`]: "429",
+    };
+    expect(await read({ ...twice, ...failed })).toMatchObject({
+      scores: [[1, 2, 75, 25]],
+      skips: [`no-answer ${run}/grading.json`],
+    });
+  });
+});

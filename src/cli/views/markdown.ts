@@ -87,10 +87,11 @@ function findings(skill: SkillReport, against: string, gate: string[]): string[]
   const lost = (uplift?.lost ?? []).map(
     ({ prompt, reason }) => `Lost "${excerpt(prompt, 120)}": ${excerpt(reason, 400)}`,
   );
+  const verdicts = uplift ? verdictLines({ ...skill, uplift }, against) : [];
   return [
     ...new Set([
-      ...gate,
-      ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
+      ...gate.filter((finding) => !verdicts.some((line) => line.startsWith(finding))),
+      ...verdicts,
       ...criteriaLines(skill.criteria),
       ...reasons,
       ...misses,

@@ -161,14 +161,15 @@ function conclude({ context, plan, reports }: Measured, { targets, broken, relis
     return { report, columns, suspects: relisted, unchanged, faults };
   });
   const unfinished = session.signal.aborted ? "interrupted" : "incomplete";
+  const gated = gate && !dryRun ? judgeGate(entries, gate, comparison) : null;
   return {
     schema_version: 1,
-    status: dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
+    status: dryRun ? "planned" : skills.some(isIncomplete) || gated?.status === "incomplete" ? unfinished : "complete",
     profile,
     against: scope.against,
     skills,
     ...session.spending,
     plan,
-    gate: gate && !dryRun ? judgeGate(entries, gate, comparison) : null,
+    gate: gated,
   };
 }

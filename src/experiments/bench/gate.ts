@@ -59,9 +59,11 @@ function gateSkill(entry: GateEntry, rules: GateRules, comparison: boolean): Gat
     ...(uplift ? upliftFailures(uplift, rules.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),
     ...(rules.failOn ? worse : []),
   ];
+  const open = rules.failOn && uplift && !suite ? [`Not measured: ${report.unmeasured.on_suite?.message}`] : [];
   const sight = uplift && regressionInSight(uplift);
-  const status = failures.length > 0 ? "failed" : isIncomplete(report) ? "incomplete" : "passed";
+  const status = failures.length > 0 ? "failed" : isIncomplete(report) || open.length > 0 ? "incomplete" : "passed";
   const limits = [
+    ...open,
     ...(report.partial ? ["This was a cut-down run (partial), so a pass says less than a full one would."] : []),
     ...(trigger ? [`Trigger F1 is ${trigger.f1} (${trigger.interval.join("–")}).`] : []),
     ...(sight ? [sight.statement] : []),

@@ -190,8 +190,11 @@ function upliftState(
     (column.shell || !shell) &&
     column.tasks.length >= tasks.length &&
     covers("uplift", column, digest, context)
-  )
-    return { report: upliftFindings(column, true, margin) };
+  ) {
+    const report = upliftFindings(column, true, margin);
+    // A column of format 1 has no `graders`, and was complete as it stood.
+    if (report.suite.on_suite || !column.graders) return { report };
+  }
   const regradable = (size.fresh || context.comparison ? [] : upliftOnFile(context, skill.id)).filter(
     (other) => sameTools(other) && other.shell === shell && other.runner_version === runner.version,
   );

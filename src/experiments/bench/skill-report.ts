@@ -4,7 +4,7 @@ import type { Library } from "../../library/library.ts";
 import { costOf, type Price } from "../../models/prices.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
-import { NO_COUNTED_RUN, NO_SUITE_FIGURES } from "../../score/on-suite.ts";
+import { NO_SUITE_FIGURES, SUITE_LEFT_OPEN } from "../../score/on-suite.ts";
 import { round1 } from "../../stats/round.ts";
 import type { ColumnResult } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
@@ -61,7 +61,7 @@ export function skillReport(
     partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
     unmeasured: {
       ...score.unmeasured,
-      ...(uplift.figures?.suite.on_suite === null && { on_suite: NO_COUNTED_RUN }),
+      ...(uplift.figures?.suite.on_suite === null && { on_suite: SUITE_LEFT_OPEN }),
       ...(comparison && { skill_score: unscored }),
     },
     errors: notes.flatMap(({ errors }) => errors),

@@ -7,6 +7,7 @@ import type { Library } from "../../library/library.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { armSkill, columnDigest, hasCurrentVersions } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader, measurementFile, measurementReader } from "../../store/measurements.ts";
+import { importPins } from "../../store/merge.ts";
 import type { ColumnContext, ColumnResult } from "../bench/columns.ts";
 import { type SkillReport, upliftFindings } from "../bench/report.ts";
 import { skillReport } from "../bench/skill-report.ts";
@@ -51,13 +52,16 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
     const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, judge };
     const content = readContent(library, skill);
     const stored = against === "none" ? storedMeasurement(read, skill.id, profile)?.uplift : undefined;
-    const isSame = (column: UpliftColumn | null | undefined): column is UpliftColumn =>
-      column?.imported_digest === each.importedDigest;
+    const isSame =
+      stored?.imported_digest === each.importedDigest &&
+      stored.tasks.every(({ prompt }, at) => prompt === tasks[at]?.prompt);
     // Old results stay pinned to the skill as it was, or importing them again would pass them off as current.
     const first = filesOfModel(out, skill.id, profile)
       .map((file) => read(file))
-      .map((found) => (found && "measurement" in found ? found.measurement.uplift : null))
-      .find(isSame);
+      .map((found) =>
+        found && "measurement" in found ? importPins(found.measurement)[each.importedDigest] : undefined,
+      )
+      .find(Boolean);
     const { commit = null, dirty = null } = first ?? history?.bySkill.get(skill.id) ?? {};
     const digest = columnDigest("uplift", skill, content);
     return {
@@ -79,10 +83,7 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
         runs: Math.max(...new Set(tasks.flatMap((task) => SIDES.map((side) => answersOf(task, side).length)))),
         all_runs: false,
       },
-      stored:
-        isSame(stored) && hasCurrentVersions("uplift", stored)
-          ? { column: stored, errors: [], warnings: [] }
-          : undefined,
+      stored: isSame && hasCurrentVersions("uplift", stored) ? { column: stored, errors: [], warnings: [] } : undefined,
     };
   });
 }

@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { type Report, reporter } from "../lint/rules.ts";
 import { ignoreMatcher } from "./glob.ts";
 import { childPath, type Folder, isSite, isWithin, parentPath, type Target, type Tree } from "./tree.ts";
-import { isWorkspace, SUITE_AREA } from "./workspaces.ts";
+import { isWorkspace, isWorkspaceInSkill, SUITE_AREA } from "./workspaces.ts";
 
 /** A file that may be a suite: its content decides. */
 export interface Candidate {
@@ -43,7 +43,8 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
   const found: Discovery = { skills: [], candidates: [], aliases: new Map(), diagnostics: [] };
   const isExcluded = exclude.length > 0 ? ignoreMatcher(exclude) : () => false;
   const visit = (folder: Folder, outer: Place): void => {
-    if (folder.path !== "." && (isSite(folder) || isWorkspace(tree, folder))) return;
+    const isRecorded = outer.home === null ? isWorkspace : isWorkspaceInSkill;
+    if (folder.path !== "." && (isSite(folder) || isRecorded(tree, folder))) return;
     if (folder.failure || outer.depth > LIMITS.folderDepth) {
       const cause = folder.failure ?? `it is over the limit of ${LIMITS.folderDepth} folders deep`;
       const report = reporter(found.diagnostics, null, folder.path);

@@ -77,3 +77,22 @@ export function isWorkspace(tree: Tree, folder: Folder): boolean {
   const likely = WORKSPACE_NAME.test(name) || ITERATION_NAME.test(name) || folder.files.includes("benchmark.json");
   return isArm(tree, folder) || leadsToResults(tree, folder, likely ? DEPTH : 0);
 }
+
+const GRADES_FILE = /(^|[-_])(grading|timing|benchmark|eval_metadata)\.json$/i;
+
+function holdsGrades(tree: Tree, folder: Folder, depth: number): boolean {
+  return (
+    folder.files.some((name) => GRADES_FILE.test(name)) ||
+    (depth > 0 && children(tree, folder).some((child) => holdsGrades(tree, child, depth - 1)))
+  );
+}
+
+/** Inside a skill, arms' names are not enough: `examples/with-skill/response.md` may be part of what it teaches. */
+export function isWorkspaceInSkill(tree: Tree, folder: Folder): boolean {
+  if (!isWorkspace(tree, folder)) return false;
+  const name = nameOf(folder.path);
+  return (
+    [WORKSPACE_NAME, ITERATION_NAME, SNAPSHOT_NAME].some((pattern) => pattern.test(name)) ||
+    holdsGrades(tree, armOf(name) ? tree.folder(parentPath(folder.path)) : folder, DEPTH + 2)
+  );
+}

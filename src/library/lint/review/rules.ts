@@ -13,7 +13,7 @@ export const SUITE_RULES = {
   },
   "suite-no-verdict": {
     severity: "warning",
-    summary: "Fewer than six tasks are inconclusive even if the skill wins them all.",
+    summary: "Fewer than six tasks cannot show that a skill helps in general, even if it wins them all.",
     fix: "Add tasks, or run `skillgauge draft --top-up`. Fewer than 20 can rarely show an effect.",
   },
   "suite-placeholder": {
