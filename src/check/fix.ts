@@ -5,6 +5,7 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import { decode, encodeLike, isLossless } from "../core/encoding.ts";
 import { isInside, rewriteFile, writeError } from "../core/files.ts";
 import { canonicalJson } from "../core/json.ts";
+import { groupBy } from "../core/lists.ts";
 import { toLf } from "../core/text.ts";
 import { LIMITS } from "../library/limits.ts";
 import { readBytes } from "../library/parse/decode.ts";
@@ -28,10 +29,8 @@ const RECODED = ["encoding", "byte-order-mark", "config-syntax", "suite-syntax"]
 
 /** Repairs the files of those diagnostics whose remedy is mechanical, and returns the files that changed. */
 export function applyFixes(root: string, diagnostics: Diagnostic[]): string[] {
-  const codesByFile = new Map<string, Set<string>>();
-  for (const { file, code } of diagnostics)
-    codesByFile.set(file, (codesByFile.get(file) ?? new Set<string>()).add(code));
-  return [...codesByFile].flatMap(([file, codes]) => {
+  return [...groupBy(diagnostics, ({ file }) => file)].flatMap(([file, own]) => {
+    const codes = new Set(own.map(({ code }) => code));
     const path = join(root, file);
     const edited =
       [...RECODED, ...FIXERS.map(([code]) => code)].some((code) => codes.has(code)) && edit(root, path, codes);

@@ -4,6 +4,7 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Reason } from "../core/measurement.ts";
+import { getOrCreate } from "../core/memo.ts";
 import {
   type Model,
   type ModelIdentity,
@@ -159,9 +160,7 @@ export class Session {
   /** The limit on steps in flight to a server. Two addresses on one host share it. */
   limiter(server: string): PQueue {
     const host = /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
-    const limiter = this.#limiters.get(host) ?? new PQueue({ concurrency: this.#concurrency(host) });
-    this.#limiters.set(host, limiter);
-    return limiter;
+    return getOrCreate(this.#limiters, host, () => new PQueue({ concurrency: this.#concurrency(host) }));
   }
 
   #concurrency(host: string): number {

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { AGENTIC_VERSION, type AgenticResult, agenticResultSchema } from "../core/agentic.ts";
+import { AGENTIC_VERSION, type AgenticResult, agenticResultSchema as schema } from "../core/agentic.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { writeJsonAtomic } from "../core/files.ts";
 import { compareText } from "../core/text.ts";
@@ -22,13 +22,7 @@ export function writeAgenticResult(out: string, result: AgenticResult): void {
 
 /** `null` if the file is not there. */
 export function readAgenticResult(out: string, file: string): AgenticRead | null {
-  const format = {
-    noun: "result",
-    command: "agentic",
-    version: AGENTIC_VERSION,
-    schema: agenticResultSchema,
-    fileOf: agenticFile,
-  };
+  const format = { noun: "result", command: "agentic", version: AGENTIC_VERSION, schema, fileOf: agenticFile };
   const read = readResultFile<AgenticResult>(out, file, format);
   return read && ("value" in read ? { result: read.value } : read);
 }

@@ -70,15 +70,9 @@ export type MeasurementReader = (file: string) => MeasurementRead | null;
 
 /** A reader of the files under `out`, which gives `null` for one that is not there. */
 export async function measurementReader(out: string): Promise<MeasurementReader> {
-  const { MEASUREMENT_VERSION, measurementSchema } = await import("../core/measurement.ts");
+  const { MEASUREMENT_VERSION: version, measurementSchema: schema } = await import("../core/measurement.ts");
   const fileOf = ({ skill, profile }: Measurement): string => measurementFile(skill, profile);
-  const format = {
-    noun: "measurement",
-    command: "bench",
-    version: MEASUREMENT_VERSION,
-    schema: measurementSchema,
-    fileOf,
-  };
+  const format = { noun: "measurement", command: "bench", version, schema, fileOf };
   return (file) => {
     const read = readResultFile(out, file, format);
     return read && ("value" in read ? { file, measurement: read.value } : { file, ...read });

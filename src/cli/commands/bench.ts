@@ -82,10 +82,7 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   else print((await import("../views/bench.ts")).benchView(report));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
-  const errors = [
-    ...new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error])).values(),
-  ];
-  const code = reportEnding({ ...report, errors });
+  const code = reportEnding({ ...report, errors: report.skills.flatMap(({ errors }) => errors) });
   return report.gate?.status === "failed" && code !== EXIT.interrupted ? EXIT.failed : code;
 }
 

@@ -35,10 +35,8 @@ async function run(path: string, flags: Flags): Promise<ExitCode> {
     for (const line of skippedLines(report.skipped)) warn(`Skipped ${line}`);
     for (const { id, warnings } of report.skills) for (const warning of warnings) warn(`${id}: ${warning}`);
   } else print(importView(report));
-  if (report.status !== "empty") {
-    const errors = new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error]));
-    return reportEnding({ ...report, errors: [...errors.values()] });
-  }
+  if (report.status !== "empty")
+    return reportEnding({ ...report, errors: report.skills.flatMap(({ errors }) => errors) });
   const hint = report.skipped.some(({ code }) => code === "no-skill")
     ? "Name the skill that the results are for with --skill PATH."
     : "A task needs a graded answer with the skill and one without it.";

@@ -6,7 +6,8 @@ const ERRORS_SHOWN = 5;
 
 /** Says on stderr why a run fell short, and gives its exit code. */
 export function reportEnding(run: { status: string; errors: Reason[]; calls: { made: number } }): ExitCode {
-  const { status, errors, calls } = run;
+  const { status, calls } = run;
+  const errors = [...new Map(run.errors.map((error) => [error.message, error])).values()];
   if (status === "interrupted") {
     note("Interrupted. Every finished call is stored: run the same command again to go on.");
     return EXIT.interrupted;

@@ -116,34 +116,25 @@ function validate(options: BenchOptions): void {
       throw badOption(`${name} is ${value}.`, `Give a whole number of ${least} or more.`);
     }
   }
-  if (options.maxCost !== undefined && !(options.maxCost >= 0)) {
-    throw badOption(`maxCost is ${options.maxCost}.`, "Give an amount in US dollars.");
-  }
-  if (options.only !== undefined && options.only !== "trigger" && options.only !== "uplift") {
-    throw badOption(`only is ${options.only}.`, "Give trigger or uplift.");
-  }
-  if (options.only === "trigger" && (options.against === "self" || options.against === "placebo")) {
-    throw badOption(
-      `--against ${options.against} compares answers, so --only trigger leaves nothing to run.`,
-      "Drop one of the two.",
-    );
-  }
+  const { maxCost, only, against, command, margin, failOn, gate, minF1, minUplift } = options;
   const commanded = [`agent:${options.runner}`, options.model, options.judge].some((spec) =>
     /^agent:command(?:\/|$)/.test(spec ?? ""),
   );
-  if (options.command !== undefined && !commanded) {
-    throw badOption("--command is given, and nothing would run it.", "Add --runner command.");
-  }
-  if (options.margin !== undefined && !(options.margin > 0 && options.margin <= 100)) {
-    throw badOption(`margin is ${options.margin}.`, "Give a number of points above 0, up to 100.");
-  }
-  if (options.failOn !== undefined && options.failOn !== "worse") {
-    throw badOption(`failOn is ${options.failOn}.`, "Give worse.");
-  }
-  if (!options.gate && options.failOn) {
-    throw badOption("--fail-on is a rule of the gate, and there is no gate.", "Add --gate.");
-  }
-  if (!options.gate && (options.minF1 !== undefined || options.minUplift !== undefined)) {
-    throw badOption("--min-f1 and --min-uplift are the gate's thresholds, and there is no gate.", "Add --gate.");
-  }
+  const refuse = (isWrong: unknown, message: string, hint: string): void => {
+    if (isWrong) throw badOption(message, hint);
+  };
+  refuse(!((maxCost ?? 0) >= 0), `maxCost is ${maxCost}.`, "Give an amount in US dollars.");
+  refuse(![undefined, "trigger", "uplift"].includes(only), `only is ${only}.`, "Give trigger or uplift.");
+  refuse(
+    only === "trigger" && (against === "self" || against === "placebo"),
+    `--against ${against} compares answers, so --only trigger leaves nothing to run.`,
+    "Drop one of the two.",
+  );
+  refuse(command !== undefined && !commanded, "--command is given, and nothing would run it.", "Add --runner command.");
+  const fits = margin === undefined || (margin > 0 && margin <= 100);
+  refuse(!fits, `margin is ${margin}.`, "Give a number of points above 0, up to 100.");
+  refuse(![undefined, "worse"].includes(failOn), `failOn is ${failOn}.`, "Give worse.");
+  refuse(!gate && failOn, "--fail-on is a rule of the gate, and there is no gate.", "Add --gate.");
+  const ungated = !gate && (minF1 ?? minUplift) !== undefined;
+  refuse(ungated, "--min-f1 and --min-uplift are the gate's thresholds, and there is no gate.", "Add --gate.");
 }
