@@ -191,8 +191,11 @@ function upliftState(
     !size.tasks &&
     tasks.every(({ prompt }) => column.tasks.some((task) => task.prompt === prompt)) &&
     covers("uplift", column, digest, context)
-  )
-    return { report: upliftFindings(column, true, margin) };
+  ) {
+    const report = upliftFindings(column, true, margin);
+    // A column of format 1 has no `graders`, and was complete as it stood.
+    if (report.suite.on_suite || !column.graders) return { report };
+  }
   const regradable = (size.fresh || context.unsaved ? [] : upliftOnFile(context, skill.id)).filter(
     (other) => sameTools(other) && other.shell === shell && other.runner_version === runner.version,
   );
