@@ -4,7 +4,7 @@ export { type CheckOptions, type CheckReport, check } from "./check/check.ts";
 export type { Diagnostic } from "./core/diagnostic.ts";
 export { SkillgaugeError } from "./core/errors.ts";
 export type { RunEvent } from "./core/events.ts";
-export type { Measurement } from "./core/measurement.ts";
+export type { Caveat, Measurement } from "./core/measurement.ts";
 export type { LanguageModel } from "./core/model.ts";
 export type { AgentSkill, Suite, Task } from "./core/skill.ts";
 export { bench } from "./experiments/bench/bench.ts";

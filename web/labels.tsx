@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { CatalogEntry, CatalogRow } from "../src/catalog/schema.ts";
-import { IMPORTED_RUNNER } from "../src/core/profile.ts";
+import type { Reason } from "../src/core/measurement.ts";
+import { barsTier } from "../src/score/caveats/kinds.ts";
 import { THRESHOLDS, type Tier } from "../src/score/tiers.ts";
 import { TIERS } from "../src/score/words.ts";
 import { Dash, Tip } from "./figures.tsx";
@@ -8,6 +9,8 @@ import { Dash, Tip } from "./figures.tsx";
 export interface Caveat {
   label: string;
   meaning: string;
+  /** It keeps the skill at Community. */
+  bars?: boolean;
 }
 
 export const TIER_RULES: Record<Tier, string> = {
@@ -21,11 +24,10 @@ export const PARTIAL: Caveat = {
   meaning: "The run was cut down to fewer runs, tasks or prompts. It counts towards no tier.",
 };
 
-const IMPORTED: Caveat = {
-  label: "imported",
-  meaning:
-    "Another tool ran these trials, and skillgauge cannot tell whether it ran them fairly. They count towards no tier.",
-};
+export function labelOf(caveat: Reason): Caveat {
+  const bars = barsTier(caveat);
+  return { label: caveat.code, meaning: caveat.message + (bars ? " This bars a tier above Community." : ""), bars };
+}
 
 export function attemptCaveat(attempts: number): Caveat | false {
   return (
@@ -37,22 +39,16 @@ export function attemptCaveat(attempts: number): Caveat | false {
 }
 
 /** What a reader must know before trusting a skill's figures. */
-export function caveatsOf({ measurement, unmeasured }: CatalogRow): Caveat[] {
+export function caveatsOf({ measurement, caveats, unmeasured }: CatalogRow): Caveat[] {
   if (!measurement) return [];
-  const { partial, stale, without_scripts, attempts } = measurement;
+  const { partial, stale } = measurement;
   return [
     ...stale.map((column) => ({
       label: `stale ${column}`,
       meaning: unmeasured[column === "trigger" ? "trigger_accuracy" : "quality_uplift"]?.message ?? "",
     })),
-    measurement.runner === IMPORTED_RUNNER && IMPORTED,
     partial && PARTIAL,
-    without_scripts && {
-      label: "scripts not run",
-      meaning:
-        "The skill has scripts, and its uplift was measured with no shell to run them. It may do better with one.",
-    },
-    attemptCaveat(attempts),
+    ...caveats.map(labelOf),
   ].filter((caveat) => caveat !== false);
 }
 
@@ -64,8 +60,8 @@ export function tierCaveat({ tier_basis: basis }: CatalogEntry): Caveat | null {
     : null;
 }
 
-export function CaveatTag({ label, meaning }: Caveat): VNode {
-  return <Tip class="tag caveat" label={label} tip={meaning} />;
+export function CaveatTag({ label, meaning, bars }: Caveat): VNode {
+  return <Tip class={bars ? "tag caveat loss" : "tag caveat"} label={label} tip={meaning} />;
 }
 
 export function TierLabel({ entry }: { entry: CatalogEntry }): VNode {

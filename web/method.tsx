@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { DEFAULT_RUNS, TRIGGER_TURNS } from "../src/core/protocol.ts";
 import { FEWEST_PROMPTS, FEWEST_TASKS } from "../src/core/skill.ts";
 import { figure } from "../src/core/text.ts";
+import { CAVEATS } from "../src/score/caveats/kinds.ts";
 import { FREE_TOKENS, SCORE_VERSION, WEIGHTS } from "../src/score/metrics.ts";
 import { DEFAULT_MARGIN } from "../src/score/on-suite.ts";
 import { TIERS } from "../src/score/words.ts";
@@ -9,7 +10,7 @@ import type { ErrorRate } from "../src/stats/error-rates.ts";
 import { round1, roundBounds } from "../src/stats/round.ts";
 import { type Tally, upliftInterval, upliftVerdict, winRate } from "../src/stats/uplift.ts";
 import { Dash, Section, Table, UpliftCell, whole } from "./figures.tsx";
-import { TIER_RULES } from "./labels.tsx";
+import { labelOf, TIER_RULES } from "./labels.tsx";
 import { type Route, useArrival } from "./route.ts";
 
 const EXAMPLES: Tally[] = [
@@ -192,8 +193,10 @@ function Labels(): VNode {
     ["unmeasured", "The tier rests on the maintainers' word, until the skill is first measured."],
     ["stale", "The skill or its suite changed after it was measured. The figure is withdrawn; its evidence stays."],
     ["partial", "A cut-down run, with fewer runs, tasks or prompts. It counts towards no tier."],
-    ["scripts not run", "The skill has scripts, and was measured with no shell to run them."],
-    ["attempt 2", "The same content was measured more than once, and the last result is shown."],
+    ...Object.entries(CAVEATS).map(([code, { meaning }]) => [
+      code,
+      labelOf({ code, message: meaning.replaceAll("`", "") }).meaning,
+    ]),
   ];
   return (
     <Section id="labels" title="Tiers and labels">

@@ -24,11 +24,11 @@ export function rankingsOf(catalog: Catalog): [Ranking, ...Ranking[]] {
   const entries = new Map(catalog.skills.map((entry) => [entry.id, entry]));
   const rowsOf = (rows: CatalogRow[]): Row[] => {
     const ranks = new Map<number, number>();
-    return rows.flatMap(({ id, name, metrics, unmeasured, measurement }, index) => {
+    return rows.flatMap(({ id, name, metrics, unmeasured, caveats, measurement }, index) => {
       const [entry, score] = [entries.get(id), metrics.skill_score];
       if (score !== null && !ranks.has(score)) ranks.set(score, index + 1);
       const rank = score === null ? null : (ranks.get(score) ?? null);
-      return entry ? { id, name, metrics, unmeasured, measurement, entry, rank } : [];
+      return entry ? { id, name, metrics, unmeasured, caveats, measurement, entry, rank } : [];
     });
   };
   return [

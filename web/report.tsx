@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
 import { describeProfile } from "../src/core/profile.ts";
 import { figure, plural } from "../src/core/text.ts";
-import { type BenchReport, lengthWarning, type SkillReport } from "../src/experiments/bench/report.ts";
+import type { BenchReport, SkillReport } from "../src/experiments/bench/report.ts";
 import type { ReportBoot } from "../src/publish/site/data.ts";
+import { caveatLine } from "../src/score/caveats/kinds.ts";
 import { baselineName, spendLine } from "../src/score/words.ts";
 import { CriteriaTable } from "./evidence/criteria.tsx";
 import { Evidence } from "./evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "./evidence/summary.tsx";
 import { Estimate, Message, Notice, Table, UpliftCell } from "./figures.tsx";
-import { CaveatTag, PARTIAL } from "./labels.tsx";
+import { CaveatTag, labelOf, PARTIAL } from "./labels.tsx";
 import { Method } from "./method.tsx";
 import { href, type Route, skillHref, skillIdOf, useArrival, useRoute } from "./route.ts";
 import { NotFound, Shell, start } from "./shell.tsx";
@@ -81,7 +82,10 @@ function Overview({ report, route }: { report: BenchReport; route: Route }): VNo
             return (
               <tr key={id}>
                 <th scope="row">
-                  <a href={skillHref(id)}>{id}</a> {partial && <CaveatTag {...PARTIAL} />}
+                  <a href={skillHref(id)}>{id}</a> {partial && <CaveatTag {...PARTIAL} />}{" "}
+                  {skill.caveats.map((caveat) => (
+                    <CaveatTag key={caveat.code} {...labelOf(caveat)} />
+                  ))}
                 </th>
                 <td class="number">
                   <Estimate
@@ -125,10 +129,8 @@ function Skill({
   useArrival(route, `${skill.name ?? id} · skillgauge report`);
   const measurement = evidence.find((item) => item.skill === id);
   const gate = report.gate?.skills.find((item) => item.id === id);
-  const shownBelow = [
-    ...lengthWarning(skill.uplift ?? undefined),
-    ...[skill.trigger, skill.uplift].flatMap((column) => column?.warnings ?? []),
-  ];
+  const shownBelow = [skill.trigger, skill.uplift].flatMap((column) => column?.warnings ?? []);
+  const caveats = skill.caveats.map(caveatLine);
   const notices = [
     ...(skill.partial ? [["Partial.", PARTIAL.meaning]] : []),
     ...(before && trigger
@@ -154,9 +156,14 @@ function Skill({
       <RunNotices report={report} />
       {gate && (
         <Notice title={`Gate ${gate.status}.`} tone={GATE_TAGS[gate.status]}>
-          <Message text={gate.findings.join(" ")} />
+          <Message text={gate.findings.filter((finding) => !caveats.includes(finding)).join(" ")} />
         </Notice>
       )}
+      {skill.caveats.map(labelOf).map(({ label, meaning, bars }) => (
+        <Notice key={label} title={`${label}.`} tone={bars ? "loss" : undefined}>
+          <Message text={meaning} />
+        </Notice>
+      ))}
       {notices.map(([title = "", text = ""], index) => (
         <Notice key={index} title={title}>
           <Message text={text} />

@@ -11,6 +11,7 @@ import { type History, readHistory } from "../library/git.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
 import { hasOwnError } from "../library/lint/lint.ts";
 import { readTiers } from "../library/tiers-file.ts";
+import { chanceAmong } from "../score/caveats/chance.ts";
 import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
 import { assessTier, type TierFacts, type TierResult } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
@@ -98,6 +99,7 @@ export async function compileCatalog(library: Library, out: string, options: Com
   const pendingHistory = readHistory({ root: library.root, skills }, false);
   const { profiles, problems } = await readProfiles(out, options.inspect);
   const rows = skills.map((skill) => assessSkill(library, skill, profiles, options));
+  for (const group of profiles) markChance(group, rows, library);
   const history = await pendingHistory;
 
   const ranked = profiles
@@ -116,14 +118,19 @@ export async function compileCatalog(library: Library, out: string, options: Com
   const tiers = new Map<string, TierResult>();
   const entries = rows.map((row) => {
     const { skill } = row;
-    const assessment = (primary && row.byProfile.get(primary)) ?? unusable(row.unmeasured, faults.get(skill.id));
+    const unread = unusable(row.unmeasured, faults.get(skill.id));
+    const assessment = (primary && row.byProfile.get(primary)) ?? unread;
+    for (const each of row.byProfile.values()) warnings.push(...each.warnings);
     const facts: TierFacts = {
       assigned: assigned.get(skill.id)?.tier ?? "community",
       invalid: row.invalid,
       size: suiteSize(skill),
       drafted: Boolean(skill.suite?.draftedBy),
       imported: assessment.row.measurement?.runner === IMPORTED_RUNNER,
-      measured: assessment.measured,
+      measured: assessment.measured ?? unread.measured,
+      elsewhere: [...row.byProfile].flatMap(([{ profile: other }, { measured }]) =>
+        measured && other.runner !== IMPORTED_RUNNER ? { profile: describeProfile(other), measured } : [],
+      ),
       updated: history?.bySkill.get(skill.id)?.updated ?? null,
       today,
       requireHelps: library.config.requireHelps,
@@ -176,6 +183,17 @@ function assessSkill(
     unmeasured: assess(skill, content, undefined, installs),
     byProfile: new Map(measured.map((group) => [group, assess(skill, content, group.bySkill.get(skill.id), installs)])),
   };
+}
+
+/** The ranking is the whole library's, so that listing or installing one skill does not hide its rivals for luck. */
+function markChance(group: ProfileMeasurements, rows: SkillAssessments[], library: Library): void {
+  const listed = new Map(rows.map(({ skill, byProfile }) => [skill.id, byProfile.get(group)]));
+  const chance = chanceAmong(
+    library.skills.flatMap(
+      ({ id }) => (listed.has(id) ? listed.get(id)?.uplift : group.bySkill.get(id)?.uplift?.figures) ?? [],
+    ),
+  );
+  for (const assessment of listed.values()) assessment?.row.caveats.push(...chance(assessment.uplift));
 }
 
 function installsOf(id: string, counts: InstallCounts | undefined): Figures<number> {
@@ -241,6 +259,7 @@ function entryOf(
     has_benchmarks: skill.suite !== null,
     metrics: row.metrics,
     unmeasured: tierFacts.updated === null ? { ...row.unmeasured, updated: undated(history) } : row.unmeasured,
+    caveats: row.caveats,
     measurement: row.measurement,
   };
 }

@@ -2,7 +2,9 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
 import { IMPORTED_RUNNER } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
-import type { MeasurementSummary } from "../score/columns.ts";
+import { answerReasons } from "../score/caveats/answers.ts";
+import type { CaveatReasons } from "../score/caveats/kinds.ts";
+import { type MeasurementSummary, MISMATCH, withoutRuns } from "../score/columns.ts";
 import { unsupportedFigures } from "../score/figures.ts";
 import { NO_SUITE_FIGURES, type SuiteFigures, suiteFigures } from "../score/on-suite.ts";
 import { triggerMisses } from "../score/votes.ts";
@@ -11,6 +13,7 @@ import { profileKey, readMeasurements } from "../store/measurements.ts";
 export interface StoredMeasurement extends MeasurementSummary {
   file: string;
   suite: SuiteFigures;
+  ofAnswers: CaveatReasons;
   /** The prompts that the skill missed, by the rival that fired on them. */
   taken: Map<string, string[]>;
 }
@@ -44,7 +47,7 @@ export async function readProfiles(
       problems.push({
         skill: measurement.skill,
         severity: "error",
-        code: "measurement-mismatch",
+        code: MISMATCH,
         file,
         line: 1,
         message,
@@ -60,20 +63,19 @@ export async function readProfiles(
   return { profiles: [...profiles.values()], problems };
 }
 
-function summarise({ profile, unmeasured, trigger, uplift }: Measurement, file: string): StoredMeasurement {
+function summarise(measurement: Measurement, file: string): StoredMeasurement {
+  const { trigger, uplift } = measurement;
   const taken = new Map<string, string[]>();
   for (const { prompt, should_trigger, rivals } of trigger ? triggerMisses(trigger) : []) {
     if (!should_trigger) continue;
     for (const rival of rivals) taken.set(rival, [...(taken.get(rival) ?? []), prompt]);
   }
   return {
-    profile,
-    unmeasured,
+    ...withoutRuns(measurement),
     file,
     taken,
     suite: uplift ? suiteFigures(uplift) : NO_SUITE_FIGURES,
-    trigger: trigger && (({ prompts: _, ...rest }) => rest)(trigger),
-    uplift: uplift && (({ tasks: _, ...rest }) => rest)(uplift),
+    ofAnswers: uplift ? answerReasons(uplift) : {},
   };
 }
 

@@ -2,7 +2,8 @@ import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import type { Reason, TriggerFigures, UpliftFigures } from "../core/measurement.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
-import { currentFigures } from "../score/columns.ts";
+import { summaryCaveats } from "../score/caveats/caveats.ts";
+import { currentFigures, MISMATCH } from "../score/columns.ts";
 import { efficiency, type Figures, skillScore } from "../score/metrics.ts";
 import { NO_COUNTED_RUN, NO_SUITE_FIGURES } from "../score/on-suite.ts";
 import type { TierFacts } from "../score/tiers.ts";
@@ -18,6 +19,10 @@ export interface Assessment {
   measured: TierFacts["measured"];
   /** Current columns, with those measured in full counted twice. */
   weight: number;
+  /** The current uplift. */
+  uplift?: UpliftFigures;
+  /** For each column whose evidence is not of the suite. */
+  warnings: string[];
 }
 
 /** A skill's figures under one profile, as the skill is today. */
@@ -36,6 +41,12 @@ export function assess(
   );
   const [newest] = columns.toSorted((a, b) => compareText(b.measured_at, a.measured_at));
   const tally = stored?.uplift?.figures;
+  const shown = stored && {
+    profile: stored.profile,
+    trigger: trigger.figures ? stored.trigger : null,
+    uplift: uplift.figures ? stored.uplift : null,
+  };
+  const caveats = shown ? summaryCaveats({ skill, content }, shown, stored.ofAnswers) : [];
   const row: CatalogRow = {
     id: skill.id,
     name: skill.name,
@@ -51,6 +62,7 @@ export function assess(
       ...(uplift.figures && !stored?.suite.on_suite && { on_suite: NO_COUNTED_RUN }),
       ...(installs.reason && { installs_30d: installs.reason }),
     },
+    caveats,
     measurement:
       stored && newest
         ? {
@@ -79,9 +91,14 @@ export function assess(
     ? {
         trigger: stored?.trigger?.partial ? { reason: PARTIAL } : trigger,
         uplift: stored?.uplift?.partial ? { reason: PARTIAL } : uplift,
+        caveats,
       }
     : null;
-  return { row, measured, weight: current.reduce((sum, { partial }) => sum + (partial ? 1 : 2), 0) };
+  const weight = current.reduce((sum, { partial }) => sum + (partial ? 1 : 2), 0);
+  const warnings = [trigger, uplift].flatMap(({ reason }) =>
+    reason?.code === MISMATCH ? `${stored?.file}: ${reason.message}` : [],
+  );
+  return { row, measured, weight, uplift: uplift.figures, warnings };
 }
 
 /** A measurement that cannot be used is not the same as none: the skill has been measured, and meets no threshold. */
@@ -90,7 +107,7 @@ export function unusable(unmeasured: Assessment, problem: Diagnostic | undefined
   const reason = { code: problem.code, message: describeDiagnostic(problem) };
   const reasons = { skill_score: reason, quality_uplift: reason, trigger_accuracy: reason };
   const row = { ...unmeasured.row, unmeasured: { ...unmeasured.row.unmeasured, ...reasons } };
-  return { row, measured: { trigger: { reason }, uplift: { reason } }, weight: 0 };
+  return { row, measured: { trigger: { reason }, uplift: { reason } }, weight: 0, warnings: [] };
 }
 
 /** By score, then by name. Names repeat, so the id settles the rest. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { intervalSchema, profileSchema, reasonSchema, verdictSchema } from "../core/measurement.ts";
+import { caveatSchema, intervalSchema, profileSchema, reasonSchema, verdictSchema } from "../core/measurement.ts";
 import { criterionRowSchema, onSuiteSchema } from "../core/on-suite.ts";
 import { modelLeaderboardSchema } from "./models.ts";
 
@@ -44,6 +44,8 @@ const rowSchema = z.object({
   }),
   /** The reason for each metric that is `null`. */
   unmeasured: z.record(z.string(), reasonSchema),
+  /** The doubts about its current figures. Older catalogs have no such list. */
+  caveats: z.array(caveatSchema).default([]),
   measurement: summarySchema.nullable(),
 });
 

@@ -1,10 +1,12 @@
 import { join, relative, sep } from "node:path";
 import { compileCatalog } from "../catalog/catalog.ts";
+import type { CatalogEntry } from "../catalog/schema.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { isInside } from "../core/files.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import type { Library } from "../library/library.ts";
 import { TIERS_FILE, type TierAssignments } from "../library/tiers-file.ts";
+import { barsTier, caveatLine } from "../score/caveats/kinds.ts";
 import type { TierResult } from "../score/tiers.ts";
 import { listMeasurementFiles } from "../store/measurements.ts";
 import { auditMeasurements } from "./measurements.ts";
@@ -40,8 +42,9 @@ export async function checkCatalog(
   const anyMeasured = catalog.skills.some(({ measurement }) => measurement !== null && !measurement.partial);
   const inLibrary = (file: string): string =>
     isInside(library.root, out) ? relative(library.root, join(out, file)).replaceAll(sep, "/") : join(out, file);
+  const caveats = catalog.skills.filter(({ id }) => library.selected.has(id)).flatMap(caveatDiagnostics);
   return [
-    ...[...recorded, ...problems.filter(({ code }) => code === "measurement-unreadable")].map((found) => ({
+    ...[...recorded, ...caveats, ...problems.filter(({ code }) => code === "measurement-unreadable")].map((found) => ({
       ...found,
       file: inLibrary(found.file),
     })),
@@ -50,6 +53,26 @@ export async function checkCatalog(
       return (held && tierDiagnostic(skill, held, assigned.get(skill.id), anyMeasured)) ?? [];
     }),
   ];
+}
+
+function caveatDiagnostics({ id, caveats, measurement }: CatalogEntry): Diagnostic[] {
+  const place = { skill: id, file: measurement?.file ?? "", line: 1 };
+  return caveats.map((caveat) =>
+    // An import is made on purpose, and has nothing to repair.
+    barsTier(caveat) && caveat.code !== "imported"
+      ? catalogDiagnostic(
+          "measurement-barred",
+          place,
+          caveatLine(caveat),
+          `Remove the cause, then run \`skillgauge bench ${id}\`, with --fresh if no file changed.`,
+        )
+      : catalogDiagnostic(
+          "measurement-caveat",
+          place,
+          caveatLine(caveat),
+          "None is needed. Quote the figure with its caveat.",
+        ),
+  );
 }
 
 function tierDiagnostic(

@@ -11,6 +11,7 @@ import { lintListing, lintSkill } from "../library/lint/lint.ts";
 import { applySeverities } from "../library/lint/rules.ts";
 import { readTiers, TIERS_FILE } from "../library/tiers-file.ts";
 import { suiteSize } from "../score/metrics.ts";
+import { answerKeyDiagnostics } from "./answer-keys.ts";
 import { applyFixes } from "./fix.ts";
 import { catalogDiagnostic, idleSeverities } from "./rules.ts";
 import { checkTools, hasTools } from "./tools.ts";
@@ -76,7 +77,9 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
   const linted = new Map<string, Diagnostic[]>();
   const contentOf = (skill: AgentSkill): SkillContent => {
     const content = readContent(library, skill);
-    if (selected.has(skill.id)) linted.set(skill.id, lintSkill(library, skill, content));
+    if (!selected.has(skill.id)) return content;
+    const keys = applySeverities(answerKeyDiagnostics(skill, content), config.severities);
+    linted.set(skill.id, [...lintSkill(library, skill, content), ...keys]);
     return content;
   };
   const { assigned, diagnostics: aboutTiers } = readTiers(library);

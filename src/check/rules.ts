@@ -18,6 +18,9 @@ export const CATALOG_RULES = {
   "measurement-stale": "note",
   "measurement-rivals": "warning",
   "measurement-orphan": "warning",
+  "measurement-caveat": "note",
+  "measurement-barred": "warning",
+  "answer-key": "warning",
   "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;
 

@@ -12,6 +12,9 @@ const outcomeSchema = z.enum(["win", "tie", "loss"]);
 /** Why a figure is `null`. */
 export const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
+/** A doubt that travels with a figure. A later release may have more codes. */
+export const caveatSchema = z.object({ code: z.string(), message: z.string() });
+
 /** `judge` is `none` when the suite's checks decided alone. */
 export const profileSchema = z.object({ runner: z.string(), model: z.string(), judge: z.string() });
 
@@ -33,6 +36,8 @@ const provenanceSchema = z.object({
   skill_digest: z.string(),
   /** How often this same content was measured. */
   attempts: z.int().positive(),
+  /** How often these prompts or tasks were measured, across edits of the skill. Absent where `attempts` says it. */
+  suite_attempts: z.int().positive().optional(),
   runs: z.int().positive(),
   all_runs: z.boolean(),
   /** Cut down to fewer runs, tasks or prompts. */
@@ -180,6 +185,8 @@ export const measurementSchema = z.object({
   schema_version: z.literal([1, MEASUREMENT_VERSION]),
   skill: z.string(),
   profile: profileSchema,
+  /** As they were when the file was saved. skillgauge derives them anew on reading. */
+  caveats: z.array(caveatSchema).optional(),
   /** Why the last attempt at a column that is `null` here failed. */
   unmeasured: z.object({ trigger: reasonSchema.optional(), uplift: reasonSchema.optional() }),
   trigger: triggerColumnSchema.nullable(),
@@ -193,6 +200,7 @@ export type Interval = z.infer<typeof intervalSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type TaskOutcome = z.infer<typeof outcomeSchema>;
 export type Reason = z.infer<typeof reasonSchema>;
+export type Caveat = z.infer<typeof caveatSchema>;
 export type Profile = z.infer<typeof profileSchema>;
 export type Provenance = z.infer<typeof provenanceSchema>;
 export type PromptEvidence = z.infer<typeof promptEvidenceSchema>;

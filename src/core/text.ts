@@ -28,6 +28,15 @@ export function excerpt(text: string, length: number): string {
   return line.length <= length ? line.join("") : `${line.slice(0, length - 1).join("")}…`;
 }
 
+/** A number with its sign, or a sum, whole; a sign that code depends on; or anything else but spacing and punctuation. */
+const WORDING = /(?:(?<![\p{L}\d])-)?\d+(?:(?:[.,:]|\s?-\s?)\d+)*|[#%&*/@\\]|[^\p{P}\p{Cf}\s]/gu;
+
+/** The same for two tasks that differ only in case, spacing or punctuation. */
+export function taskWording(prompt: string): string {
+  const parts = prompt.normalize("NFKC").toLowerCase().match(WORDING) ?? [];
+  return parts.map((part) => part.replace(/\s/g, "")).join(" ");
+}
+
 /** An order that is the same on every machine, unlike `localeCompare`. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

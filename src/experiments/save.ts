@@ -1,6 +1,7 @@
 import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Column, Measurement, Profile } from "../core/measurement.ts";
+import { caveatsOf, currentColumns, type Subject } from "../score/caveats/caveats.ts";
 import { unsupportedFigures } from "../score/figures.ts";
 import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
 import { type Findings, mergeFindings } from "../store/merge.ts";
@@ -21,7 +22,7 @@ export function storedMeasurement(read: MeasurementReader, skill: string, profil
 }
 
 export function blankMeasurement(skill: string, profile: Profile): Measurement {
-  return { schema_version: 1, skill, profile, unmeasured: {}, trigger: null, uplift: null };
+  return { schema_version: 1, skill, profile, caveats: [], unmeasured: {}, trigger: null, uplift: null };
 }
 
 /** Changes with every save that measured anything. */
@@ -37,12 +38,13 @@ export function revisionOf({ trigger, uplift }: Measurement): string {
  */
 export function saveFindings(
   { out, read }: { out: string; read: MeasurementReader },
-  { skill, profile, known }: Pick<Measurement, "skill" | "profile"> & { known?: string },
+  { profile, known, ...subject }: Subject & { profile: Profile; known?: string },
   findings: Findings,
 ): { measurement: Measurement; kept: Column[] } {
+  const skill = subject.skill.id;
   const stored = storedMeasurement(read, skill, profile);
   const undated = (column: object | null | undefined): string =>
-    digestOf({ ...column, measured_at: null, attempts: null });
+    digestOf({ ...column, measured_at: null, attempts: null, suite_attempts: null });
   const isNew = (name: Column): boolean =>
     !stored?.[name] || revisionOf(stored) === known || undated(stored[name]) !== undated(findings[name]?.column);
   const news = {
@@ -51,6 +53,6 @@ export function saveFindings(
   };
   const { measurement, kept } = mergeFindings(stored ?? blankMeasurement(skill, profile), news);
   if ((measurement.trigger || measurement.uplift) && JSON.stringify(stored) !== JSON.stringify(measurement))
-    writeMeasurement(out, measurement);
+    writeMeasurement(out, { ...measurement, caveats: caveatsOf(subject, currentColumns(subject, measurement)) });
   return { measurement, kept };
 }

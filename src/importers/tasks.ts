@@ -4,7 +4,7 @@ import { digestOf } from "../core/digest.ts";
 import { groupBy } from "../core/lists.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
-import { excerpt, plural } from "../core/text.ts";
+import { excerpt, plural, taskWording } from "../core/text.ts";
 import { childPath } from "../library/discover/tree.ts";
 import { normalised } from "./evals-file.ts";
 import { type RecordedAnswer, type RecordedRun, type Source, skip } from "./source.ts";
@@ -76,7 +76,8 @@ function withoutRepeats(source: Source, tasks: RecordedTask[]): RecordedTask[] {
   for (const alike of groupBy(tasks, criteria).values()) {
     const kept: RecordedTask[] = [];
     for (const task of alike.sort((a, b) => detail(b) - detail(a))) {
-      const fitting = kept.filter(({ prompt }) => agree(prompt, task.prompt));
+      const wording = task.prompt && taskWording(task.prompt);
+      const fitting = kept.filter(({ prompt }) => agree(prompt && taskWording(prompt), wording));
       const original = fitting.find(({ runs }) => task.runs.every((run) => runs.some((other) => isCopy(run, other))));
       const repeated = fitting.find(({ prompt }) => prompt && task.prompt);
       if (original) skip(source, task.path, "copy", `It is a copy of ${original.path}.`);

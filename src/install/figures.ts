@@ -1,5 +1,6 @@
-import type { Reason } from "../core/measurement.ts";
+import type { Caveat, Reason } from "../core/measurement.ts";
 import { IMPORTED_RUNNER } from "../core/profile.ts";
+import { barsTier, caveatLine } from "../score/caveats/kinds.ts";
 import type { Tier } from "../score/tiers.ts";
 import type { Offer } from "./source.ts";
 
@@ -22,6 +23,7 @@ export interface SkillFigures {
   imported: boolean;
   /** `null` when the source does not say. */
   has_scripts: boolean | null;
+  caveats: Caveat[];
   unmeasured: Record<string, Reason>;
 }
 
@@ -57,15 +59,21 @@ export function figuresOf({ id, name, listed }: Offer): SkillFigures {
     partial: measurement?.partial ?? false,
     imported: measurement?.runner === IMPORTED_RUNNER,
     has_scripts: listed?.has_scripts ?? null,
+    caveats: listed?.caveats ?? [],
     unmeasured: { ...Object.fromEntries(reasons), ...(!listed?.tier && { tier: listed ? INVALID : NO_CATALOG }) },
   };
 }
 
-export function tierRefusal({ name, tier, unmeasured }: SkillFigures, least: Tier | undefined): Refusal | null {
+export function tierRefusal(
+  { name, tier, caveats, unmeasured }: SkillFigures,
+  least: Tier | undefined,
+): Refusal | null {
   if (least === undefined || LOWEST_FIRST.indexOf(tier ?? "") >= LOWEST_FIRST.indexOf(least)) return null;
   const message =
     tier === null
       ? `${name} has no tier, and --min-tier asks for ${least}. ${unmeasured.tier?.message}`
-      : `${name} is ${tier}, and --min-tier asks for ${least}.`;
+      : [`${name} is ${tier}, and --min-tier asks for ${least}.`, ...caveats.filter(barsTier).map(caveatLine)].join(
+          " ",
+        );
   return { code: "below-tier", message, hint: "Choose another skill, or lower or drop --min-tier." };
 }

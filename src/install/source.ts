@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { BundledFile } from "../catalog/bundle.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import { reasonSchema } from "../core/measurement.ts";
+import { caveatSchema, reasonSchema } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
 import type { DownloadOptions } from "./download.ts";
 import type { Place } from "./lock.ts";
@@ -18,6 +18,7 @@ export const listedSchema = z.object({
   has_scripts: z.boolean().optional(),
   metrics: z.object({ skill_score: figure, quality_uplift: figure, trigger_accuracy: figure }),
   unmeasured: z.record(z.string(), reasonSchema).optional(),
+  caveats: z.array(caveatSchema).optional(),
   measurement: z
     .object({
       model: z.string(),

@@ -1,5 +1,6 @@
 import { canonicalJson } from "../core/json.ts";
 import type { AgentSkill, Suite, Task, TriggerPrompt } from "../core/skill.ts";
+import { taskWording } from "../core/text.ts";
 
 // A repeated prompt or task is the same request and gets the same stored replies. Counting it again would pool repeats:
 // one task pasted six times would be a verdict.
@@ -38,7 +39,7 @@ function distinctTasks(suite: Suite): Task[] {
   ];
   for (const task of suite.tasks) {
     const { prompt, criteria: _criteria, checks: _checks, source: _source, ...rest } = task;
-    const key = canonicalJson([fold(prompt), rest]);
+    const key = canonicalJson([taskWording(prompt), rest]);
     const earlier = first.get(key);
     first.set(
       key,

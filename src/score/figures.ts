@@ -13,7 +13,7 @@ import { signTest } from "../stats/binomial.ts";
 import { f1Interval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, upliftVerdict, winRate } from "../stats/uplift.ts";
-import { mean, type Side, type TaskRuns } from "./scores.ts";
+import { answersOf, mean, type Side, type TaskRuns } from "./scores.ts";
 import { type Decider, isSplit, OBSERVED_RUNS, promptFired, runOutcomes, taskOutcome } from "./votes.ts";
 
 /** The code of figures that a missing run leaves undecided. */
@@ -140,10 +140,25 @@ export function unsupportedFigures({ trigger, uplift }: Measurement): string[] {
   return [
     ...problems,
     ...compare("uplift", uplift.figures, upliftFigures(tasks, { runs, decider })),
+    ...borrowedAnswers(tasks),
     ...tasks.flatMap((task, index) =>
       taskOutcome(task, runs, decider) === task.outcome
         ? []
         : [`uplift task ${index + 1} is called a ${task.outcome}, which its runs do not give.`],
     ),
   ];
+}
+
+/** A trial's digest covers its task and its run, so none can occur twice. */
+function borrowedAnswers(tasks: TaskRuns[]): string[] {
+  const owners = new Map<string, number>();
+  return tasks.flatMap((task, index) => {
+    const borrowed = answersOf(task, "with_skill").flatMap(({ trial }) => {
+      if (trial === undefined) return [];
+      const owner = owners.get(trial);
+      owners.set(trial, owner ?? index);
+      return owner === undefined ? [] : [`uplift task ${index + 1} repeats an answer of task ${owner + 1}.`];
+    });
+    return borrowed.slice(0, 1);
+  });
 }

@@ -1,12 +1,19 @@
-import type { TriggerFigures, UpliftFigures } from "../core/measurement.ts";
+import type { Caveat, TriggerFigures, UpliftFigures } from "../core/measurement.ts";
 import { round1 } from "../stats/round.ts";
 import { winRate } from "../stats/uplift.ts";
+import { barsTier } from "./caveats/kinds.ts";
 import { exactF1 } from "./figures.ts";
 import { type Figures, type SuiteSize, sizeShortfall } from "./metrics.ts";
 
 export type Tier = "core" | "verified" | "community";
 
 export const THRESHOLDS = { f1: 80, uplift: 60, coreDays: 90 } as const;
+
+interface Measured {
+  trigger: Figures<TriggerFigures>;
+  uplift: Figures<UpliftFigures>;
+  caveats?: Caveat[];
+}
 
 export interface TierFacts {
   assigned: Tier;
@@ -17,7 +24,9 @@ export interface TierFacts {
   /** Its figures under the profile in use are another tool's. */
   imported?: boolean;
   /** `null` while the skill has never been measured in full. A stale or partial column has a reason, not figures. */
-  measured: { trigger: Figures<TriggerFigures>; uplift: Figures<UpliftFigures> } | null;
+  measured: Measured | null;
+  /** The same under each other profile that has measured it in full, with that profile in words. */
+  elsewhere?: { profile: string; measured: Measured }[];
   /** Both `YYYY-MM-DD`. */
   updated: string | null;
   today: string;
@@ -61,14 +70,24 @@ export function assessTier(facts: TierFacts): TierResult {
       };
 }
 
-function verifiedShortfalls({ size, drafted, imported, measured, requireHelps }: TierFacts): string[] {
+function verifiedShortfalls({ size, drafted, imported, measured, elsewhere = [], requireHelps }: TierFacts): string[] {
   if (imported) return ["Its figures are imported, and an import earns no tier. Run `skillgauge bench`."];
   const unmet: string[] = [];
   const small = sizeShortfall(size);
   if (small) unmet.push(`The suite needs ${small}.`);
   if (drafted) unmet.push("The suite is a model's draft: review it, then remove `drafted_by`.");
-  if (!measured) return unmet;
-  const { trigger, uplift } = measured;
+  if (measured) return [...unmet, ...measuredShortfalls(measured, requireHelps)];
+  // The maintainers' word does not outweigh a measurement, so a change of profile cannot bring a tier back.
+  for (const other of elsewhere) {
+    const failed = measuredShortfalls(other.measured, requireHelps);
+    if (failed.length > 0)
+      return [...unmet, `It is not measured under this profile, and fell short under ${other.profile}.`, ...failed];
+  }
+  return unmet;
+}
+
+function measuredShortfalls({ trigger, uplift, caveats = [] }: Measured, requireHelps: boolean): string[] {
+  const unmet: string[] = [];
   if (trigger.reason) unmet.push(`Trigger F1 does not count: ${trigger.reason.message}`);
   else if (exactF1(trigger.figures) < THRESHOLDS.f1)
     unmet.push(below("Trigger F1", exactF1(trigger.figures), THRESHOLDS.f1));
@@ -76,7 +95,7 @@ function verifiedShortfalls({ size, drafted, imported, measured, requireHelps }:
   else if (winRate(uplift.figures) < THRESHOLDS.uplift)
     unmet.push(below("Uplift", winRate(uplift.figures), THRESHOLDS.uplift));
   else if (requireHelps && uplift.figures.verdict !== "helps") unmet.push("This library requires the verdict `helps`.");
-  return unmet;
+  return [...unmet, ...caveats.filter(barsTier).map(({ code }) => `It has the caveat ${code}.`)];
 }
 
 /** Thresholds bind before rounding, so a near miss is shown with the digits that explain it. */

@@ -1,4 +1,5 @@
-import type { Column, Measurement, Provenance, Reason } from "../core/measurement.ts";
+import type { Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
+import { taskWording } from "../core/text.ts";
 
 /** What a run found out about one skill. A column that it did not run is absent. */
 export type Findings = { [C in Column]?: { column?: NonNullable<Measurement[C]>; reason?: Reason } };
@@ -11,7 +12,7 @@ export function mergeFindings(stored: Measurement, findings: Findings): { measur
   const unmeasured = { ...stored.unmeasured };
   const earlier = { ...stored.earlier_attempts };
   const kept: Column[] = [];
-  const merge = <C extends Provenance>(
+  const merge = <C extends TriggerColumn | UpliftColumn>(
     name: Column,
     old: C | null,
     found: { column?: C; reason?: Reason } = {},
@@ -29,10 +30,20 @@ export function mergeFindings(stored: Measurement, findings: Findings): { measur
     if (old) earlier[old.content_digest] = old.attempts;
     const attempts = (earlier[column.content_digest] ?? 0) + 1;
     delete earlier[column.content_digest];
-    return { ...column, attempts };
+    const ofSuite = old && sameSuite(old, column) ? Math.max(old.attempts, old.suite_attempts ?? 1) + 1 : 1;
+    return { ...column, attempts, ...(ofSuite > attempts && { suite_attempts: ofSuite }) };
   };
   const trigger = merge("trigger", stored.trigger, findings.trigger);
   const uplift = merge("uplift", stored.uplift, findings.uplift);
   const earlier_attempts = Object.keys(earlier).length > 0 ? earlier : undefined;
   return { measurement: { ...stored, unmeasured, trigger, uplift, earlier_attempts }, kept };
+}
+
+/** They share half of the smaller one's prompts, so that rewording or adding a task does not restart the count. */
+function sameSuite(...columns: [TriggerColumn | UpliftColumn, TriggerColumn | UpliftColumn]): boolean {
+  const [before = [], now = []] = columns.map((column) =>
+    ("tasks" in column ? column.tasks : column.prompts).map(({ prompt }) => taskWording(prompt)),
+  );
+  const known = new Set(before);
+  return 2 * now.filter((prompt) => known.has(prompt)).length >= Math.min(before.length, now.length);
 }

@@ -16,10 +16,12 @@ export function Evidence({
   against: string;
   stale: Column[];
 }): VNode {
-  const { uplift, trigger } = measurement;
+  const { uplift, trigger, caveats = [] } = measurement;
   return (
     <>
-      {uplift && <UpliftEvidence column={uplift} against={against} stale={stale.includes("uplift")} />}
+      {uplift && (
+        <UpliftEvidence column={uplift} caveats={caveats} against={against} stale={stale.includes("uplift")} />
+      )}
       {trigger && <TriggerEvidence column={trigger} stale={stale.includes("trigger")} />}
       {(uplift || trigger) && <ProvenanceTable measurement={measurement} />}
     </>

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
-import type { ArmFigures, UpliftColumn } from "../../src/core/measurement.ts";
+import type { ArmFigures, Caveat, UpliftColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
-import { lengthWarning, upliftReport } from "../../src/experiments/bench/report.ts";
+import { upliftReport } from "../../src/experiments/bench/report.ts";
+import { otherWarnings } from "../../src/score/caveats/kinds.ts";
 import { answersOf, mean, SIDES, scoreOf } from "../../src/score/scores.ts";
 import { baselineName } from "../../src/score/words.ts";
-import { Dash, Message, Notice, Section, Table, whole } from "../figures.tsx";
+import { Dash, Section, Table, whole } from "../figures.tsx";
 import { ColumnNotices } from "./notices.tsx";
 import { type Arms, Task } from "./tasks.tsx";
 
@@ -26,10 +27,13 @@ const MEANS: { key: keyof ArmFigures; name: string; missing: string }[] = [
 
 export function UpliftEvidence({
   column,
+  caveats,
   against,
   stale,
 }: {
   column: UpliftColumn;
+  /** Shown above, so their warnings are not repeated here. */
+  caveats: Caveat[];
   against: string;
   stale: boolean;
 }): VNode {
@@ -48,12 +52,7 @@ export function UpliftEvidence({
       title="The answers, side by side"
       lead={[imported && `Imported from ${column.imported_from}.`, LEADS[column.decided_by]].filter(Boolean).join(" ")}
     >
-      <ColumnNotices what="answers" stale={stale} warnings={column.warnings} />
-      {lengthWarning(report).map((warning) => (
-        <Notice key={warning} title="Length bias?">
-          <Message text={warning} />
-        </Notice>
-      ))}
+      <ColumnNotices what="answers" stale={stale} warnings={otherWarnings(column.warnings ?? [], caveats)} />
       <div class="pair behind">
         <Table label="The mean answer of each arm" columns={["Mean answer", ...arms.map((arm) => `>${arm}`)]}>
           {column.decided_by === "criteria" && (

@@ -102,8 +102,8 @@ function Skill({
       {error && <Notice title="The evidence is missing.">{error} Reload the page to try again.</Notice>}
       {detail && (
         <>
-          {notices(row, detail).map(({ label, meaning }) => (
-            <Notice key={label} title={`${label}.`}>
+          {notices(row, detail).map(({ label, meaning, bars }) => (
+            <Notice key={label} title={`${label}.`} tone={bars ? "loss" : undefined}>
               <Message text={meaning} />
             </Notice>
           ))}

@@ -3,6 +3,7 @@ import type { AddedSkill, AddReport } from "../../install/add.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
+import { caveatLines } from "./caveats.ts";
 
 const ACTIONS = { installed: "Installed", updated: "Updated", replaced: "Replaced", unchanged: "Already installed:" };
 
@@ -32,6 +33,7 @@ function skillView(skill: AddedSkill): string {
   return [
     style("bold", name) + (id === null || id === name || id === "." ? "" : ` (${id})`),
     ...Object.entries(facts).map(([title, text]) => `  ${title.padEnd(9)}${text}`),
+    ...caveatLines(skill.caveats).map((line) => `  ${line}`),
     ...skill.installs.map(({ action, path }) => `${ACTIONS[action]} ${path}`),
   ]
     .map((line) => line.trimEnd())

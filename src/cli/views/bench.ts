@@ -12,6 +12,7 @@ import { criteriaLines } from "../../score/criteria-words.ts";
 import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, dollars, spendLine, withInterval } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
+import { caveatLines } from "./caveats.ts";
 
 const VERDICT_COLOURS = {
   helps: "green",
@@ -52,6 +53,7 @@ export function skillView(skill: SkillReport, against: string, source?: string):
   const label = skill.partial ? style("yellow", "  partial: a cut-down run, which counts towards no tier") : "";
   const explained = new Set(Object.values(unmeasured).map(({ message }) => message));
   const sections = [
+    caveatLines(skill.caveats),
     uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, skill, against)] : [],
     criteriaLines(skill.criteria).map((line, index) => (index === 0 ? style("bold", line) : `  ${line}`)),
     trigger ? missLines(trigger) : [],

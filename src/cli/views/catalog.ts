@@ -1,10 +1,11 @@
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
-import { describeProfile, IMPORTED_RUNNER } from "../../core/profile.ts";
+import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
+import { caveatNotes } from "./caveats.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 /** The leaderboard's columns and rows, for the terminal and for Markdown. */
@@ -27,7 +28,7 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
       entry.updated ?? DASH,
       [
         ...(measurement?.verdict ? [verdictLabel(measurement.verdict, measurement.on_suite)] : []),
-        ...caveats(entry),
+        ...labels(entry),
       ].join(", "),
     ];
   };
@@ -55,9 +56,11 @@ function skillsView(catalog: Catalog): string {
   const partial = catalog.skills.some(({ measurement }) => measurement?.partial)
     ? " A partial run was cut down, and counts towards no tier."
     : "";
+  const notes = caveatNotes(catalog.skills);
   return [
     table(columns, rows),
     "",
+    ...(notes.length > 0 ? [...notes, ""] : []),
     ...(thefts.length > 0 ? [style("bold", "Rivals that fired instead:"), ...thefts, ""] : []),
     `${plural(catalog.count, "skill")}. ${profileLine(catalog)}`,
     style("dim", `${DASH} means not measured; catalog.json gives each reason.${partial}`),
@@ -69,13 +72,11 @@ function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {
 }
 
 /** What a reader must know before trusting a row's figures. */
-function caveats({ measurement, tier }: CatalogEntry): string[] {
+function labels({ measurement, caveats, tier }: CatalogEntry): string[] {
   return [
-    ...(measurement?.runner === IMPORTED_RUNNER ? ["imported"] : []),
+    ...caveats.map(({ code }) => code),
     ...(measurement?.partial ? ["partial"] : []),
     ...(measurement?.stale ?? []).map((column) => `stale ${column}`),
-    ...(measurement?.without_scripts ? ["scripts not run"] : []),
-    ...((measurement?.attempts ?? 1) > 1 ? [`attempt ${measurement?.attempts}`] : []),
     ...(tier === null ? ["fails check"] : []),
   ];
 }

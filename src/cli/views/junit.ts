@@ -1,6 +1,7 @@
 import { REPORT_MARK } from "../../core/files.ts";
 import { isIncomplete } from "../../experiments/bench/gate.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { caveatLine } from "../../score/caveats/kinds.ts";
 import { verdictLines } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
 import { NEWLINE, plain } from "../terminal.ts";
@@ -36,7 +37,7 @@ export function benchJunit({ skills, gate, against }: BenchReport): string {
     const output = [
       `Uplift ${withInterval(uplift?.win_rate, uplift?.interval)}, trigger F1 ${withInterval(trigger?.f1, trigger?.interval)}.`,
       ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
-      ...(gates.get(id)?.findings ?? []),
+      ...(gates.get(id)?.findings ?? skill.caveats.map(caveatLine)),
     ];
     return [
       `    <testcase classname="skillgauge" name="${xml(id)}">`,

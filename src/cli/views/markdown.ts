@@ -3,12 +3,14 @@ import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure } from "../../core/text.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { caveatLine } from "../../score/caveats/kinds.ts";
 import { criteriaLines } from "../../score/criteria-words.ts";
 import { verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
 import { leaderboard, profileLine } from "./catalog.ts";
+import { caveatNotes } from "./caveats.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 /** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
@@ -34,7 +36,8 @@ export function catalogMarkdown(catalog: Catalog): string {
     ({ task_set, tasks, mode, entries }) =>
       `\n## ${text(rankingTitle(task_set.name, tasks, mode))}\n\n${markdownTable(...modelTable(entries.map((entry) => [entry.model, entry])))}\n`,
   );
-  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
+  const notes = caveatNotes(catalog.skills).map((line) => `- ${text(line)}\n`);
+  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${notes.join("")}${notes.length > 0 ? "\n" : ""}${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
 }
 
 export function benchMarkdown(report: BenchReport): string {
@@ -49,15 +52,20 @@ export function benchMarkdown(report: BenchReport): string {
     { title: "Gate" },
   ];
   const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
-  const rows = skills.map(({ id, partial, skill_score, uplift, on_suite, trigger, trigger_change: change }) => [
-    partial ? `${id} (partial)` : id,
-    figure(skill_score),
-    withInterval(uplift?.win_rate, uplift?.interval),
-    uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
-    withInterval(trigger?.f1, trigger?.interval) +
-      (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
-    ...(gate ? [gates.get(id)?.status ?? DASH] : []),
-  ]);
+  const rows = skills.map(
+    ({ id, partial, skill_score, uplift, on_suite, caveats, trigger, trigger_change: change }) => [
+      partial ? `${id} (partial)` : id,
+      figure(skill_score),
+      withInterval(uplift?.win_rate, uplift?.interval),
+      [
+        uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
+        ...caveats.map(({ code }) => code),
+      ].join(", "),
+      withInterval(trigger?.f1, trigger?.interval) +
+        (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
+      ...(gate ? [gates.get(id)?.status ?? DASH] : []),
+    ],
+  );
   const blocks = [
     `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
     skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
@@ -90,6 +98,7 @@ function findings(skill: SkillReport, against: string, gate: string[]): string[]
   return [
     ...new Set([
       ...gate,
+      ...skill.caveats.map(caveatLine),
       ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
       ...criteriaLines(skill.criteria),
       ...reasons,

@@ -23,7 +23,7 @@ import { measureJobs } from "./measure.ts";
 import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
-import { skillReport, unloadableReport } from "./skill-report.ts";
+import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
 import { type Selection, selectTargets } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
@@ -154,7 +154,7 @@ function unjudged(report: SkillReport, unfit: BenchError): SkillReport {
 
 function conclude({ context, plan, reports }: Measured, { targets, broken, relisted }: Selection): BenchReport {
   const { session, profile, scope, gate, dryRun, comparison } = context;
-  const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
+  const skills = [...withChance(reports), ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
   const byId = new Map(targets.map((target) => [target.skill.id, target]));
   const entries = skills.map((report) => {
     const { columns = ["trigger" as const], unchanged = false, faults = [] } = byId.get(report.id) ?? {};

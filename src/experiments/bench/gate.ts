@@ -1,5 +1,6 @@
 import type { Column } from "../../core/measurement.ts";
 import { plural } from "../../core/text.ts";
+import { caveatLine } from "../../score/caveats/kinds.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { below, THRESHOLDS } from "../../score/tiers.ts";
 import { suiteResult } from "../../score/verdict-words.ts";
@@ -74,7 +75,7 @@ function gateSkill(entry: GateEntry, rules: GateRules, comparison: boolean): Gat
   return {
     id: report.id,
     status,
-    findings: [...new Set(status === "failed" ? failures : limits)],
+    findings: [...new Set(status === "failed" ? failures : limits), ...report.caveats.map(caveatLine)],
     detectable_regression: sight?.points ?? null,
   };
 }

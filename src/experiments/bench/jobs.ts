@@ -1,9 +1,17 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { digestOf } from "../../core/digest.ts";
-import type { Column, Measurement, Provenance, Reason, UpliftColumn } from "../../core/measurement.ts";
+import type {
+  Caveat,
+  Column,
+  Measurement,
+  Provenance,
+  Reason,
+  TriggerColumn,
+  UpliftColumn,
+} from "../../core/measurement.ts";
 import type { ModelIdentity } from "../../core/model.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
-import type { SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
+import type { AgentSkill, SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import type { ListedSkill } from "../../core/trial.ts";
 import type { ResolvedRunner } from "../../engine/backend.ts";
@@ -15,8 +23,10 @@ import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
 import type { Price } from "../../models/prices.ts";
+import { caveatsOf } from "../../score/caveats/caveats.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { distinct } from "../../score/distinct.ts";
+import { evidenceFault } from "../../score/evidence.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader } from "../../store/measurements.ts";
@@ -44,7 +54,9 @@ export type UpliftWork = Work<UpliftExperiment>;
 export type ColumnState<W, R> = { work: W } | { report: R } | { reason: Reason };
 
 export interface Job extends Target {
-  skillDigest: string;
+  content: SkillContent;
+  /** Of the columns that are known already. */
+  caveats: Caveat[];
   trigger: ColumnState<TriggerWork, TriggerReport>;
   uplift: ColumnState<UpliftWork, UpliftFindings>;
   /** The share of tied tasks when it was last measured, for planning. */
@@ -99,10 +111,15 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
   };
   for (const column of target.columns)
     if ("report" in states[column]) warnings.push(...originWarning(stored?.[column], context));
+  const known = <C extends Column>(column: C): Measurement[C] | null =>
+    stored && "report" in states[column] ? stored[column] : null;
   return {
     ...target,
     ...states,
-    skillDigest: content.digest,
+    content,
+    caveats: stored
+      ? caveatsOf({ skill, content }, { ...stored, trigger: known("trigger"), uplift: known("uplift") })
+      : [],
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
     known: stored && revisionOf(stored),
     tokensBefore: baseline?.contextTokens,
@@ -137,7 +154,7 @@ function triggerState(target: Target, content: SkillContent, context: JobContext
   const earlier = baseline?.listed;
   const before = earlier && (digestOf(earlier) === digestOf(listed(skill)) ? experiment : experimentOn(earlier));
   const work = { ...workOf(experiment, all.length, size, columnDigest("trigger", skill, content)), rivals, before };
-  if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, context))
+  if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, skill, context))
     return { work };
   if (column.rivals_digest !== digestOf(rivals)) {
     if (target.exposed) return { work };
@@ -173,10 +190,7 @@ function upliftState(
     const message = "There is no judge, and no task has `checks` to decide by. Add some, or name a --judge.";
     return { reason: { code: "no-checks", message } };
   }
-  if (decidable.length < all.length)
-    warnings.push(`With no judge, ${plural(all.length - decidable.length, "task")} without checks had to be left out.`);
   const { shell = false } = runner.spec;
-  if (content.hasScripts && !shell) warnings.push("The skill has scripts, which neither arm can run without --shell.");
   const given = armSkill(skill, content);
   const obstacle = context.obstacle(given, decidable);
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
@@ -189,7 +203,7 @@ function upliftState(
     sameTools(column) &&
     (column.shell || !shell) &&
     column.tasks.length >= tasks.length &&
-    covers("uplift", column, digest, context)
+    covers("uplift", column, digest, skill, context)
   )
     return { report: upliftFindings(column, true, margin) };
   const regradable = (size.fresh || context.comparison ? [] : upliftOnFile(context, skill.id)).filter(
@@ -257,10 +271,17 @@ function workOf<E extends AnyExperiment>(experiment: E, inSuite: number, { runs 
 }
 
 /** Whether a stored column is current and holds at least the runs that are asked for. */
-function covers(name: Column, column: Provenance, digest: string, { runner, size }: JobContext): boolean {
+function covers(
+  name: Column,
+  column: TriggerColumn | UpliftColumn,
+  digest: string,
+  skill: AgentSkill,
+  { runner, size }: JobContext,
+): boolean {
   return (
     !size.fresh &&
     isCurrent(name, column, digest) &&
+    !evidenceFault(column, skill, runner.spec.runner) &&
     column.runner_version === runner.version &&
     column.runs >= size.runs &&
     (column.all_runs || !size.allRuns)

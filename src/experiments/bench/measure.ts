@@ -1,6 +1,7 @@
-import type { Column, Measurement } from "../../core/measurement.ts";
+import type { Caveat, Column, Measurement } from "../../core/measurement.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { readHistory } from "../../library/git.ts";
+import { caveatsOf } from "../../score/caveats/caveats.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
@@ -27,7 +28,7 @@ export function measureJobs(
         runner_version: runner.version,
         server_digest: serverDigest(context.model),
         lock_digest: runner.toolset.lockDigest,
-        skill_digest: job.skillDigest,
+        skill_digest: job.content.digest,
         attempts: 1,
         runs: size.runs,
         all_runs: size.allRuns,
@@ -39,8 +40,8 @@ export function measureJobs(
       "work" in job.uplift ? measureUplift(job.uplift.work, column) : undefined,
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
     ]);
-    const kept = save(job, { trigger, uplift }, context);
-    const report = skillReport(job, { trigger, uplift }, context);
+    const { kept, caveats } = save(job, { trigger, uplift }, context);
+    const report = skillReport({ ...job, caveats }, { trigger, uplift }, context);
     report.warnings.push(
       ...kept.map((name) => `This cut-down ${name} run was not saved, because a full one is on file.`),
     );
@@ -48,19 +49,23 @@ export function measureJobs(
   });
 }
 
-/** Gives the columns that were measured but not saved. */
-function save(job: Job, results: Results, { session, read, profile, comparison, onEvidence }: BenchContext): Column[] {
-  if (!results.trigger && !results.uplift && !onEvidence) return [];
-  const skill = job.skill.id;
+/** Gives the columns that were measured but not saved, and the caveats of those that the report shows. */
+function save(
+  job: Job,
+  results: Results,
+  { session, read, profile, comparison, onEvidence }: BenchContext,
+): { kept: Column[]; caveats: Caveat[] } {
+  if (!results.trigger && !results.uplift && !onEvidence) return { kept: [], caveats: job.caveats };
+  const { skill, content, known } = job;
   const { measurement, kept } = comparison
-    ? mergeFindings(blankMeasurement(skill, profile), results)
-    : session.exclusively(() =>
-        saveFindings({ out: session.out, read }, { skill, profile, known: job.known }, results),
-      );
+    ? mergeFindings(blankMeasurement(skill.id, profile), results)
+    : session.exclusively(() => saveFindings({ out: session.out, read }, { skill, content, profile, known }, results));
   const shown = <C extends Column>(column: C): Measurement[C] =>
     "report" in job[column] || (results[column]?.column && !kept.includes(column))
       ? measurement[column]
       : ((results[column]?.column ?? null) as Measurement[C]);
-  onEvidence?.({ ...measurement, trigger: shown("trigger"), uplift: shown("uplift") });
-  return kept;
+  const evidence = { ...measurement, trigger: shown("trigger"), uplift: shown("uplift") };
+  const caveats = caveatsOf(job, evidence);
+  onEvidence?.({ ...evidence, caveats });
+  return { kept, caveats };
 }

@@ -1,5 +1,6 @@
 import type {
   ArmFigures,
+  Caveat,
   Column,
   Interval,
   Profile,
@@ -10,7 +11,6 @@ import type {
   UpliftFigures,
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
-import { plural } from "../../core/text.ts";
 import { criterionRows } from "../../score/criteria.ts";
 import { type Reach, type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
 import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
@@ -79,6 +79,7 @@ export interface SkillReport extends SuiteFigures {
   /** Whether either column is. */
   partial: boolean;
   unmeasured: Record<string, Reason>;
+  caveats: Caveat[];
   errors: BenchError[];
   warnings: string[];
 }
@@ -181,17 +182,4 @@ export type UpliftFindings = UpliftReport & { suite: SuiteFigures };
 
 export function upliftFindings(column: UpliftColumn, reused: boolean, margin?: number): UpliftFindings {
   return { ...upliftReport(column, reused), suite: suiteFigures(column, margin) };
-}
-
-/** The longer answer "nearly always" wins from this share of at least this many decided runs. */
-const LENGTH_BIAS = { share: 0.9, runs: 6 };
-
-export function lengthWarning(uplift: UpliftReport | undefined): string[] {
-  if (uplift?.decided_by !== "judge") return [];
-  const { longer_won: won, decided_runs: runs } = uplift;
-  return runs >= LENGTH_BIAS.runs && won >= LENGTH_BIAS.share * runs
-    ? [
-        `The longer answer won ${won} of ${plural(runs, "decided run")}. The judge may be rewarding length: \`skillgauge audit\` measures that.`,
-      ]
-    : [];
 }

@@ -2,20 +2,15 @@ import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { ArmFigures, Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../../core/measurement.ts";
 import type { Library } from "../../library/library.ts";
 import { costOf, type Price } from "../../models/prices.ts";
+import { chanceAmong } from "../../score/caveats/chance.ts";
+import { otherWarnings } from "../../score/caveats/kinds.ts";
 import { exactF1 } from "../../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
 import { NO_COUNTED_RUN, NO_SUITE_FIGURES } from "../../score/on-suite.ts";
 import { round1 } from "../../stats/round.ts";
 import type { ColumnResult } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
-import {
-  lengthWarning,
-  type PricedArm,
-  type SkillReport,
-  triggerReport,
-  type UpliftFindings,
-  upliftFindings,
-} from "./report.ts";
+import { type PricedArm, type SkillReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 
 export interface Results {
   trigger?: ColumnResult<TriggerColumn> & { before?: TriggerFigures };
@@ -34,7 +29,7 @@ function settle<C, R>(
 }
 
 export function skillReport(
-  job: Pick<Job, "skill" | "trigger" | "uplift" | "tokensBefore" | "warnings">,
+  job: Pick<Job, "skill" | "trigger" | "uplift" | "tokensBefore" | "caveats" | "warnings">,
   results: Results,
   { comparison, price, margin }: { comparison: boolean; price: Price | null; margin?: number },
 ): SkillReport {
@@ -45,6 +40,7 @@ export function skillReport(
   const unscored: Reason = { code: "comparison", message: "A comparison gives no score." };
   const before = results.trigger?.before;
   const notes = [results.trigger, results.uplift].filter((result) => result !== undefined);
+  const ofColumns = [...notes, trigger.figures, uplift.figures].flatMap((column) => column?.warnings ?? []);
   return {
     id,
     name,
@@ -64,15 +60,16 @@ export function skillReport(
       ...(uplift.figures?.suite.on_suite === null && { on_suite: NO_COUNTED_RUN }),
       ...(comparison && { skill_score: unscored }),
     },
+    caveats: job.caveats,
     errors: notes.flatMap(({ errors }) => errors),
-    warnings: [
-      ...new Set([
-        ...job.warnings,
-        ...[...notes, trigger.figures, uplift.figures].flatMap((column) => column?.warnings ?? []),
-        ...lengthWarning(uplift.figures),
-      ]),
-    ],
+    warnings: otherWarnings([...new Set([...job.warnings, ...ofColumns])], job.caveats),
   };
+}
+
+/** Adds `chance` where a `helps` does not stand out among these skills. */
+export function withChance<R extends SkillReport>(reports: R[]): R[] {
+  const chance = chanceAmong(reports.flatMap(({ uplift }) => uplift ?? []));
+  return reports.map((report) => ({ ...report, caveats: [...report.caveats, ...chance(report.uplift)] }));
 }
 
 function priced({ suite: _, ...uplift }: UpliftFindings, price: Price | null): SkillReport["uplift"] {
@@ -105,6 +102,7 @@ export function unloadableReport({ id, diagnostics }: Library["unloadable"][numb
     trigger_change: null,
     partial: false,
     unmeasured: Object.fromEntries(metrics.map((metric) => [metric, reason])),
+    caveats: [],
     errors: [],
     warnings: [],
   };

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
 import { type Spending, UNSPENT } from "../../core/model.ts";
 import { NO_JUDGE, RECORDED_JUDGE } from "../../core/profile.ts";
@@ -9,6 +10,7 @@ import type { Skip } from "../../importers/source.ts";
 import { upliftFigures } from "../../score/figures.ts";
 import { protocolOf } from "../../score/staleness.ts";
 import { type ColumnResult, unmeasured } from "../bench/columns.ts";
+import { withChance } from "../bench/skill-report.ts";
 import { capEvidence } from "../evidence-limits.ts";
 import { finishJob, type ImportedSkill, type ImportJob, makeJobs } from "./jobs.ts";
 import { openImport } from "./open.ts";
@@ -52,7 +54,16 @@ export async function importResults(path: string, options: ImportOptions): Promi
       : await (await import("./judge.ts")).judgeRecorded(recorded, target, { ...options, judge });
   const unfinished = options.signal?.aborted ? "interrupted" : "incomplete";
   const status = skills.length === 0 ? "empty" : skills.every(({ uplift }) => uplift) ? "complete" : unfinished;
-  return { schema_version: 1, status, skills, skipped, ...spending };
+  return { schema_version: 1, status, skills: rankedApart(skills), skipped, ...spending };
+}
+
+/** Each model's results are a ranking of their own, and so are comparisons with an old version. */
+function rankedApart(skills: ImportedSkill[]): ImportedSkill[] {
+  const rankings = [...groupBy(skills, ({ model, against }) => `${against} ${model}`).values()];
+  const marked = new Map(
+    rankings.flatMap((own) => withChance(own).map((skill, index) => [own[index], skill] as const)),
+  );
+  return skills.map((skill) => marked.get(skill) ?? skill);
 }
 
 /** The column that the recorded grades give. */

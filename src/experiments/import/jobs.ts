@@ -1,9 +1,11 @@
 import type { Profile, UpliftColumn } from "../../core/measurement.ts";
 import { IMPORTED_RUNNER, UNRECORDED_MODEL } from "../../core/profile.ts";
+import type { SkillContent } from "../../core/skill.ts";
 import type { ArmSkill } from "../../core/trial.ts";
 import { readContent } from "../../library/content.ts";
 import { readHistory } from "../../library/git.ts";
 import type { Library } from "../../library/library.ts";
+import { caveatsOf } from "../../score/caveats/caveats.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { armSkill, columnDigest, hasCurrentVersions } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader, measurementFile, measurementReader } from "../../store/measurements.ts";
@@ -22,6 +24,7 @@ export interface ImportTarget {
 export interface ImportJob extends Recorded, ImportTarget {
   read: MeasurementReader;
   profile: Profile;
+  content: SkillContent;
   given: ArmSkill;
   /** Of the skill as it was when these results were first imported, and whether it has changed since. */
   digest: string;
@@ -65,6 +68,7 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
       ...target,
       read,
       profile,
+      content,
       given: armSkill(skill, content),
       digest: first?.content_digest ?? digest,
       stale: first !== undefined && first.content_digest !== digest,
@@ -89,16 +93,17 @@ export async function makeJobs(recorded: Recorded[], target: ImportTarget, judge
 
 /** Saves a job's result, unless it is a comparison or is on file already, and reports it. */
 export function finishJob(job: ImportJob, result: ColumnResult<UpliftColumn>): ImportedSkill {
-  const { skill, model, against, profile, folder, margin } = job;
+  const { skill, content, model, against, profile, folder, margin } = job;
   const [comparison, reused] = [against !== "none", job.stored !== undefined];
-  const { column } = result;
+  let { column = null } = result;
   if (column && !reused) {
     const warnings = [...job.warnings, ...(column.warnings ?? [])];
     Object.assign(column, { imported_from: folder, imported_digest: job.importedDigest, warnings });
-    if (!comparison) saveFindings(job, { skill: skill.id, profile }, { uplift: { column } });
+    if (!comparison) column = saveFindings(job, { skill, content, profile }, { uplift: { column } }).measurement.uplift;
   }
   const uplift = result.reason ? { reason: result.reason } : { report: upliftFindings(result.column, reused, margin) };
-  const row = { skill, trigger: { reason: NO_TRIGGERS }, uplift, warnings: job.stale ? [STALE] : [] };
+  const caveats = caveatsOf(job, { profile, trigger: null, uplift: column });
+  const row = { skill, trigger: { reason: NO_TRIGGERS }, uplift, caveats, warnings: job.stale ? [STALE] : [] };
   return {
     ...skillReport(row, { uplift: result }, { comparison, price: null, margin }),
     model,

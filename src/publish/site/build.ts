@@ -1,7 +1,8 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import type { Catalog } from "../../catalog/schema.ts";
+import type { Catalog, CatalogRow } from "../../catalog/schema.ts";
 import { sha256 } from "../../core/digest.ts";
+import { groupBy } from "../../core/lists.ts";
 import { packagePath } from "../../core/package.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { readContent } from "../../library/content.ts";
@@ -25,7 +26,7 @@ interface SiteOptions extends DistributionOptions {
 export async function buildSite({ catalog, library, out, dest, url }: SiteOptions): Promise<void> {
   const read = await measurementReader(out);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
-  const files = measurementFiles(catalog);
+  const rows = measuredRows(catalog);
   await replaceSite(resolve(dest), [library.root, out], async (folder) => {
     const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
     for (const name of ["data", "badges"]) mkdirSync(join(folder, name));
@@ -45,9 +46,9 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
       const detail: SkillDetail = {
         ...describe(library, skill),
         install: publication.published ? { name: publication.name } : { reason: publication.reason },
-        measurements: (files.get(entry.id) ?? []).flatMap((file) => {
-          const found = read(file);
-          return found && "measurement" in found ? [found.measurement] : [];
+        measurements: (rows.get(entry.id) ?? []).flatMap(({ measurement, caveats }) => {
+          const found = measurement && read(measurement.file);
+          return found && "measurement" in found ? [{ ...found.measurement, caveats }] : [];
         }),
       };
       write(detailPath(entry.id), dataScript(JSON.stringify(detail)));
@@ -57,11 +58,8 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
 }
 
 /** By skill id, under every profile. */
-function measurementFiles({ skills, rankings }: Catalog): Map<string, string[]> {
-  const files = new Map<string, string[]>();
-  for (const { id, measurement } of [...skills, ...rankings.flatMap((ranking) => ranking.skills)])
-    if (measurement) files.set(id, [...(files.get(id) ?? []), measurement.file]);
-  return files;
+function measuredRows({ skills, rankings }: Catalog): Map<string, CatalogRow[]> {
+  return groupBy([...skills, ...rankings.flatMap((ranking) => ranking.skills)], ({ id }) => id);
 }
 
 function describe(library: Library, skill: AgentSkill): Omit<SkillDetail, "install" | "measurements"> {

@@ -1,0 +1,102 @@
+// The caveats that come from the suite, as a column ran it.
+
+import { posix } from "node:path";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { FileData } from "../../core/files.ts";
+import type { UpliftColumn } from "../../core/measurement.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import type { AgentSkill, Task } from "../../core/skill.ts";
+import { excerpt, plural } from "../../core/text.ts";
+import { tokensOf } from "../../library/lint/review/text.ts";
+import { BUILTIN_TOOLS } from "../../tools/builtins.ts";
+import { distinct } from "../distinct.ts";
+
+type Conditions = Pick<UpliftColumn, "decided_by" | "shell">;
+
+const CUTTING = [
+  "suite-unsupported",
+  "suite-unrecognised",
+  "suite-pattern",
+  "suite-input-missing",
+  "suite-input-refused",
+];
+/** Most ignored keys are annotations. These would have changed a trial or its grade. */
+const CUTTING_KEY =
+  /(?:^|\.)(?:setup|commands|hidden_files|input_files|mocks|replies|turns|user|reference|asserts?) is not a key/;
+const NO_PROMPT = /^(?!should).* has no prompt/;
+
+function cutsSuite({ code, message }: Diagnostic): boolean {
+  return CUTTING.includes(code) || (code === "suite-ignored" && (CUTTING_KEY.test(message) || NO_PROMPT.test(message)));
+}
+
+/** The reasons for `suite-cut`: each part of the suite that the column leaves out, as a sentence. */
+export function leftOut(skill: AgentSkill, { decided_by: decider }: Conditions): string[] {
+  const undecided = decider === "checks" ? distinct(skill).tasks.filter(({ checks }) => checks.length === 0) : [];
+  return [
+    ...(undecided.length > 0
+      ? [`With no judge, ${plural(undecided.length, "task")} without checks had to be left out.`]
+      : []),
+    ...skill.diagnostics.filter(cutsSuite).map(({ file, line, message }) => `${file}:${line}: ${message}`),
+  ];
+}
+
+/** The most that the released `read_file` gives. */
+const READABLE_BYTES = 2 ** 20;
+/** How a PDF and a ZIP archive, such as an Office document, start in base64. The judge gets their text. */
+const DOCUMENT = /^(?:JVBERi|UEsDB)/;
+
+/** The inputs that a task names, or else all of them, where they cannot be read. */
+export function unreadInputs(tasks: Task[], { decided_by: decider, shell }: Conditions, runner: string): string[] {
+  return tasks.flatMap(({ prompt, criteria, checks, files, tools }) => {
+    const wording = [prompt, ...criteria].join("\n");
+    const needed = (isUnread: (file: FileData) => boolean): string[] =>
+      files
+        .filter((file) => isUnread(file) && (wording.includes(posix.basename(file.path)) || files.every(isUnread)))
+        .map(({ path }) => excerpt(path, 100));
+    const held = tools ?? BUILTIN_TOOLS;
+    if (runner === BUILTIN_RUNNER && !shell && held.every((tool) => BUILTIN_TOOLS.includes(tool))) {
+      if (!held.includes("read_file"))
+        return needed(() => true).map((path) => `Neither arm could read ${path}: its task does not hold read_file.`);
+      return needed(({ content, encoding }) => encoding !== "utf8" || Buffer.byteLength(content) > READABLE_BYTES).map(
+        (path) => `Neither arm could read ${path}: without --shell, an input must be text of at most 1 MiB.`,
+      );
+    }
+    // Checks tell the judge what it cannot see for itself.
+    if (decider === "checks" || checks.length > 0) return [];
+    return needed(({ content, encoding }) => encoding !== "utf8" && !DOCUMENT.test(content)).map(
+      (path) => `The judge could not read ${path}, and its task has no checks.`,
+    );
+  });
+}
+
+/** Two prompts are near copies when they share more than this of their words. It takes this share of such tasks. */
+const SIMILAR = { words: 0.8, tasks: 0.2 };
+/** In a prompt of this many words, other numbers do not make another task. */
+const WORDY = 8;
+
+export function similarTasks(tasks: { prompt: string; files?: FileData[] }[]): string[] {
+  const originals: { words: Set<string>; files: FileData[] }[] = [];
+  const copies = tasks.filter(({ prompt, files = [] }) => {
+    const tokens = tokensOf(prompt);
+    const lettered = tokens.filter((token) => !/^\d+$/.test(token));
+    const words = new Set(lettered.length >= WORDY ? lettered : tokens);
+    const isCopy = originals.some((other) => areAlike(words, other.words) && sameInputs(files, other.files));
+    if (!isCopy) originals.push({ words, files });
+    return isCopy;
+  });
+  const [first] = copies;
+  if (!first || copies.length < SIMILAR.tasks * tasks.length) return [];
+  return [
+    `${copies.length} of ${tasks.length} tasks nearly copy another, such as "${excerpt(first.prompt, 60)}", so the interval is too narrow.`,
+  ];
+}
+
+function areAlike(some: Set<string>, others: Set<string>): boolean {
+  let shared = 0;
+  for (const word of some) if (others.has(word)) shared++;
+  return shared > SIMILAR.words * (some.size + others.size - shared);
+}
+
+function sameInputs(some: FileData[], others: FileData[]): boolean {
+  return some.length === others.length && some.every(({ content }, index) => content === others[index]?.content);
+}
