@@ -61,17 +61,12 @@ function caveatDiagnostics({ id, caveats, measurement }: CatalogEntry): Diagnost
     // An import is made on purpose, and has nothing to repair.
     barsTier(caveat) && caveat.code !== "imported"
       ? catalogDiagnostic(
-          "measurement-barred",
+          "caveat-bars-tier",
           place,
           caveatLine(caveat),
           `Remove the cause, then run \`skillgauge bench ${id}\`, with --fresh if no file changed.`,
         )
-      : catalogDiagnostic(
-          "measurement-caveat",
-          place,
-          caveatLine(caveat),
-          "None is needed. Quote the figure with its caveat.",
-        ),
+      : catalogDiagnostic("caveat", place, caveatLine(caveat), "None is needed. Quote the figure with its caveat."),
   );
 }
 

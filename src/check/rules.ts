@@ -18,8 +18,8 @@ export const CATALOG_RULES = {
   "measurement-stale": "note",
   "measurement-rivals": "warning",
   "measurement-orphan": "warning",
-  "measurement-caveat": "note",
-  "measurement-barred": "warning",
+  caveat: "note",
+  "caveat-bars-tier": "warning",
   "answer-key": "warning",
   "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;

@@ -81,7 +81,7 @@ describe("--against", () => {
       kindOf(call) === "judge" ? verdict(answersIn(call)[0].length > answersIn(call)[1].length ? "A" : "B") : undefined,
     );
     const { json } = await server.bench(plantedLibrary(), ID, "--only", "uplift");
-    expect(json.skills[0].warnings).toEqual([expect.stringContaining("The longer answer won 20 of 20")]);
+    expect(json.skills[0].caveats).toEqual([{ code: "length-bias", message: expect.stringContaining("won 20 of 20") }]);
   });
 });
 

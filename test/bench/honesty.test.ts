@@ -31,7 +31,7 @@ test("a trigger reply that was cut off is an error, not a miss", async () => {
   expect([code, json.skills[0].unmeasured.trigger_accuracy.code]).toEqual([3, "output-exhausted"]);
 });
 
-test("answers that are all empty give no uplift; a cut-off one leaves a warning that lasts", async () => {
+test("answers that are all empty give no uplift; a cut-off one leaves a caveat that lasts", async () => {
   let reply = { text: "", cutOff: false };
   const server = await plantedServer((call) => (kindOf(call) === "answer" ? reply : undefined));
   const empty = await server.bench(plantedLibrary(SMALL), ID, "--only", "uplift");
@@ -42,7 +42,7 @@ test("answers that are all empty give no uplift; a cut-off one leaves a warning 
   const { json } = await server.bench(root, ID, "--only", "uplift");
   expect(json.skills[0]).toMatchObject({
     uplift: { reused: true },
-    warnings: [expect.stringContaining("output limit")],
+    caveats: [{ code: "cut-answers" }],
   });
 });
 

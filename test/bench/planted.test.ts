@@ -207,7 +207,10 @@ describe("checks", () => {
       partial: true,
       with_skill: { checks_passed: 66.7 },
     });
-    expect(json.skills[0].warnings.join()).toContain("1 task without checks");
+    expect(json.skills[0].caveats[0]).toEqual({
+      code: "suite-cut",
+      message: expect.stringContaining("1 task without checks"),
+    });
     expect(server.calls.map(kindOf)).not.toContain("judge");
   });
 

@@ -35,7 +35,7 @@ test("site writes the catalog, evidence and badges, and the same library gives t
     (id) => /<title>(.*)<\/title>/.exec(read(dest, badgePath(`skills/${id}`)))?.[1],
   );
   expect(badges).toEqual([
-    "alpha: Skill Score 100.0 · helps",
+    "alpha: Skill Score 100.0 · helps · 2 caveats",
     "charlie: Skill Score 37.1 · hurts · partial",
     "delta: Skill Score stale",
     "echo: Skill Score not measured",

@@ -78,7 +78,7 @@ test("search, tier, category and profile narrow the table and the chart, and sur
 test("figures carry their intervals, caveats and reasons; the chart and the rivals lead to the evidence", async () => {
   const page = await visit(await publish(await measuredLibrary()));
   await textOf(page, "tbody tr:nth-child(2) .c-uplift").toBe("70.0 37.7–90.6inconclusive");
-  await textOf(page, ".board .caveat").toBe("scripts not run\nprovisional\npartial\nstale uplift");
+  await textOf(page, ".board .caveat").toBe("length-bias\nwithout-scripts\nprovisional\npartial\nstale uplift");
   const unexplained = page.locator("main :text-is('—'):not([data-tip])");
   expect(await unexplained.count()).toBe(0);
   await page.locator(".board tbody tr:nth-child(4) .c-uplift .dash").focus();

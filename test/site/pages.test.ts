@@ -68,7 +68,7 @@ test("a skill's page opens each number onto its evidence", async () => {
   await textOf(page, ".score td:nth-child(2)").toMatch(/^—\n75\.0 /);
   await page.goto(`${url}#/skill/skills/code/alpha`);
   await textOf(page, ".facts").toContain("Scriptsyes");
-  await textOf(page, "main > .notice").toContain("no shell to run them");
+  await textOf(page, "main > .notice").toContain("without-scripts. The skill has scripts");
 });
 
 test("both commands that a page offers install the skill, whatever its folder is called", async () => {
@@ -110,11 +110,13 @@ test("markup in any field is shown as text", async () => {
   const folder = `library${mark}`;
   const quoted = JSON.stringify(closing);
   const body = `${closing}\n\n# ${closing}\n\n[a](javascript:void(0)) ![${closing}](pixel.png)\n\n|a|\n|-:|\n|${closing}|`;
+  const suite = suiteOf(3, closing);
+  const tasks = suite.tasks.map((task) => ({ ...task, checks: [{ type: "contains", value: closing }] }));
   const root = join(
     project({
       [`${folder}/${id}/SKILL.md`]: `---\nname: ${quoted}\ndescription: ${quoted}\nlicense: ${quoted}\n---\n${body}`,
       [`${folder}/${id}/${mark}.md`]: "A reference.",
-      [`${folder}/${id}/benchmarks/prompts.json`]: { ...suiteOf(3, closing), drafted_by: closing },
+      [`${folder}/${id}/benchmarks/prompts.json`]: { ...suite, tasks, drafted_by: closing },
     }),
     folder,
   );

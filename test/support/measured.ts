@@ -65,12 +65,12 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
     const run = { fired: shouldTrigger && !lost, rivals: lost ? [rival] : [] };
     return { prompt, should_trigger: shouldTrigger, runs: [run, run] };
   });
-  const tasks = skill.suite!.tasks.map(({ prompt, criteria }, index) => {
+  const tasks = skill.suite!.tasks.map(({ prompt, criteria, checks }, index) => {
     const letter = planted.tasks[index % planted.tasks.length] as keyof typeof ORDERS;
     const answer = (words: string, output: number) => ({
       text: `${words} ${index + 1}.${text}`,
       files: text ? [{ path: `notes${text}`, size_bytes: text.length, text }] : [],
-      checks: text ? [output > 20] : [],
+      checks: checks.map(() => output > 20),
       tokens: { input: 10 * output, output },
     });
     const run: RunEvidence = {
@@ -79,7 +79,13 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
       identical: false,
       verdicts: ORDERS[letter].map((winner, order) => ({ winner, reasoning: `Reason ${index + 1}.${order}${text}` })),
     };
-    return { prompt, criteria, checks: text ? [`contains${text}`] : [], outcome: OUTCOMES[letter]!, runs: [run, run] };
+    return {
+      prompt,
+      criteria,
+      checks: checks.map(() => `contains${text}`),
+      outcome: OUTCOMES[letter]!,
+      runs: [run, run],
+    };
   });
   const [trigger, uplift] = [triggerFigures(prompts, 3), upliftFigures(tasks, { runs: 3, decider: "judge" })];
   return {

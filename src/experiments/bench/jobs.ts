@@ -24,6 +24,8 @@ import type { Library } from "../../library/library.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
 import type { Price } from "../../models/prices.ts";
 import { caveatsOf } from "../../score/caveats/caveats.ts";
+import { WITHOUT_SCRIPTS } from "../../score/caveats/kinds.ts";
+import { undecidedTasks } from "../../score/caveats/suite.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { distinct } from "../../score/distinct.ts";
 import { evidenceFault } from "../../score/evidence.ts";
@@ -191,6 +193,9 @@ function upliftState(
     return { reason: { code: "no-checks", message } };
   }
   const { shell = false } = runner.spec;
+  // A dry run has no figure, and so no caveat to say these.
+  warnings.push(...undecidedTasks(all.length - decidable.length));
+  if (content.hasScripts && !shell) warnings.push(WITHOUT_SCRIPTS);
   const given = armSkill(skill, content);
   const obstacle = context.obstacle(given, decidable);
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };

@@ -8,7 +8,7 @@ import { currentFigures, type MeasurementSummary } from "../columns.ts";
 import { distinct } from "../distinct.ts";
 import { findAnswerKeys } from "./answer-key.ts";
 import { answerReasons } from "./answers.ts";
-import { type CaveatReasons, caveatsFrom, WARNINGS } from "./kinds.ts";
+import { type CaveatReasons, caveatsFrom, WARNINGS, WITHOUT_SCRIPTS } from "./kinds.ts";
 import { leftOut, similarTasks, unreadInputs } from "./suite.ts";
 
 /** A skill as it is today. */
@@ -75,8 +75,7 @@ function upliftReasons(
     ...common,
     "suite-cut": leftOut(skill, column),
     "unread-input": unreadInputs(own, column, runner),
-    "without-scripts":
-      content.hasScripts && !column.shell ? ["The skill has scripts, which neither arm can run without --shell."] : [],
+    "without-scripts": content.hasScripts && !column.shell ? [WITHOUT_SCRIPTS] : [],
   };
 }
 

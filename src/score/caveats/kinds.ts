@@ -19,6 +19,8 @@ export const CAVEATS = {
   chance: { bars: false, meaning: "Among this many skills, a `helps` this weak is expected by luck." },
 } as const;
 
+export const WITHOUT_SCRIPTS = "The skill has scripts, which neither arm can run without --shell.";
+
 export type CaveatCode = keyof typeof CAVEATS;
 
 /** The reasons for each caveat, as sentences. A caveat with none does not apply. */
@@ -47,10 +49,12 @@ export function caveatLine(caveat: Caveat): string {
   return `${caveatTitle(caveat)}: ${caveat.message}`;
 }
 
-/** The warnings that a column keeps of its trials, by the caveat that says the same. */
+/** Warnings from before a run, or that a column keeps of its trials, by the caveat that says the same. */
 export const WARNINGS = {
   "empty-answers": /^\d+ of \d+ answers were empty/,
   "cut-answers": /^An answer (?:reached the model's output limit|was still calling tools|wrote files that were too)/,
+  "suite-cut": /^With no judge, /,
+  "without-scripts": /^The skill has scripts, /,
   "answer-key": /^The skill's arm was given /,
 } satisfies Partial<Record<CaveatCode, RegExp>>;
 

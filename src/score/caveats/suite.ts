@@ -29,13 +29,15 @@ function cutsSuite({ code, message }: Diagnostic): boolean {
   return CUTTING.includes(code) || (code === "suite-ignored" && (CUTTING_KEY.test(message) || NO_PROMPT.test(message)));
 }
 
+export function undecidedTasks(count: number): string[] {
+  return count > 0 ? [`With no judge, ${plural(count, "task")} without checks had to be left out.`] : [];
+}
+
 /** The reasons for `suite-cut`: each part of the suite that the column leaves out, as a sentence. */
 export function leftOut(skill: AgentSkill, { decided_by: decider }: Conditions): string[] {
-  const undecided = decider === "checks" ? distinct(skill).tasks.filter(({ checks }) => checks.length === 0) : [];
+  const unchecked = distinct(skill).tasks.filter(({ checks }) => checks.length === 0);
   return [
-    ...(undecided.length > 0
-      ? [`With no judge, ${plural(undecided.length, "task")} without checks had to be left out.`]
-      : []),
+    ...undecidedTasks(decider === "checks" ? unchecked.length : 0),
     ...skill.diagnostics.filter(cutsSuite).map(({ file, line, message }) => `${file}:${line}: ${message}`),
   ];
 }
