@@ -95,11 +95,12 @@ function findings(skill: SkillReport, against: string, gate: string[]): string[]
   const lost = (uplift?.lost ?? []).map(
     ({ prompt, reason }) => `Lost "${excerpt(prompt, 120)}": ${excerpt(reason, 400)}`,
   );
+  const verdicts = uplift ? verdictLines({ ...skill, uplift }, against) : [];
   return [
     ...new Set([
-      ...gate,
+      ...gate.filter((finding) => !verdicts.some((line) => line.startsWith(finding))),
       ...skill.caveats.map(caveatLine),
-      ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
+      ...verdicts,
       ...criteriaLines(skill.criteria),
       ...reasons,
       ...misses,

@@ -1,6 +1,5 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import type { Catalog, CatalogRow } from "../../catalog/schema.ts";
 import { sha256 } from "../../core/digest.ts";
 import { groupBy } from "../../core/lists.ts";
 import { packagePath } from "../../core/package.ts";
@@ -26,7 +25,7 @@ interface SiteOptions extends DistributionOptions {
 export async function buildSite({ catalog, library, out, dest, url }: SiteOptions): Promise<void> {
   const read = await measurementReader(out);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
-  const rows = measuredRows(catalog);
+  const files = groupBy([...catalog.skills, ...catalog.rankings.flatMap(({ skills }) => skills)], ({ id }) => id);
   await replaceSite(resolve(dest), [library.root, out], async (folder) => {
     const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
     for (const name of ["data", "badges"]) mkdirSync(join(folder, name));
@@ -46,7 +45,7 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
       const detail: SkillDetail = {
         ...describe(library, skill),
         install: publication.published ? { name: publication.name } : { reason: publication.reason },
-        measurements: (rows.get(entry.id) ?? []).flatMap(({ measurement, caveats }) => {
+        measurements: (files.get(entry.id) ?? []).flatMap(({ measurement, caveats }) => {
           const found = measurement && read(measurement.file);
           return found && "measurement" in found ? [{ ...found.measurement, caveats }] : [];
         }),
@@ -55,11 +54,6 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
       write(badgePath(entry.id), badge(entry));
     }
   });
-}
-
-/** By skill id, under every profile. */
-function measuredRows({ skills, rankings }: Catalog): Map<string, CatalogRow[]> {
-  return groupBy([...skills, ...rankings.flatMap((ranking) => ranking.skills)], ({ id }) => id);
 }
 
 function describe(library: Library, skill: AgentSkill): Omit<SkillDetail, "install" | "measurements"> {
