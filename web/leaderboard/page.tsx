@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Catalog } from "../../src/catalog/schema.ts";
 import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
+import { barsTier } from "../../src/score/caveats/kinds.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
 import { Notice, whole } from "../figures.tsx";
 import { findRanking, type Ranking, type Row } from "../rankings.ts";
@@ -126,8 +127,13 @@ function summarise(rows: Row[]): string {
     rows.filter(
       ({ measurement }) => measurement?.verdict === "inconclusive" && measurement.on_suite?.verdict === wanted,
     ).length;
+  const doubted = rows.filter(
+    ({ measurement, caveats }) =>
+      measurement?.verdict === "helps" && caveats.some((caveat) => barsTier(caveat) || caveat.code === "chance"),
+  ).length;
   const parts = [
-    [count("helps"), "shown to help"],
+    [count("helps") - doubted, "shown to help"],
+    [doubted, "that may help, with a caveat"],
     [onSuite("better"), "better on the suite only"],
     [count("inconclusive") - onSuite("better") - onSuite("worse"), "inconclusive"],
     [onSuite("worse"), "worse on the suite only"],

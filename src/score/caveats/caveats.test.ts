@@ -191,6 +191,8 @@ test("tasks that differ in one word are similar, unless their inputs differ", ()
     files: [{ path: "a", content: task.prompt, encoding: "utf8" as const }],
   }));
   expect(similarTasks(withInputs)).toEqual([]);
+  const numbered = [1, 2].map((n) => ({ prompt: `Scale the recipe from ${n}0 to ${n}5 guests, at ${n}9 grams each.` }));
+  expect(similarTasks(numbered)).toEqual([expect.stringContaining("1 of 2 tasks")]);
 });
 
 test.for([

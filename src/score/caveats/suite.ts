@@ -77,13 +77,17 @@ const SIMILAR = { words: 0.8, tasks: 0.2 };
 const WORDY = 8;
 
 export function similarTasks(tasks: { prompt: string; files?: FileData[] }[]): string[] {
-  const originals: { words: Set<string>; files: FileData[] }[] = [];
+  const originals: { words: Set<string>; outline: string | null; files: FileData[] }[] = [];
   const copies = tasks.filter(({ prompt, files = [] }) => {
     const tokens = tokensOf(prompt);
     const lettered = tokens.filter((token) => !/^\d+$/.test(token));
-    const words = new Set(lettered.length >= WORDY ? lettered : tokens);
-    const isCopy = originals.some((other) => areAlike(words, other.words) && sameInputs(files, other.files));
-    if (!isCopy) originals.push({ words, files });
+    const [words, outline] = [new Set(tokens), lettered.length >= WORDY ? lettered.join(" ") : null];
+    const isCopy = originals.some(
+      (other) =>
+        ((outline !== null && outline === other.outline) || areAlike(words, other.words)) &&
+        sameInputs(files, other.files),
+    );
+    if (!isCopy) originals.push({ words, outline, files });
     return isCopy;
   });
   const [first] = copies;
