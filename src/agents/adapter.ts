@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Env } from "../core/environment.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import type { Usage } from "../core/model.ts";
 import type { ListedSkill } from "../core/trial.ts";
 import type { View } from "../workspace/sandbox/view.ts";
 
@@ -64,6 +65,8 @@ export const eventSchema = z.discriminatedUnion("type", [
 /** An event of any agent, in one format. */
 export type AgentEvent =
   | z.infer<typeof eventSchema>
+  // The tokens of the trial so far, which count even if it fails.
+  | { type: "spent"; usage: Usage }
   // A command ran to its end.
   | { type: "command" }
   // The server's count of a request's tokens, cached ones included.

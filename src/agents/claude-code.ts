@@ -113,7 +113,7 @@ export const claudeCode: Adapter = {
           return blocks.flatMap((block) => resultEvents(calls.get(block.tool_use_id), block));
         case "result":
           // Some servers count only at the end of a reply, which shows in the total alone.
-          return [readEvent(event), endEvent(event, code)];
+          return [readEvent(event), ...endEvents(event, code)];
         default:
           return [];
       }
@@ -169,19 +169,19 @@ function readEvent({ usage }: JsonObject): AgentEvent {
   return { type: "read", tokens: inputTokens(objectOf(usage)) };
 }
 
-function endEvent(event: JsonObject, code: string | undefined): AgentEvent {
+function endEvents(event: JsonObject, code: string | undefined): AgentEvent[] {
+  const counts = objectOf(event.usage);
+  const usage = {
+    input: inputTokens(counts),
+    output: countOf(counts.output_tokens),
+    cached: countOf(counts.cache_read_input_tokens ?? 0),
+  };
   if (event.is_error || event.subtype !== "success" || typeof event.result !== "string") {
     const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join(" ") : "";
-    return { type: "error", code, message: textOf(event.result) || errors || textOf(event.subtype) };
+    return [
+      { type: "spent", usage },
+      { type: "error", code, message: textOf(event.result) || errors || textOf(event.subtype) },
+    ];
   }
-  const usage = objectOf(event.usage);
-  return {
-    type: "answer",
-    text: event.result,
-    usage: {
-      input: inputTokens(usage),
-      output: countOf(usage.output_tokens),
-      cached: countOf(usage.cache_read_input_tokens ?? 0),
-    },
-  };
+  return [{ type: "answer", text: event.result, usage }];
 }

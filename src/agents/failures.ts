@@ -1,5 +1,6 @@
 import type { Env } from "../core/environment.ts";
 import { type Failed, fail } from "../core/outcome.ts";
+import { MODERATED, SPENDING_CAP } from "../core/service-errors.ts";
 import { excerpt } from "../core/text.ts";
 import { INSTALL_SANDBOX } from "../workspace/sandbox/sandbox.ts";
 import { USAGE_LIMIT } from "./adapter.ts";
@@ -8,6 +9,7 @@ import type { Agent } from "./agent.ts";
 /** Agents report most failures as prose, so the kind is read from the words. The first match decides. */
 const KINDS: [string, RegExp][] = [
   ["quota", USAGE_LIMIT],
+  ["quota", SPENDING_CAP],
   [
     "auth",
     /(?:status|HTTP|Error):? 401\b|unauthorized|(?:invalid|incorrect).{0,3}api.key|api key (?:not valid|expired|is missing)|not logged in|authentication.(?:error|failed)|ProviderAuthError/i,
@@ -41,6 +43,8 @@ export function agentFailure(
   const said = excerpt(redacted.replace(/(?<=\/\/)[^/\s]*@/g, ""), 400).replace(/(?<=[^.!?])$/, ".");
   const tell = (what: string, fix = ""): string =>
     [`${title} ${what}${said ? `: ${said}` : "."}`, fix].join(" ").trim();
+  if (code !== "unknown-format" && MODERATED.test(message))
+    return fail("content-filtered", tell("was refused by a content filter", "Reword the prompt or the skill."));
   const fatal = new Map<string, [what: string, fix: string]>([
     [
       "quota",

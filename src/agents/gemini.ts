@@ -104,9 +104,13 @@ export const gemini: Adapter = {
         case "error":
           return event.severity === "error" ? [{ type: "error", message: textOf(event.message) }] : [];
         case "result": {
-          if (event.status !== "success") return [{ type: "error", message: textOf(objectOf(event.error).message) }];
           const { input_tokens: input, output_tokens: output, cached, models } = objectOf(event.stats);
           const usage = { input: countOf(input), output: countOf(output), cached: countOf(cached) };
+          if (event.status !== "success")
+            return [
+              { type: "spent", usage },
+              { type: "error", message: textOf(objectOf(event.error).message) },
+            ];
           return [
             ...modelEvents(objectOf(models), routed),
             { type: "answer", text: text.trim() ? text : beforeTopic, usage },

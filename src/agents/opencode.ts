@@ -133,10 +133,13 @@ export const opencode: Adapter = {
           });
           waited = 0;
           const counted: AgentEvent = { type: "read", tokens: countOf(input, read, write) };
-          if (part.reason === "tool-calls") return [counted];
+          if (part.reason === "tool-calls") return [counted, { type: "spent", usage }];
           return part.reason === "stop" || (part.reason === "length" && texts.length > 0)
             ? [counted, { type: "answer", text: texts.join("\n\n"), usage }]
-            : [{ type: "error", message: `The reply ended early (${textOf(part.reason)}).` }];
+            : [
+                { type: "spent", usage },
+                { type: "error", message: `The reply ended early (${textOf(part.reason)}).` },
+              ];
         }
         case "error": {
           const { name, data } = objectOf(event.error);

@@ -1,4 +1,5 @@
 import { isObject, tryParseJson } from "../core/json.ts";
+import type { Usage } from "../core/model.ts";
 import type { Adapter, AgentEvent, Invocation } from "./adapter.ts";
 
 const MAX_OUTPUT_CHARACTERS = 64 * 2 ** 20;
@@ -12,6 +13,8 @@ export class OutputReader {
   answer: Extract<AgentEvent, { type: "answer" }> | undefined;
   error: Extract<AgentEvent, { type: "error" }> | undefined;
   served: string | undefined;
+  /** The last count of the whole trial's tokens. */
+  spent: Usage | undefined;
   understood = false;
   readonly #tail = { stdout: "", stderr: "" };
   readonly #readEvent: ReturnType<Adapter["reader"]>;
@@ -51,6 +54,7 @@ export class OutputReader {
   }
 
   #take(event: AgentEvent): boolean {
+    if ("usage" in event) this.spent = event.usage;
     if (event.type === "error") this.error = event;
     else if (event.type === "warning") this.warnings.push(event.message);
     else if (event.type === "answer") this.answer = event;

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Env } from "../core/environment.ts";
 import type { FileData } from "../core/files.ts";
-import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
+import { billed, type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import { locatedAt } from "../core/placeholders.ts";
 import type { Answer } from "../core/trial.ts";
 import { changedFiles, placeFiles } from "../workspace/files.ts";
@@ -92,7 +92,7 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
       return fail("no-sandbox", message, { fatal: true });
     }
     const failure = failureOf(ready, reader, stopped ? { how: "stopped" } : ending);
-    if (failure) return failure;
+    if (failure) return billed(failure, reader.spent);
     const { text: answer, usage } = reader.answer ?? CUT_SHORT;
     const { served } = reader;
     const warnings = reader.warnings.map(clean);

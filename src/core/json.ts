@@ -18,6 +18,12 @@ export function tryParseJson(text: string): unknown {
   return orElse(() => JSON.parse(text), undefined);
 }
 
+/** `JSON.parse` takes any depth, and whatever then walks the value overflows the stack. */
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+}
+
 const MAX_UNPARSABLE_STARTS = 200;
 
 /** Each outermost JSON object in a model's reply, whatever fence or prose surrounds it. */

@@ -1,6 +1,9 @@
 import type { JsonObject } from "./json.ts";
 import type { Reason } from "./measurement.ts";
 import type { Outcome } from "./outcome.ts";
+import type { Usage } from "./usage.ts";
+
+export type { Usage };
 
 export interface ToolSpec {
   name: string;
@@ -28,13 +31,6 @@ export interface ModelRequest {
   replySchema?: JsonObject;
   /** Only tool calls will be read, so the embedded model may stop a text reply early. Servers never see it. */
   brief?: true;
-}
-
-/** Token counts. `input` includes `cached`. A count that the server did not give stays `null`. */
-export interface Usage {
-  input: number | null;
-  output: number | null;
-  cached: number | null;
 }
 
 /** What a command's calls came to, as its report gives it. */

@@ -1,3 +1,5 @@
+import type { Usage } from "./usage.ts";
+
 /** Why a call or a trial gave no result. A failure is never scored. */
 export interface Failure {
   /** Stable, in kebab case, such as `auth`, `quota`, `unknown-model`, `timeout` or `prompt-truncated`. */
@@ -8,6 +10,10 @@ export interface Failure {
   fatal?: boolean;
   /** Another attempt may succeed, after `afterMs` if the server named a wait. */
   retry?: { afterMs: number | null };
+  /** What the server counted for the attempt all the same. It goes no further than the budget. */
+  usage?: Usage;
+  /** The suite's prompt whose trial it ended. */
+  prompt?: string;
 }
 
 export type Failed = { ok: false; failure: Failure };
@@ -19,6 +25,11 @@ export function succeed<T>(value: T): Outcome<T> {
 
 export function fail(code: string, message: string, more: Pick<Failure, "fatal" | "retry"> = {}): Failed {
   return { ok: false, failure: { code, message, ...more } };
+}
+
+/** The failure with the tokens that the server reported for it, if it reported any. */
+export function billed(failed: Failed, usage: Usage | undefined): Failed {
+  return usage?.input || usage?.output ? { ok: false, failure: { ...failed.failure, usage } } : failed;
 }
 
 export const INTERRUPTED: Failed = fail("interrupted", "The run was interrupted.", { fatal: true });

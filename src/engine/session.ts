@@ -4,6 +4,7 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Reason } from "../core/measurement.ts";
+import { getOrCreate } from "../core/memo.ts";
 import {
   type Model,
   type ModelIdentity,
@@ -15,9 +16,12 @@ import {
   type Usage,
 } from "../core/model.ts";
 import { shareSignal } from "../core/signal.ts";
+import { plural } from "../core/text.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
 import { type Price, priceOf } from "../models/prices.ts";
 import { withRetries } from "../models/retry.ts";
+import { SharedContext } from "../models/shared-context.ts";
+import { withWholeReplies } from "../models/whole-reply.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
@@ -88,6 +92,10 @@ export async function withSession<T>(
   }
 }
 
+function hostOf(server: string): string {
+  return /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
+}
+
 /** One command's dealings with models: the store, the limits, the budget and the user's consent to spend. */
 export class Session {
   readonly budget: Budget;
@@ -106,6 +114,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #controller = new AbortController();
   readonly #limiters = new Map<string, PQueue>();
+  readonly #contexts = new Map<string, SharedContext>();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closers: (() => Promise<void>)[] = [];
   /** The steps at once that keep a queue's workers busy. */
@@ -181,7 +190,7 @@ export class Session {
 
   /** The limit on steps in flight to a server. Two addresses on one host share it. */
   limiter(server: string): PQueue {
-    const host = /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
+    const host = hostOf(server);
     const limiter = this.#limiters.get(host) ?? new PQueue({ concurrency: this.#concurrency(host) });
     this.#limiters.set(host, limiter);
     return limiter;
@@ -215,7 +224,7 @@ export class Session {
       this.#models.get(key) ??
       source.open().then((provider) => {
         if (provider.close) this.onClose(provider.close.bind(provider));
-        return this.metered(provider);
+        return this.metered(withWholeReplies(provider));
       });
     this.#models.set(key, model);
     return model;
@@ -227,11 +236,15 @@ export class Session {
   ): Promise<Service<Request, Reply>> {
     const reported = serviceAs<Request, Reply>(service, async (request, options) => {
       const outcome = await service.generate(request, options);
-      if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
+      const { usage } = outcome.ok ? outcome.value : outcome.failure;
+      if (usage) this.emit({ type: "call", usage });
       return outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
-    return withRetries(this.consent.guard(this.served.watch(budgeted)), { signal: this.signal });
+    const onLimit = (calls: number): void =>
+      this.notice(`The server's slots filled their shared context. Going on with ${plural(calls, "call")} at a time.`);
+    const context = getOrCreate(this.#contexts, hostOf(service.server), () => new SharedContext(onLimit));
+    return withRetries(context.guard(this.consent.guard(this.served.watch(budgeted))), { signal: this.signal });
   }
 
   /** The store, as far as it holds replies of the model that now answers to this name. It is created on first use. */

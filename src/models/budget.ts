@@ -8,7 +8,7 @@ import { requestTokens } from "./prompt-size.ts";
 export interface Quote {
   /** The call is refused if this much does not fit under the cap. */
   likely: number;
-  /** This much is set aside while it is in flight. `Infinity` makes it go alone. */
+  /** This much is set aside while it is in flight. `Infinity` makes later calls wait for it. */
   ceiling: number;
 }
 
@@ -16,8 +16,10 @@ export interface Quote {
 interface Spend {
   failed: boolean;
   usage: Usage;
-  /** `null` when the price or a token count is unknown. The likely cost then counts towards the cap. */
+  /** `null` when the price or a token count is unknown. */
   cost: number | null;
+  /** What counts towards the cap: the cost, or else an estimate of it. */
+  charged: number;
 }
 
 interface Reservation {
@@ -49,11 +51,10 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
       });
     }
     if (maxCost === undefined || quote.ceiling === 0) return "go";
-    if (inFlight.size > 0) {
-      const reserved = [...inFlight].reduce((sum, { ceiling }) => sum + ceiling, 0);
-      return spent + reserved + quote.ceiling <= maxCost ? "go" : "wait";
-    }
-    if (spent + quote.likely <= maxCost) return "go";
+    // Whatever those in flight come to, they fit. So only the call that is admitted last can pass the cap.
+    const reserved = [...inFlight].reduce((sum, { ceiling }) => sum + ceiling, 0);
+    if (spent + reserved + quote.likely <= maxCost) return "go";
+    if (inFlight.size > 0) return "wait";
     const state = `$${Number(spent.toPrecision(3))} is spent, and the next call would pass the limit of $${maxCost}`;
     return fail("max-cost", `${state} (--max-cost). ${GO_ON}`, { fatal: true });
   }
@@ -72,9 +73,9 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
     budget.calls.made++;
     inFlight.add(quote);
     return {
-      async settle({ failed, usage, cost }) {
+      async settle({ failed, usage, cost, charged }) {
         inFlight.delete(quote);
-        spent += cost ?? quote.likely;
+        spent += charged;
         if (failed) budget.calls.failed++;
         budget.usage = addUsage(budget.usage, usage);
         budget.cost = budget.cost === null || cost === null ? null : budget.cost + cost;
@@ -96,13 +97,15 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
   return budget;
 }
 
-/** Short control calls come first, so the replies seen so far say little about the longest to come. */
-const LONG_REPLY_TOKENS = 4096;
+/** The largest common output limit. The replies seen so far say little about the longest to come. */
+const LONGEST_REPLY_TOKENS = 128_000;
+/** The estimate takes four bytes for a token, and a token may be one. */
+const MOST_TOKENS_PER_ESTIMATE = 4;
 
 /** Counts every attempt against `budget`, and makes none that it refuses. A real agent's trial has no price. */
 export function withBudget<
   Request extends ModelRequest | { kind: string },
-  Reply extends { usage: Usage; text?: string },
+  Reply extends { usage: Usage; text?: string; toolCalls?: unknown[] },
 >(model: Service<Request, Reply>, budget: Budget, price: Price | null): Service<Request, Reply> {
   const seen = { replies: 0, estimated: 0, input: 0, output: 0, longest: 0, dearest: 0 };
 
@@ -113,17 +116,23 @@ export function withBudget<
     const input = (tokens * seen.input) / seen.estimated;
     return {
       likely: cost(input, seen.output / seen.replies),
-      ceiling: Math.max(seen.dearest, cost(input * 1.5, Math.max(LONG_REPLY_TOKENS, seen.longest * 1.5))),
+      ceiling: Math.max(
+        seen.dearest,
+        cost(tokens * MOST_TOKENS_PER_ESTIMATE, Math.max(LONGEST_REPLY_TOKENS, seen.longest * 1.5)),
+      ),
     };
   }
 
-  function learn(tokens: number, input: number, output: number, cost: number | null): void {
+  function spendOf(tokens: number, usage: Usage, written: string): Omit<Spend, "failed"> {
+    const [input, output] = [usage.input ?? tokens, usage.output ?? estimateTokens(written)];
+    const charged = costOf(price, { ...usage, input, output }) ?? 0;
     seen.replies++;
     seen.estimated += tokens;
     seen.input += input;
     seen.output += output;
     seen.longest = Math.max(seen.longest, output);
-    seen.dearest = Math.max(seen.dearest, cost ?? 0);
+    seen.dearest = Math.max(seen.dearest, charged);
+    return { usage, cost: costOf(price, usage), charged };
   }
 
   return {
@@ -132,15 +141,24 @@ export function withBudget<
       const tokens = price === null || "kind" in request ? 0 : requestTokens(request);
       const reservation = await budget.reserve(() => quote(tokens));
       if (!reservation.ok) return reservation;
-      let spend: Spend = { failed: true, usage: NO_USAGE, cost: 0 };
+      let spend: Spend = { failed: true, usage: NO_USAGE, cost: 0, charged: 0 };
       try {
         const outcome = await model.generate(request, options);
         if (outcome.ok) {
-          const { usage, text = "" } = outcome.value;
-          spend = { failed: false, usage, cost: costOf(price, usage) };
-          learn(tokens, usage.input ?? tokens, usage.output ?? estimateTokens(text), spend.cost);
-        } else if (outcome.failure.code === INTERRUPTED.failure.code) spend.failed = false;
-        return outcome;
+          const { usage, text = "", toolCalls = [] } = outcome.value;
+          spend = {
+            failed: false,
+            ...spendOf(tokens, usage, usage.output === null ? text + JSON.stringify(toolCalls) : ""),
+          };
+          return outcome;
+        }
+        const { usage, ...failure } = outcome.failure;
+        spend = {
+          ...spend,
+          failed: failure.code !== INTERRUPTED.failure.code,
+          ...(usage && spendOf(tokens, usage, "")),
+        };
+        return { ok: false, failure };
       } finally {
         await reservation.value.settle(spend);
       }

@@ -1,8 +1,11 @@
-import { codeOf, messageOf } from "../core/errors.ts";
+import { codeOf, messageOf, orElse } from "../core/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import { type Failed, fail } from "../core/outcome.ts";
+import { MODERATED, SPENDING_CAP } from "../core/service-errors.ts";
 import { excerpt } from "../core/text.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { CONTEXT_FULL } from "./shared-context.ts";
+import { brokenReply, filtered } from "./whole-reply.ts";
 
 interface HttpResponse {
   status: number;
@@ -13,8 +16,11 @@ interface HttpResponse {
 const FATAL = { fatal: true };
 const RETRY = { retry: { afterMs: null } };
 
-const NO_CREDIT =
-  /insufficient_quota|enforced_spend_limit_reached|credit balance is too low|specified API usage limits/;
+const NO_CREDIT = /insufficient[ _](?:quota|balance)|exceeded_current_quota|credit balance is too low/i;
+// Groq, Ollama and llama.cpp give an error status when they cannot parse what the model wrote.
+const UNPARSED =
+  /tool_use_failed|output_parse_failed|error parsing tool call|Failed to parse (?:tool call|input at pos)/;
+const SLOTS_FULL = /Context size has been exceeded|failed to find (?:a memory slot|free space in the KV cache)/i;
 // Gemini words every 429 as an exhausted quota. Only the quota's id or size tells a day from a minute.
 const NO_QUOTA_TODAY =
   /"quota(?:Id|_limit)":\s*"[^"]*(?:PerDay|Daily)|"quota(?:Value|_limit_value)":\s*"?0\b|limit: 0\b(?!\.\d)/;
@@ -41,10 +47,12 @@ export function httpFailure(
   response: HttpResponse,
   redact: (text: string) => string,
 ): Failed | null {
-  const { headers, text } = response;
+  const { headers } = response;
   const accepted = response.status >= 200 && response.status < 300;
-  const error = accepted && !text.includes('"error"') ? null : errorIn(text);
+  const error = accepted && !response.text.includes('"error"') ? null : errorIn(response.text);
   if (accepted && error === null) return null;
+  // Beside its error, a 200 may hold the start of a reply.
+  const text = accepted ? orElse(() => JSON.stringify(error), "") : response.text;
   // Gateways report a failure upstream as a 200 whose error holds the real status.
   const status = accepted ? Number(/^[45]\d\d$/.exec(String(error?.code))?.[0] ?? 500) : response.status;
   // OpenRouter's own message says only that the provider failed.
@@ -58,6 +66,13 @@ export function httpFailure(
       "Redirects are not followed, so that a key stays where you sent it: give the final address as --base-url.";
     return fail("bad-request", `${id}: ${server} redirects to ${excerpt(target, 200)}. ${fix}`, FATAL);
   }
+  // These two quote the prompt or the reply, which may hold the words of any other error.
+  if (UNPARSED.test(text)) return brokenReply({ id }, `the server could not parse it ${cause}`);
+  if (![401, 402, 429].includes(status) && MODERATED.test(text)) return filtered({ id }, cause);
+  if (SPENDING_CAP.test(text)) {
+    const fix = "Raise the cap or add credit with the provider, then run the same command again.";
+    return fail("quota", `${id} has reached its account's spending cap ${cause}. ${fix}`, FATAL);
+  }
   if (status === 402 || NO_CREDIT.test(text) || (status === 429 && NO_QUOTA_TODAY.test(text))) {
     const fix = "Add credit or wait for the quota to renew, then run the same command again.";
     return fail("quota", `${id} has no quota or credit left ${cause}. ${fix}`, FATAL);
@@ -68,6 +83,8 @@ export function httpFailure(
   }
   if (status === 400 && text.includes("anthropic-workspace-id"))
     return fail("auth", `${id} needs a workspace ${cause}. Set ANTHROPIC_WORKSPACE_ID.`, FATAL);
+  if (SLOTS_FULL.test(text) && !text.includes("exceed_context_size"))
+    return fail(CONTEXT_FULL, `The prompt and its reply do not fit the context of ${id} ${cause}. ${CONTEXT_FIX}`);
   if (status === 413 || (status === 429 ? OVER_TOKEN_LIMIT : TOO_LONG).test(text)) {
     return fail("context-exceeded", `The prompt is too long for ${id} ${cause}. ${CONTEXT_FIX}`);
   }

@@ -3,13 +3,14 @@ import type { LanguageModelV2, LanguageModelV3, LanguageModelV3GenerateResult } 
 import { codeOf, messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import type { LanguageModel, Model, ModelIdentity } from "../core/model.ts";
-import { type Failed, fail, INTERRUPTED, succeed } from "../core/outcome.ts";
+import { billed, type Failed, fail, INTERRUPTED, succeed } from "../core/outcome.ts";
 import { shareSignal } from "../core/signal.ts";
 import { excerpt } from "../core/text.ts";
 import { startDeadline } from "./deadline.ts";
 import type { Endpoint, Wire } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure, unusableReply } from "./failures.ts";
 import { withCacheWarming } from "./prompt-cache.ts";
+import { usageIn } from "./reported-usage.ts";
 import { fromSdk, toSdk } from "./sdk.ts";
 import { dialectOf } from "./sdk-clients.ts";
 import { modelOver } from "./server-model.ts";
@@ -74,7 +75,10 @@ function failureOf(endpoint: Endpoint, error: unknown): Failed {
   if (typeof status === "number") {
     const headers = isObject(responseHeaders) ? (responseHeaders as Record<string, string>) : {};
     const text = typeof responseBody === "string" && responseBody !== "" ? responseBody : said;
-    return httpFailure(endpoint, { status, headers, text }, String) ?? unusableReply(endpoint, said);
+    return billed(
+      httpFailure(endpoint, { status, headers, text }, String) ?? unusableReply(endpoint, said),
+      usageIn(text),
+    );
   }
   if (/^AI_Load/.test(String(name)) || /credential/i.test(`${name} ${said}`))
     return fail("auth", `${endpoint.id} cannot sign in (${said}). Check ${endpoint.keyVariable}.`, { fatal: true });

@@ -2,12 +2,13 @@ import type { Env } from "../core/environment.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import type { Message, ToolCall } from "../core/model.ts";
-import { fail, succeed } from "../core/outcome.ts";
+import { billed, fail, succeed } from "../core/outcome.ts";
 import { plural } from "../core/text.ts";
 import type { Endpoint, Post, Wire } from "./endpoint.ts";
 import { unusableReply } from "./failures.ts";
 import { requestTokens } from "./prompt-size.ts";
 import { parseArguments } from "./reply-text.ts";
+import { asCount, usageIn } from "./reported-usage.ts";
 
 const FIRST_CONTEXT = 16_384;
 const REPLY_TOKENS = 8192;
@@ -45,19 +46,20 @@ export function ollamaWire(endpoint: Endpoint, post: Post, env: Env): Wire {
     if (!outcome.ok) return outcome;
     const reply = tryParseJson(outcome.value);
     if (!isObject(reply) || !isObject(reply.message) || reply.done === false) {
-      return unusableReply(endpoint, "it is not a finished message");
+      return billed(unusableReply(endpoint, "it is not a finished message"), usageIn(outcome.value));
     }
     const { content, thinking, tool_calls: calls } = reply.message;
     const rawFinish = asText(reply.done_reason) || null;
     if (rawFinish === "length" && Number(reply.eval_count) >= REPLY_TOKENS / 2 && asked < prompt + LONG_REPLY_TOKENS) {
       while (context < prompt + LONG_REPLY_TOKENS) context *= 2;
       const problem = `A reply of ${endpoint.id} filled its context of ${plural(asked, "token")}.`;
-      return fail("context-exceeded", `${problem} Raise OLLAMA_CONTEXT_LENGTH.`, { retry: { afterMs: 0 } });
+      const failed = fail("context-exceeded", `${problem} Raise OLLAMA_CONTEXT_LENGTH.`, { retry: { afterMs: 0 } });
+      return billed(failed, usageIn(outcome.value));
     }
     return succeed({
       text: asText(content),
       reasoning: asText(thinking),
-      toolCalls: Array.isArray(calls) ? calls.flatMap(toolCallOf) : [],
+      toolCalls: Array.isArray(calls) ? calls.map(toolCallOf) : [],
       finish: rawFinish === "stop" || rawFinish === "length" ? rawFinish : "other",
       rawFinish,
       ...(asText(reply.model) && { served: asText(reply.model) }),
@@ -95,15 +97,11 @@ function toOllama(message: Message): JsonObject[] {
   return [{ role: "assistant", content: message.text, thinking, tool_calls: calls.length > 0 ? calls : undefined }];
 }
 
-function toolCallOf(call: unknown): ToolCall[] {
-  if (!isObject(call) || !isObject(call.function)) return [];
-  return [{ id: asText(call.id), name: asText(call.function.name), input: parseArguments(call.function.arguments) }];
+function toolCallOf(call: unknown): ToolCall {
+  if (!isObject(call) || !isObject(call.function)) return { id: "", name: "", input: "[Not a call]" };
+  return { id: asText(call.id), name: asText(call.function.name), input: parseArguments(call.function.arguments) };
 }
 
 function asText(value: unknown): string {
   return typeof value === "string" ? value : "";
-}
-
-function asCount(value: unknown): number | null {
-  return typeof value === "number" && value >= 0 ? value : null;
 }

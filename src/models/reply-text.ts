@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, jsonObjectsIn, tryParseJson } from "../core/json.ts";
+import { isDeeperThan, isObject, type JsonObject, jsonObjectsIn, tryParseJson } from "../core/json.ts";
 import type { ToolCall, ToolSpec } from "../core/model.ts";
 
 const OPENS = /^\s*(?:<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis)/;
@@ -6,16 +6,23 @@ const CLOSES = /<\/think(?:ing)?>|\[\/THINK\]|<\|channel\|>final<\|message\|>/;
 
 /** Splits off the reasoning that precedes an answer. An answer that merely writes about the tags keeps them. */
 export function splitReasoning(whole: string): { text: string; reasoning: string } {
-  const open = OPENS.exec(whole);
-  const close = CLOSES.exec(whole);
-  if (!open && !close) return { text: whole, reasoning: "" };
-  const reasoning = whole.slice(open?.[0].length ?? 0, close?.index);
-  const rest = close ? whole.slice(close.index + close[0].length) : "";
-  // Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
-  const quoted = /<think|\[THINK\]|[`"']$/.test(reasoning) || reasoning.split("```").length % 2 === 0;
-  if (!open && quoted) return { text: whole, reasoning: "" };
-  const next = OPENS.test(rest) ? splitReasoning(rest) : { text: rest.trimStart(), reasoning: "" };
-  return { text: next.text, reasoning: `${reasoning}\n${next.reasoning}`.trim() };
+  const thoughts: string[] = [];
+  let rest = whole;
+  do {
+    const open = OPENS.exec(rest);
+    const close = CLOSES.exec(rest);
+    const thought = rest.slice(open?.[0].length ?? 0, close?.index);
+    // Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
+    if (!open && (!close || /<think|\[THINK\]|[`"']$/.test(thought) || endsInFence(thought)))
+      return { text: whole, reasoning: "" };
+    thoughts.push(thought);
+    rest = close ? rest.slice(close.index + close[0].length) : "";
+  } while (OPENS.test(rest));
+  return { text: rest.trimStart(), reasoning: thoughts.join("\n").trim() };
+}
+
+function endsInFence(text: string): boolean {
+  return text.split("```").length % 2 === 0;
 }
 
 type Call = Omit<ToolCall, "id">;
@@ -23,6 +30,15 @@ type Call = Omit<ToolCall, "id">;
 const MARKED = /(?<!`)(?:<tool_call>|\[TOOL_CALLS\]|\[TOOL_REQUEST\]|<\|python_tag\|>|(?=<function=))/;
 const CALL_END = /<\/tool_call>|\[END_TOOL_REQUEST\]/;
 const ONLY_JSON = /^(?:```\w*\s*)?[[{].*[\]}](?:\s*```)?$/s;
+
+const MAX_ARGUMENT_DEPTH = 64;
+/** A call's name comes within this many characters of its marker. */
+const CALL_HEAD = 200;
+
+/** Whether what follows `before` is an example in a code block. A block that opens the reply is not. */
+function isExample(before: string): boolean {
+  return endsInFence(before) && !/^\s*```\w*\s*$/.test(before);
+}
 
 /**
  * Finds the calls that a server failed to parse, and gives the text without them. A call counts when it names one of
@@ -33,7 +49,7 @@ export function findToolCalls(whole: string, tools: ToolSpec[]): { text: string;
   const start = marked ? whole.search(MARKED) : 0;
   const none = { text: whole, calls: [] };
   if (tools.length === 0 || !(marked || ONLY_JSON.test(whole.trim()))) return none;
-  if (whole.slice(0, start).split("```").length % 2 === 0 && !/^\s*```\w*\s*$/.test(whole.slice(0, start))) return none;
+  if (isExample(whole.slice(0, start))) return none;
   const calls = whole
     .slice(start)
     .split(MARKED)
@@ -50,19 +66,33 @@ export function findToolCalls(whole: string, tools: ToolSpec[]): { text: string;
       };
 }
 
+/** For a text in which `findToolCalls` found none: whether a call of one of `tools` begins in it all the same. */
+export function hasBrokenCall(text: string, tools: ToolSpec[]): boolean {
+  const marker = MARKED.exec(text);
+  if (!marker || isExample(text.slice(0, marker.index))) return false;
+  const head = text.slice(marker.index + marker[0].length, marker.index + CALL_HEAD).trimStart();
+  return tools.some(({ name }) => head.startsWith(name) || (/^[[{<]/.test(head) && head.includes(name)));
+}
+
 function callsIn(block: string, tools: ToolSpec[]): Call[] {
   const named = /^\s*(?:<function=([^>\s]+)>|([\w.-]+)\[ARGS\])/.exec(block);
   if (!named) return jsonObjectsIn(block).flatMap(callOf);
   const name = named[1] ?? named[2] ?? "";
-  const parameters = [...block.matchAll(/<parameter=([^>\s]+)>\n?(.*?)\n?<\/parameter>/gs)];
-  if (parameters.length === 0) return [{ name, input: jsonObjectsIn(block)[0] ?? {} }];
+  const parts = block.split("</parameter>");
+  const rest = parts.pop() ?? "";
+  if (parts.length === 0) {
+    const body = rest.slice(named[0].length).split("</function>")[0]?.trim() ?? "";
+    return [{ name, input: parseArguments(jsonObjectsIn(rest)[0] ?? body) }];
+  }
+  if (rest.includes("<parameter=")) return [{ name, input: block }];
+  const parameters = parts.map((part) => /<parameter=([^<>\s]+)>\n?(.*?)\n?$/s.exec(part)).filter((it) => it !== null);
   // This form writes every value as bare text, so only the schema can tell the string "1" from the number.
   const properties = tools.find((tool) => tool.name === name)?.inputSchema.properties;
   const entries = parameters.map(([, key = "", value = ""]) => {
     const schema = isObject(properties) ? properties[key] : null;
     return [key, isObject(schema) && schema.type === "string" ? value : (tryParseJson(value) ?? value)];
   });
-  return [{ name, input: Object.fromEntries(entries) }];
+  return [{ name, input: parseArguments(Object.fromEntries(entries)) }];
 }
 
 function callOf(object: JsonObject): Call[] {
@@ -75,6 +105,11 @@ function callOf(object: JsonObject): Call[] {
 
 /** A call's arguments as a value, whether they came as one or as JSON text. Text that is not JSON stays text. */
 export function parseArguments(input: unknown): unknown {
+  const value = decoded(input);
+  return isDeeperThan(MAX_ARGUMENT_DEPTH, value) ? "[Nested too deeply]" : value;
+}
+
+function decoded(input: unknown): unknown {
   if (typeof input !== "string") return input ?? {};
   if (input.trim() === "") return {};
   const value = tryParseJson(input);

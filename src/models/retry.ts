@@ -3,8 +3,11 @@ import type { Service } from "../core/model.ts";
 import { type Failed, type Failure, fail, INTERRUPTED } from "../core/outcome.ts";
 import { shareSignal } from "../core/signal.ts";
 import { plural } from "../core/text.ts";
+import { BROKEN_REPLY } from "./whole-reply.ts";
 
 const RETRIES = 6;
+/** Fewer, because each is paid for. */
+const REDRAWS = 3;
 /** With one call in five refused, thirteen refusals in a row befall one call in a billion. */
 const RATE_LIMIT_RETRIES = 12;
 /** While other calls get through, a rate limit is only a queue. */
@@ -59,7 +62,7 @@ export function withRetries<Request, Reply>(
     ...model,
     async generate(request, options) {
       const successesBefore = successes;
-      const failures = { limited: 0, other: 0 };
+      const failures = { limited: 0, broken: 0, other: 0 };
       for (;;) {
         if (signal.aborted) return INTERRUPTED;
         if (stopped) return stopped;
@@ -77,9 +80,15 @@ export function withRetries<Request, Reply>(
           return stop(fail(code, `${message} ${advice}`, { fatal: true }));
         }
         const alone = successes === successesBefore;
-        const kind = code === "rate-limit" ? "limited" : "other";
-        const allowed = kind === "other" ? RETRIES : alone ? RATE_LIMIT_RETRIES : CONTENDED_RETRIES;
-        if (++failures[kind] > allowed) return giveUp(outcome.failure, failures.limited + failures.other, alone);
+        const kind = code === "rate-limit" ? "limited" : code === BROKEN_REPLY ? "broken" : "other";
+        const allowed = { limited: alone ? RATE_LIMIT_RETRIES : CONTENDED_RETRIES, broken: REDRAWS, other: RETRIES };
+        // A broken reply belongs to its prompt, so it never counts towards stopping the model.
+        if (++failures[kind] > allowed[kind])
+          return giveUp(
+            outcome.failure,
+            failures.limited + failures.broken + failures.other,
+            alone && kind !== "broken",
+          );
         await sleep(delay(retry.afterMs, failures[kind], random()), wake);
       }
     },

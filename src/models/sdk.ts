@@ -9,13 +9,14 @@ import type {
 } from "@ai-sdk/provider";
 import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import type { Message, ModelReply, ModelRequest } from "../core/model.ts";
-import { type Failed, succeed } from "../core/outcome.ts";
+import { addUsage, type Message, type ModelReply, type ModelRequest } from "../core/model.ts";
+import { billed, type Failed, succeed } from "../core/outcome.ts";
 import { excerpt } from "../core/text.ts";
 import type { BilledUsage, Endpoint, Post, Wire, WireReply } from "./endpoint.ts";
 import { unusableReply } from "./failures.ts";
 import { withCacheWarming } from "./prompt-cache.ts";
 import { parseArguments } from "./reply-text.ts";
+import { asCount, outputByTotal, usageIn } from "./reported-usage.ts";
 import { type Dialect, dialectOf, SDK_CLIENTS, type SdkApi, SEND_BACK } from "./sdk-clients.ts";
 
 /**
@@ -37,10 +38,14 @@ class PostFailed extends Error {
 }
 
 const FINISHES: Record<string, ModelReply["finish"]> = { stop: "stop", length: "length", "content-filter": "filtered" };
+/** Anthropic's and Gemini's word for `length`, which some gateways pass on. */
+const MAX_TOKENS = /^max_tokens$/i;
 
 /** An API as its AI SDK provider speaks it. */
 export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post): Promise<Wire> {
   const client = SDK_CLIENTS[endpoint.api];
+  // Each call's responses, for their token counts if the SDK throws. Its signal is all that ties a fetch to its call.
+  const responses = new WeakMap<AbortSignal, string[]>();
   const model = await client.load(endpoint, {
     baseURL: endpoint.server,
     apiKey: endpoint.key ?? "",
@@ -48,15 +53,22 @@ export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post):
       const body = String(init?.body);
       const outcome = await post(String(url), init?.headers as Record<string, string>, client.amend?.(body) ?? body);
       if (!outcome.ok) throw new PostFailed(outcome);
+      if (init?.signal) responses.get(init.signal)?.push(outcome.value);
       return new Response(client.repair?.(outcome.value) ?? outcome.value);
     },
   });
   const dialect = { ...dialectOf(model), counts: client.counts };
   const wire: Wire = async (request) => {
+    const { signal: abortSignal } = new AbortController();
+    const received: string[] = [];
+    responses.set(abortSignal, received);
     try {
-      return succeed(fromSdk(await model.doGenerate(toSdk(request, dialect)), dialect));
+      return succeed(fromSdk(await model.doGenerate({ ...toSdk(request, dialect), abortSignal }), dialect));
     } catch (error) {
-      return error instanceof PostFailed ? error.outcome : unusableReply(endpoint, excerpt(messageOf(error), 200));
+      const failed =
+        error instanceof PostFailed ? error.outcome : unusableReply(endpoint, excerpt(messageOf(error), 200));
+      const counts = [...received.map(usageIn), failed.failure.usage].filter((usage) => usage !== undefined);
+      return counts.length > 0 ? billed(failed, counts.reduce(addUsage)) : failed;
     }
   };
   return dialect.cacheMark ? withCacheWarming(wire) : wire;
@@ -121,14 +133,18 @@ export function fromSdk(result: LanguageModelV3GenerateResult, dialect: Dialect)
   const parts = content.flatMap(toPayloadPart);
   if (isObject(body[SEND_BACK]))
     parts.push({ type: "message", providerOptions: { openaiCompatible: body[SEND_BACK] as JSONObject } });
+  // The SDK takes a response of OpenAI's that gives no reason for a finished one, whatever its status.
+  const unfinished = Array.isArray(body.output) && typeof body.status === "string" && body.status !== "completed";
+  const rawFinish = finishReason.raw || (unfinished ? String(body.status) : null);
+  const unified = unfinished && !finishReason.raw ? "other" : finishReason.unified;
   return {
     text: joined("text"),
     reasoning: joined("reasoning"),
     toolCalls: content
       .filter((part) => part.type === "tool-call")
       .map((part) => ({ id: part.toolCallId, name: part.toolName, input: parseArguments(part.input) })),
-    finish: FINISHES[finishReason.unified] ?? "other",
-    rawFinish: finishReason.raw ?? null,
+    finish: MAX_TOKENS.test(rawFinish ?? "") ? "length" : (FINISHES[unified] ?? "other"),
+    rawFinish: rawFinish ?? (unified === "error" ? unified : null),
     ...(typeof served === "string" && served !== "" && { served }),
     usage: usageOf(usage, dialect),
     payload: parts.some((part) => part.type === "reasoning" || part.providerOptions)
@@ -147,11 +163,14 @@ function toPayloadPart(part: LanguageModelV3Content): PayloadPart[] {
 
 function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage, { counts }: Dialect): BilledUsage {
   // No prompt has zero tokens: a server that says so does not count.
-  if (!inputTokens.total) return { input: null, output: outputTokens.total || null, cached: null };
+  const [input, output] = [asCount(inputTokens.total), asCount(outputTokens.total)];
+  if (!input) return { input: null, output: output || null, cached: null };
+  const cacheWrites = asCount(inputTokens.cacheWrite);
   return {
-    input: inputTokens.total,
-    output: counts && raw?.[counts.output] == null ? null : (outputTokens.total ?? null),
-    cached: counts && raw?.[counts.cached] == null ? null : (inputTokens.cacheRead ?? null),
-    ...(inputTokens.cacheWrite ? { cacheWrites: inputTokens.cacheWrite } : {}),
+    input,
+    output:
+      output === null || (counts && raw?.[counts.output] == null) ? null : Math.max(output, outputByTotal(raw ?? {})),
+    cached: counts && raw?.[counts.cached] == null ? null : asCount(inputTokens.cacheRead),
+    ...(cacheWrites ? { cacheWrites } : {}),
   };
 }

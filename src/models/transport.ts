@@ -3,13 +3,16 @@ import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
 import type { Env } from "../core/environment.ts";
-import { INTERRUPTED, succeed } from "../core/outcome.ts";
+import { codeOf } from "../core/errors.ts";
+import { billed, INTERRUPTED, succeed } from "../core/outcome.ts";
 import { proxyAgent } from "../core/proxy.ts";
 import { shareSignal } from "../core/signal.ts";
 import { joinStream } from "./anthropic-stream.ts";
 import { startDeadline } from "./deadline.ts";
 import type { Endpoint, Post } from "./endpoint.ts";
 import { httpFailure, networkFailure, timeoutFailure } from "./failures.ts";
+import { usageIn } from "./reported-usage.ts";
+import { tooLarge } from "./whole-reply.ts";
 
 export interface TransportOptions {
   env: Env;
@@ -36,6 +39,7 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
     if (signal.aborted) return INTERRUPTED;
     const deadline = startDeadline(origin, timeoutMs, signal);
     let answered = false;
+    const chunks: Buffer[] = [];
     try {
       const response = await request.call(dispatcher, {
         origin,
@@ -47,15 +51,20 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
       });
       const streamed =
         endpoint.api === "anthropic" && /^text\/event-stream/.test(`${response.headers["content-type"]}`);
-      const text = streamed ? await readStream(response, deadline.restart) : await response.body.text();
+      const text = streamed ? await readStream(response, chunks, deadline.restart) : await response.body.text();
       const failure = httpFailure(endpoint, { status: response.statusCode, headers: response.headers, text }, (said) =>
         redact(said, unquoted),
       );
       answered = failure === null;
-      return failure ?? succeed(redact(text, realSecrets));
+      return failure ? billed(failure, usageIn(text)) : succeed(redact(text, realSecrets));
     } catch (error) {
-      if (signal.aborted) return INTERRUPTED;
-      return deadline.signal.aborted ? timeoutFailure(endpoint, timeoutMs) : networkFailure(endpoint, error);
+      const soFar = usageIn(joinStream(Buffer.concat(chunks).toString()));
+      if (signal.aborted) return billed(INTERRUPTED, soFar);
+      if (codeOf(error) === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return billed(tooLarge(endpoint, "over 64 MB"), soFar);
+      return billed(
+        deadline.signal.aborted ? timeoutFailure(endpoint, timeoutMs) : networkFailure(endpoint, error),
+        soFar,
+      );
     } finally {
       deadline.end(answered);
     }
@@ -63,8 +72,11 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
 }
 
 /** A reply that is still being written is not timed out. Pings do not count. */
-async function readStream({ body }: Dispatcher.ResponseData, onProgress: () => void): Promise<string> {
-  const chunks: Buffer[] = [];
+async function readStream(
+  { body }: Dispatcher.ResponseData,
+  chunks: Buffer[],
+  onProgress: () => void,
+): Promise<string> {
   for await (const chunk of body) {
     chunks.push(chunk);
     if (chunk.includes("content_block_")) onProgress();

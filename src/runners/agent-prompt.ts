@@ -1,9 +1,10 @@
 import { type AgentRequest, type ReadyAgent, runAgent } from "../agents/run.ts";
 import type { Usage } from "../core/model.ts";
-import { fail } from "../core/outcome.ts";
+import { billed, fail } from "../core/outcome.ts";
 import { plural } from "../core/text.ts";
 import { CONTEXT_FIX } from "../models/failures.ts";
 import { tokensIfCut } from "../models/prompt-size.ts";
+import { sizeFailure } from "../models/whole-reply.ts";
 
 const SMALLEST_WINDOW = 2048;
 
@@ -12,7 +13,7 @@ export function sentIfCut({ prompt, given }: Pick<AgentRequest, "prompt" | "give
   return tokensIfCut({ system: given?.body, messages: [{ role: "user", text: prompt }] }, usage);
 }
 
-/** Runs the agent, and fails if its server's count shows that the prompt was cut. */
+/** Runs the agent, and fails if its answer is too large or its server's count shows that the prompt was cut. */
 export async function runWithWholePrompt(ready: ReadyAgent, request: AgentRequest): ReturnType<typeof runAgent> {
   const counts: number[] = [];
   const outcome = await runAgent(ready, {
@@ -22,13 +23,19 @@ export async function runWithWholePrompt(ready: ReadyAgent, request: AgentReques
       return request.watch?.(event) === true;
     },
   });
-  const [first] = counts;
-  if (!outcome.ok || first === undefined) return outcome;
+  if (!outcome.ok) return outcome;
   const { adapter, baseUrl } = ready.agent;
+  const oversized = sizeFailure({ id: adapter.title }, outcome.value);
+  if (oversized) return billed(oversized, outcome.value.usage);
+  const [first] = counts;
+  if (first === undefined) return outcome;
   const sent = sentIfCut(request, { input: first, output: null, cached: null });
   if (sent !== null) {
     const read = `it read ${plural(first, "token")} of over ${plural(sent, "token")} sent`;
-    return fail("prompt-truncated", `${adapter.title}'s server cut the prompt short: ${read}. ${CONTEXT_FIX}`);
+    const failed = fail("prompt-truncated", `${adapter.title}'s server cut the prompt short: ${read}. ${CONTEXT_FIX}`);
+    // A trial that was ended early has no total.
+    const input = outcome.value.usage.input ?? counts.reduce((sum, count) => sum + count);
+    return billed(failed, { ...outcome.value.usage, input });
   }
   const window = counts.find((count) => count >= SMALLEST_WINDOW && Number.isInteger(Math.log2(count)));
   if (baseUrl && window) {

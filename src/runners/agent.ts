@@ -4,9 +4,10 @@ import { agentFailure } from "../agents/failures.ts";
 import { refusedWrites } from "../agents/refusals.ts";
 import type { ReadyAgent } from "../agents/run.ts";
 import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
-import { type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
+import { billed, type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { TRIGGER_TURNS } from "../core/protocol.ts";
 import type { AnswerTrial, TriggerResult, TriggerTrial } from "../core/trial.ts";
+import { MAX_REPLY_CHARACTERS } from "../models/whole-reply.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
 import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
@@ -73,7 +74,10 @@ async function runTrigger(
   const fired = activated.delete(target);
   if (!fired && refused !== undefined) {
     const otherwise = { code: "tool-denied", what: `did not let the model load ${target}` };
-    return agentFailure(agent, credentials, { message: refused, code: otherwise.code, otherwise });
+    return billed(
+      agentFailure(agent, credentials, { message: refused, code: otherwise.code, otherwise }),
+      outcome.value.usage,
+    );
   }
   const listed = skills.find(({ name }) => names.get(name) === target);
   const renamed =
@@ -95,6 +99,7 @@ export function isSound({ name, adapter }: Agent, trial: Trial, result: ResultOf
   if (trial.kind !== "answer" || !("text" in result && "files" in result) || name === "command") return true;
   const given = trial.skill ? asInstallable(trial.skill) : undefined;
   return (
+    result.text.length <= MAX_REPLY_CHARACTERS &&
     sentIfCut({ prompt: taskMessage(trial), given }, result.usage) === null &&
     refusedWrites(adapter, result.transcript ?? []).every((warning) => result.warnings?.includes(warning))
   );

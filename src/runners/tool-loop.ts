@@ -58,8 +58,6 @@ export function toolResults({ toolCalls }: ModelReply, texts: string[]): Message
  * answer can be judged by its start; that a skill was not activated is known only from the whole reply.
  */
 export function replyFailure(model: Model, reply: ModelReply, needed: "start" | "whole" = "start"): Failed | null {
-  if (reply.finish === "filtered")
-    return fail("content-filtered", `The service behind ${model.id} withheld the reply.`);
   if (reply.finish === "length" && (needed === "whole" || (reply.text.trim() === "" && reply.toolCalls.length === 0))) {
     return fail(
       "output-exhausted",

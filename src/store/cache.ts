@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { digestOf } from "../core/digest.ts";
-import { type Model, type Origin, serviceAs } from "../core/model.ts";
+import { type Model, type ModelReply, type Origin, serviceAs } from "../core/model.ts";
 import { type Failed, fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
+import { replyFault } from "../models/whole-reply.ts";
 import type { ReplyStore } from "./replies.ts";
 
 /**
@@ -92,6 +93,9 @@ export function readOnlyCache(store: ReplyStore, since: number): Cache {
 export function withCache(model: Model, cache: Cache): Model {
   return serviceAs(model, (request, options) => {
     const identity = { server: model.server, model: model.id, request, run: options.run };
-    return cache(identity, () => model.generate(request, options), options.usable);
+    // An earlier release stored replies that are not whole.
+    const usable = (reply: ModelReply): boolean =>
+      !replyFault(model, request, reply) && options.usable?.(reply) !== false;
+    return cache(identity, () => model.generate(request, options), usable);
   });
 }

@@ -1,9 +1,10 @@
 import type { Model } from "../../core/model.ts";
-import { type Outcome, succeed } from "../../core/outcome.ts";
+import { type Failed, type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
 import { type FaultCode, findFaults } from "../../library/lint/review/faults.ts";
 import { SUITE_RULES } from "../../library/lint/review/rules.ts";
 import { passagesOf, phraseOf, tokensOf } from "../../library/lint/review/text.ts";
+import { BAD_DRAWS } from "../../models/whole-reply.ts";
 import { proposalsIn } from "./replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type PromptStyle } from "./requests.ts";
 import { EXAMPLES, PARTS, type Part, type Proposal } from "./wording.ts";
@@ -86,6 +87,7 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
   let passed: Proposal[] = [];
   let objections = new Set<string>();
   let fruitless = 0;
+  let lastFailure: Failed | undefined;
   const limit = batches(part, count, model) * ROUNDS;
   for (let index = 0; index < limit && passed.length < count && fruitless < ROUNDS; index++) {
     const request = style.request({
@@ -101,9 +103,10 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
       run: firstRun + index,
       usable: (answer) => proposalsIn(answer, part).length > 0,
     });
-    if (!reply.ok) return reply;
+    if (!reply.ok && !BAD_DRAWS.has(reply.failure.code)) return reply;
+    lastFailure = reply.ok ? undefined : reply;
     const held = passed.length + weak.length;
-    const offered = proposalsIn(reply.value, part).filter(({ prompt }) => !isLoop(prompt));
+    const offered = (reply.ok ? proposalsIn(reply.value, part) : []).filter(({ prompt }) => !isLoop(prompt));
     const fresh = offered.filter(({ prompt }) => !seen.has(phraseOf(prompt)) && seen.add(phraseOf(prompt)));
     objections = new Set(fresh.length < offered.length ? [objectionTo("suite-duplicate")] : []);
     while (fresh.length > 0 && passed.length < count) {
@@ -115,6 +118,7 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
     fruitless = passed.length + weak.length > held ? 0 : fruitless + 1;
     drafter.onProgress?.(passed.length);
   }
+  if (lastFailure && passed.length + weak.length === 0) return lastFailure;
   return succeed([...passed, ...weak].slice(0, count));
 }
 

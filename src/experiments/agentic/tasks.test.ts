@@ -111,8 +111,7 @@ describe("an attempt", () => {
     expect(await play(named("thanks"), ["Bye."])).toMatchObject({ overall: 0, success: false, actions: null });
   });
 
-  test("a withheld reply is an error, not a decision to do nothing", async () => {
-    expect((await play(named("thanks"), [], "native", { finish: "filtered" })).failure.code).toBe("content-filtered");
+  test("a reply that ran out of tokens is an error, not a decision to do nothing", async () => {
     expect((await play(named("thanks"), [], "native", { finish: "length", text: "" })).failure.code).toBe(
       "output-exhausted",
     );
