@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { SessionOptions } from "../engine/session.ts";
+import type { TokenPrice } from "../models/prices.ts";
 import { interruptSignal } from "./exit.ts";
 import { Progress } from "./progress.ts";
 import { confirm } from "./terminal.ts";
@@ -25,6 +26,13 @@ export function decimal(least: number, most: number): (text: string) => number {
   };
 }
 
+/** The parser for a price. */
+export function tokenPrice(text: string): TokenPrice {
+  const [input, output] = /^\s*(\d*\.?\d+)\s*,\s*(\d*\.?\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (input !== undefined && output !== undefined) return { input, output };
+  throw new InvalidArgumentError("Give dollars per million tokens of input and of output, as in 3,15.");
+}
+
 /** A parser for a flag that may be given many times. */
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
@@ -42,6 +50,11 @@ export function addModelOptions(
   return command
     .option("--model <model>", model, parse)
     .option("--base-url <url>", baseUrl)
+    .option(
+      "--price <in,out>",
+      "the model's price, in dollars per million tokens (default: its list price)",
+      tokenPrice,
+    )
     .option("--command <line>", "the program behind agent:command or the runner named command");
 }
 

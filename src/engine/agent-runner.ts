@@ -41,7 +41,7 @@ export async function resolveAgent(
   const spec = { ...asked, shell: options.shell === true || agent.adapter.ownSandbox !== undefined };
   const own = agentSpecOf(runner, agent.model ?? undefined);
   const chosenByLibrary = options.model === undefined && recorded !== AGENT_DEFAULT;
-  const model = await session.resolve({ spec: own, baseUrl, chosenByLibrary, startsAgent: true });
+  const model = await session.resolve({ spec: own, baseUrl, chosenByLibrary, startsAgent: true, price: options.price });
 
   const judgeSpec =
     options.judge ?? (recorded === (profile?.model ?? AGENT_DEFAULT) ? profile?.judge : undefined) ?? own;
@@ -50,6 +50,7 @@ export async function resolveAgent(
   const judge: ModelChoice = {
     spec: judgeSpec,
     startsAgent: sameAgent,
+    price: options.judgePrice,
     role: "judge",
     beside: { spec: own, baseUrl },
     baseUrl: options.judgeBaseUrl ?? (inherits ? baseUrl : undefined),

@@ -8,6 +8,7 @@ import type { Library } from "../library/library.ts";
 import type { Grants } from "../tools/skill.ts";
 import type { Toolset } from "../tools/toolset.ts";
 import type { ResolvedRunner } from "./backend.ts";
+import { badPrice } from "./prices.ts";
 import type { Session } from "./session.ts";
 import { chooseJudge, chooseModel, type ModelFlags, type ModelSource, needsFlag } from "./sources.ts";
 
@@ -45,6 +46,8 @@ export async function resolveProfile(
       : await (await import("./agent-runner.ts")).resolveAgent(session, runner, named, flags);
   const model = agent?.model ?? (await session.resolve(chooseModel(flags, named)));
   const choice = agent?.judge ?? chooseJudge(flags, named);
+  if (choice.spec === NO_JUDGE && choice.price)
+    throw badPrice("--judge-price is given, and there is no judge.", "Drop it.");
   const judge = choice.spec === NO_JUDGE ? null : await session.resolve(choice);
   return {
     profile: { runner, model: agent?.modelName ?? model.id, judge: judge?.id ?? NO_JUDGE },

@@ -18,19 +18,19 @@ import {
 import { shareSignal } from "../core/signal.ts";
 import { plural } from "../core/text.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
-import { type Price, priceOf } from "../models/prices.ts";
+import type { Price } from "../models/prices.ts";
 import { withRetries } from "../models/retry.ts";
 import { SharedContext } from "../models/shared-context.ts";
 import { withWholeReplies } from "../models/whole-reply.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
+import { Prices } from "./prices.ts";
 import { ServedModels } from "./served.ts";
 import { type ModelChoice, type ModelSource, resolveSource, type SourceContext } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_SECONDS = 600;
-const FREE: Price = { input: 0, output: 0, cached: 0, cacheWrite: 0 };
 const UNPRICED: Reason = {
   code: "unknown-price",
   message: "A model has no known price, or a reply had no token count.",
@@ -115,6 +115,7 @@ export class Session {
   readonly #controller = new AbortController();
   readonly #limiters = new Map<string, PQueue>();
   readonly #contexts = new Map<string, SharedContext>();
+  readonly #prices = new Prices();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closers: (() => Promise<void>)[] = [];
   /** The steps at once that keep a queue's workers busy. */
@@ -173,19 +174,12 @@ export class Session {
   /** Settles which model a choice means. It needs no key and makes no call. */
   async resolve(choice: ModelChoice): Promise<ModelSource> {
     const source = await resolveSource(choice, this.context);
-    if (this.#options.maxCost !== undefined) await this.price(source);
+    await this.#prices.add(source, choice, this.#options.maxCost !== undefined);
     return source;
   }
 
-  /** `null` when it is not known, which a cost cap does not accept. */
-  async price(source: ModelIdentity): Promise<Price | null> {
-    const price = source.id.startsWith("local:") ? FREE : await priceOf(source.id);
-    if (price || this.#options.maxCost === undefined) return price;
-    throw new SkillgaugeError(
-      "unknown-price",
-      `${source.id} has no known price, so --max-cost could not hold.`,
-      "Use --max-calls instead.",
-    );
+  price(source: ModelIdentity): Promise<Price | null> {
+    return this.#prices.of(source);
   }
 
   /** The limit on steps in flight to a server. Two addresses on one host share it. */

@@ -4,6 +4,7 @@ import type { Emit } from "../core/events.ts";
 import type { LanguageModel, Model, ModelIdentity } from "../core/model.ts";
 import { AGENT_DEFAULT, BUILTIN_RUNNER } from "../core/profile.ts";
 import type { LibraryProfile } from "../library/config.ts";
+import type { TokenPrice } from "../models/prices.ts";
 import { type Access, COMPAT_KEY, resolveServerModel } from "../models/providers.ts";
 
 /** A model as the user or the library named it. */
@@ -21,6 +22,8 @@ export interface ModelChoice {
   beside?: Pick<ModelChoice, "spec" | "baseUrl">;
   /** In place of the command's `--header`. */
   header?: string[];
+  /** In place of the list price. Only a flag or an option gives one. */
+  price?: TokenPrice;
 }
 
 /** A model whose identity is settled, not yet opened. */
@@ -49,6 +52,9 @@ export interface ModelFlags {
   baseUrl?: string;
   judge?: string;
   judgeBaseUrl?: string;
+  /** In US dollars for a million tokens, in place of the model's list price. */
+  price?: TokenPrice;
+  judgePrice?: TokenPrice;
 }
 
 export const SDK_PREFIX = "sdk:";
@@ -64,6 +70,7 @@ export function chooseModel(flags: ModelFlags, profile: LibraryProfile): ModelCh
   return {
     spec: flags.model ?? listed ?? null,
     baseUrl: flags.baseUrl,
+    price: flags.price,
     chosenByLibrary: flags.model === undefined && listed !== undefined,
   };
 }
@@ -78,6 +85,7 @@ export function chooseJudge(flags: ModelFlags, profile: LibraryProfile): ModelCh
     spec,
     baseUrl: flags.judgeBaseUrl ?? (inherits ? flags.baseUrl : undefined),
     chosenByLibrary: flags.judge === undefined && (spec === model.spec ? model.chosenByLibrary : true),
+    price: flags.judgePrice,
     role: "judge",
     beside: model,
   };

@@ -6,6 +6,7 @@ import { type Experiment, type Repeats, singleRun, untilSettled } from "../engin
 import { DECOYS, listingFor } from "../library/listing.ts";
 import { triggerFigures } from "../score/figures.ts";
 import { promptFired } from "../score/votes.ts";
+import { onPrompt } from "./failures.ts";
 
 type Prompt = Pick<TriggerPrompt, "prompt" | "shouldTrigger">;
 type Run = Outcome<TriggerResult>;
@@ -49,7 +50,7 @@ export function triggerExperiment(design: TriggerDesign): TriggerExperiment {
         prompts: evidence,
         figures: triggerFigures(evidence, runs),
         served: all.flatMap((run) => (run.ok && run.value.served) || [])[0],
-        failures: failuresIn(all),
+        failures: results.flatMap(({ item, runs: seen }) => onPrompt(item.prompt, failuresIn(seen))),
         warnings: all.flatMap((run) => (run.ok && run.value.warnings) || []),
       };
     },

@@ -11,6 +11,7 @@ import { upliftFigures } from "../score/figures.ts";
 import { instructionsDigest } from "../score/staleness.ts";
 import { OBSERVED_RUNS, taskOutcome } from "../score/votes.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
+import { onPrompt } from "./failures.ts";
 import { deciderOf, type GradedRun, gradeRun } from "./grading.ts";
 
 export interface Arm {
@@ -103,10 +104,12 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
     estimate(results) {
       const all = results.flatMap((result) => result.runs);
       const answers = all.flatMap((each) => each.answers);
+      const failuresOf = (read: (each: Run) => Failure[]): Failure[] =>
+        results.flatMap(({ item, runs: seen }) => onPrompt(item.prompt, seen.flatMap(read)));
       const compare = (arm: Arm): Comparison => {
         const evidence = results.map(({ item, runs: seen }): TaskEvidence => {
           const compared = evidenceOf(seen, arm);
-          // A task that errors leave open is called a tie, but then there are no figures and nothing is kept.
+          // A task that errors leave open is called a tie, but then there are no figures and no measurement.
           const outcome = taskOutcome({ runs: compared }, runs, decider) ?? "tie";
           return {
             prompt: item.prompt,
@@ -120,7 +123,10 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
       };
       return {
         comparisons: [compare(arms[1]), ...arms.slice(2).map(compare)],
-        failures: { answer: failuresIn(answers), judge: all.flatMap(({ failures }) => failures) },
+        failures: {
+          answer: failuresOf((each) => failuresIn(each.answers)),
+          judge: failuresOf((each) => each.failures),
+        },
         warnings: answers.flatMap((answer) => (answer.ok && answer.value.warnings) || []),
         recorded: all.filter(({ recorded }) => recorded).length * arms.length,
       };

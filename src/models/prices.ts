@@ -2,9 +2,12 @@ import type { MatchLogic, TieredPrices } from "@pydantic/genai-prices";
 import type { BilledUsage } from "./endpoint.ts";
 
 /** US dollars for a million tokens. */
-interface Rates {
+export interface TokenPrice {
   input: number;
   output: number;
+}
+
+interface Rates extends TokenPrice {
   cached: number;
   cacheWrite: number;
 }

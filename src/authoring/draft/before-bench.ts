@@ -60,7 +60,7 @@ async function draftMissing(
 
 /** Under a real agent, that agent writes, so that one sign-in is enough. */
 function writerOf(library: Library, options: ProfileFlags): ModelChoice {
-  const { runner = BUILTIN_RUNNER, model, baseUrl } = options;
+  const { runner = BUILTIN_RUNNER, model, baseUrl, price } = options;
   if (runner === BUILTIN_RUNNER) return chooseModel(options, library.config.profile);
-  return { spec: agentSpecOf(runner, model), baseUrl };
+  return { spec: agentSpecOf(runner, model), baseUrl, price };
 }

@@ -3,6 +3,7 @@ import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import type { ListedSkill } from "../../core/trial.ts";
 import type { Executor } from "../../engine/executor.ts";
+import { summarise } from "../../experiments/failures.ts";
 import { triggerExperiment } from "../../experiments/trigger.ts";
 import type { Library } from "../../library/library.ts";
 import { listed } from "../../library/listing.ts";
@@ -62,7 +63,9 @@ export async function runPrompts(
   const { prompts: evidence, failures } = await executor.run(triggerExperiment(design));
   const failure = failures.find(({ fatal }) => fatal) ?? failures[0];
   const open = evidence.some((item) => promptFired(item.runs, runs) === undefined);
-  return open && failure ? { ok: false, failure } : succeed(evidence);
+  return open && failure
+    ? { ok: false, failure: { ...failure, message: summarise(failure, failures).message } }
+    : succeed(evidence);
 }
 
 export async function score(...args: Parameters<typeof runPrompts>): Promise<Outcome<Score>> {

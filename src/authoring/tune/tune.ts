@@ -23,9 +23,10 @@ import type { Findings, TuneReport } from "./report.ts";
 import type { Version } from "./scoring.ts";
 import { readTrainFile } from "./train-file.ts";
 
-export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" | "baseUrl" | "runner"> {
+export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" | "baseUrl" | "price" | "runner"> {
   writer?: string;
   writerBaseUrl?: string;
+  writerPrice?: ProfileFlags["price"];
   train?: string;
   /** How many practice prompts to draft for each side. */
   prompts?: number;
@@ -69,10 +70,10 @@ function choiceOf({ profile, model }: ResolvedProfile, library: Library, options
 }
 
 /** Like a judge, a writer inherits the model's address only under the same prefix. */
-function chooseWriter(model: ModelChoice, { writer, writerBaseUrl }: TuneOptions): ModelChoice {
+function chooseWriter(model: ModelChoice, { writer, writerBaseUrl, writerPrice }: TuneOptions): ModelChoice {
   const named: ModelChoice = writer === undefined ? model : { spec: writer };
   const inherited = prefixOf(named.spec) === prefixOf(model.spec) ? model.baseUrl : undefined;
-  return { ...named, baseUrl: writerBaseUrl ?? inherited, role: "writer", beside: model };
+  return { ...named, baseUrl: writerBaseUrl ?? inherited, price: writerPrice, role: "writer", beside: model };
 }
 
 function suppliedPractice(path: string, original: Version, { onEvent }: TuneOptions): Practice {

@@ -6,6 +6,7 @@ import {
   addSessionOptions,
   MODEL_HELP,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -17,7 +18,8 @@ export function registerAudit(program: Command, finish: Finish): void {
     .command("audit")
     .description("measure a judge against labelled pairs of answers")
     .option("--judge <model>", `${MODEL_HELP} (default: the judge that bench would use)`)
-    .option("--judge-base-url <url>", "the judge's server");
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice);
   addModelOptions(command, { model: "as in bench: the judge, unless one is named" })
     .option("--pairs <file>", "labelled pairs in LLMBar's format (default: 24 model-labelled ones)")
     .addOption(

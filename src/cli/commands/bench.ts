@@ -9,6 +9,7 @@ import {
   addSessionOptions,
   decimal,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -27,6 +28,7 @@ export function registerBench(program: Command, finish: Finish): void {
   addModelOptions(command)
     .option("--judge <model>", "who compares the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")
     .option(

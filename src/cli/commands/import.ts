@@ -1,7 +1,14 @@
 import type { Command } from "commander";
 import type { ImportOptions } from "../../experiments/import/import.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
-import { addSessionOptions, decimal, type SessionFlags, wholeNumber, withTerminal } from "../session-options.ts";
+import {
+  addSessionOptions,
+  decimal,
+  type SessionFlags,
+  tokenPrice,
+  wholeNumber,
+  withTerminal,
+} from "../session-options.ts";
 import { noteFailure, print, printJson, warn } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
@@ -21,7 +28,9 @@ export function registerImport(program: Command, finish: Finish): void {
     )
     .option("--judge <model>", "have this model compare the recorded answers, instead of using their grades")
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option("--base-url <url>", "the same as --judge-base-url")
+    .option("--price <in,out>", "the same as --judge-price", tokenPrice)
     .option("--command <line>", "the program behind agent:command");
   addSessionOptions(command).action(async (path: string, flags: Flags) => finish(await run(path, flags)));
 }

@@ -5,6 +5,7 @@ import {
   addModelOptions,
   addSessionOptions,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -20,6 +21,7 @@ export function registerTune(program: Command, finish: Finish): void {
     .option("--runner <name>", "who performs the trials (default: builtin)")
     .option("--writer <model>", "who writes the candidates (default: the model)")
     .option("--writer-base-url <url>", "the writer's server")
+    .option("--writer-price <in,out>", "the writer's price, in dollars per million tokens", tokenPrice)
     .option("--train <file>", "practice prompts, in any suite format (default: the model drafts them)")
     .addOption(
       new Option("--prompts <n>", "practice prompts to draft on each side (default: 20)")

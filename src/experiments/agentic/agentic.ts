@@ -4,10 +4,12 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import { PROTOCOL_VERSIONS } from "../../core/protocol.ts";
 import { Executor } from "../../engine/executor.ts";
+import { badPrice } from "../../engine/prices.ts";
 import { builtin } from "../../engine/profile.ts";
 import { type Session, type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../../engine/sources.ts";
 import { type LibraryProfile, libraryAround } from "../../library/config.ts";
+import type { TokenPrice } from "../../models/prices.ts";
 import { agenticFigures } from "../../score/agentic.ts";
 import { agenticFile, readAgenticResult, writeAgenticResult } from "../../store/agentic.ts";
 import type { Grants } from "../../tools/skill.ts";
@@ -20,6 +22,7 @@ export interface AgenticOptions extends SessionOptions {
   /** With none, the library's profile names the model, or else the embedded one runs. */
   model?: string[];
   baseUrl?: string;
+  price?: TokenPrice;
   mode: AgenticMode;
   runs: number;
   tasks?: string;
@@ -132,12 +135,14 @@ function stored({ session, mode, taskSet }: Job, model: string): { file: string;
 }
 
 /** As with a judge, `--base-url` and `--header` go only to models with the first one's prefix, or to `compat:` if there is one. */
-function modelChoices({ model: models = [], baseUrl }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
-  if (models.length === 0) return [chooseModel({ baseUrl }, profile)];
+function modelChoices({ model: models = [], baseUrl, price }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
+  if (models.length === 0) return [chooseModel({ baseUrl, price }, profile)];
+  if (price && new Set(models).size > 1)
+    throw badPrice("--price is one model's, and several are named.", "Run them one at a time: each result is kept.");
   const prefixes = models.map((spec) => spec.split(":", 1)[0]);
   const addressed = prefixes.includes("compat") ? "compat" : prefixes[0];
   const beside = { spec: models[prefixes.indexOf(addressed ?? "")] ?? null, baseUrl };
-  return models.map((spec, index) => (prefixes[index] === addressed ? { spec, baseUrl } : { spec, beside }));
+  return models.map((spec, index) => (prefixes[index] === addressed ? { spec, baseUrl, price } : { spec, beside }));
 }
 
 /** Without its grants a tool fails for the model and the expected plan alike, which would pass for success. */

@@ -7,6 +7,7 @@ import { NO_JUDGE } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
 import { type Experiment, JUDGE } from "../../engine/experiment.ts";
+import { badPrice } from "../../engine/prices.ts";
 import { type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseJudge, type ModelFlags } from "../../engine/sources.ts";
 import { askJudge, pairwise } from "../../graders/pairwise.ts";
@@ -61,10 +62,13 @@ async function auditJudge(pairs: Pair[], options: AuditOptions): Promise<Audited
   }
   // Unless a flag names a server for the model too, the key and --header can only be meant for the judge.
   const alone = options.baseUrl === undefined && (options.model === undefined || options.judge === undefined);
+  if (options.price && (options.judgePrice || (options.model !== undefined && options.model !== choice.spec)))
+    throw badPrice("--price is the model's, and audit calls only the judge.", "Give --judge-price alone.");
+  const price = options.judgePrice ?? options.price;
   const [out, job] = [resolve(options.out ?? root), ["audit", choice.spec, pairs]];
   const isFinished = ({ judged }: Audited): boolean => failuresOf(judged).length === 0;
   return withSession({ out, job, isFinished }, options, async (session) => {
-    const source = await session.resolve(alone ? { ...choice, beside: undefined } : choice);
+    const source = await session.resolve({ ...choice, ...(alone && { beside: undefined }), price });
     const executor = new Executor(session, { models: { [JUDGE]: source } });
     const experiment = auditExperiment(pairs);
     const calls = await executor.plan([experiment]);

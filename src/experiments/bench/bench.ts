@@ -10,6 +10,7 @@ import { type Session, withSession } from "../../engine/session.ts";
 import type { ModelSource } from "../../engine/sources.ts";
 import { gradersFor } from "../../graders/index.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
+import { dollars } from "../../score/words.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { graderControl } from "../grading.ts";
@@ -137,7 +138,7 @@ function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], { profile, s
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
   const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
-  const price = cost && cost.most > 0 ? `, for roughly $${cost.least.toFixed(2)} to $${cost.most.toFixed(2)}` : "";
+  const price = cost && cost.most > 0 ? `, for roughly ${dollars(cost.least)} to ${dollars(cost.most)}` : "";
   const [where, more] =
     runner === BUILTIN_RUNNER
       ? [`on ${model}`, "Tool use adds more."]

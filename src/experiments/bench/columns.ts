@@ -3,6 +3,7 @@ import type {
   Column,
   Provenance,
   Reason,
+  TaskEvidence,
   TriggerColumn,
   TriggerFigures,
   UpliftColumn,
@@ -17,6 +18,7 @@ import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { protocolOf } from "../../score/staleness.ts";
 import { capEvidence } from "../evidence-limits.ts";
+import { summarise } from "../failures.ts";
 import { deciderOf } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
 import type { BenchError } from "./report.ts";
@@ -38,6 +40,9 @@ interface Notes {
 
 export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
 
+/** `unscored` is the evidence of a column that has no figures. */
+export type UpliftResult = ColumnResult<UpliftColumn> & { unscored?: TaskEvidence[] };
+
 type Failures = Partial<Record<BenchError["stage"], Failure[]>>;
 
 const NO_ANSWERS: Failure = {
@@ -47,14 +52,12 @@ const NO_ANSWERS: Failure = {
 
 /** One error for each stage and code. */
 export function errorsOf(column: Column, failures: Failures): BenchError[] {
-  const errors = new Map<string, BenchError>();
-  for (const [stage, list] of Object.entries(failures) as [BenchError["stage"], Failure[]][]) {
-    for (const { code, message } of list) {
-      const error = errors.get(stage + code) ?? { column, stage, code, message, count: 0 };
-      errors.set(stage + code, { ...error, count: error.count + 1 });
-    }
-  }
-  return [...errors.values()];
+  return (Object.entries(failures) as [BenchError["stage"], Failure[]][]).flatMap(([stage, list]) =>
+    [...new Set(list.map(({ code }) => code))].flatMap((code) => {
+      const same = list.filter((failure) => failure.code === code);
+      return same.slice(0, 1).map((first) => ({ column, stage, ...summarise(first, same), count: same.length }));
+    }),
+  );
 }
 
 /** The column has no figures. If missing runs are why, the reason is the error behind them. */
@@ -67,7 +70,8 @@ export function unmeasured(
 ): ColumnResult<never> {
   const all = failure.code === OPEN ? Object.values(failures).flat() : [];
   const cause = all.find(({ fatal }) => fatal) ?? all[0];
-  const { code, message } = cause ?? failure;
+  const alike = Object.values(failures).find((list) => cause && list.includes(cause));
+  const { code, message } = summarise(cause ?? failure, alike ?? []);
   const errors = errorsOf(column, cause ? failures : { ...failures, [stage]: [...(failures[stage] ?? []), failure] });
   return { reason: { code, message }, errors, warnings };
 }
@@ -103,13 +107,13 @@ export async function measureTrigger(
   return { column, before: before?.value, errors: errorsOf("trigger", failures), warnings };
 }
 
-export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<ColumnResult<UpliftColumn>> {
+export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<UpliftResult> {
   const { executor, controls, graders, shell } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
   const { comparisons, failures, warnings, recorded } = await executor.run(work.experiment);
   const [{ tasks, figures }] = comparisons;
   context.onRecorded?.(recorded);
-  if (!figures.ok) return unmeasured("uplift", "judge", figures.failure, failures, warnings);
+  if (!figures.ok) return { ...unmeasured("uplift", "judge", figures.failure, failures, warnings), unscored: tasks };
   const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
   const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;
   if (empty === answers.length) return unmeasured("uplift", "answer", NO_ANSWERS, failures, warnings);

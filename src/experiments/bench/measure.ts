@@ -3,6 +3,7 @@ import type { Executor } from "../../engine/executor.ts";
 import { readHistory } from "../../library/git.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
+import { keepAnswers } from "./answers-file.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
 import { type BenchContext, type Job, serverDigest } from "./jobs.ts";
 import type { SkillReport } from "./report.ts";
@@ -40,6 +41,7 @@ export function measureJobs(
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
     ]);
     const kept = save(job, { trigger, uplift }, context);
+    uplift?.warnings.push(...keepAnswers(session.out, job.skill.id, context.profile, uplift));
     const report = skillReport(job, { trigger, uplift }, context);
     report.warnings.push(
       ...kept.map((name) => `This cut-down ${name} run was not saved, because a full one is on file.`),

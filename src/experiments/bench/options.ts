@@ -80,7 +80,8 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
     maxPrompts,
     fresh = false,
   } = options;
-  const { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants, minF1, minUplift, failOn } = options;
+  const { runner, model, baseUrl, judge, judgeBaseUrl, price, judgePrice, shell, grants, minF1, minUplift, failOn } =
+    options;
   const { margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
   const cwd = resolve(options.cwd ?? ".");
   const columns: Column[] = only
@@ -91,7 +92,7 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
   return {
     scope: { cwd, columns, against, changed, shard: shard === undefined ? undefined : parseShard(shard) },
     size: { runs, allRuns, maxTasks, maxPrompts, fresh },
-    flags: { runner, model, baseUrl, judge, judgeBaseUrl, shell, grants },
+    flags: { runner, model, baseUrl, judge, judgeBaseUrl, price, judgePrice, shell, grants },
     gate: options.gate ? { minF1, minUplift, failOn } : null,
     out: options.out === undefined ? undefined : resolve(cwd, options.out),
     ...{ margin, fallbackToChecks, dryRun, onEvidence, effect },

@@ -49,7 +49,7 @@ export interface UpliftReport extends UpliftFigures, ColumnFacts {
   undiscriminating: string[];
 }
 
-/** `cost_usd` is that of a mean answer at today's list price, with no cache discount; `null` with no known price. */
+/** `cost_usd` is that of a mean answer at today's list price or the one given, with no cache discount; `null` with no known price. */
 export type PricedArm = ArmFigures & { cost_usd: number | null };
 
 export interface BenchError {
@@ -59,6 +59,8 @@ export interface BenchError {
   message: string;
   /** How many trials ended this way. */
   count: number;
+  /** The prompts of those trials, unless the error stopped the model. */
+  prompts?: string[];
 }
 
 export interface SkillReport extends SuiteFigures {

@@ -57,11 +57,16 @@ export function judgeRecorded(
   target: ImportTarget,
   options: SessionOptions & ModelFlags & { judge: string },
 ): Promise<Judged> {
-  const { judge: spec, judgeBaseUrl, baseUrl, fresh } = options;
+  const { judge: spec, judgeBaseUrl, baseUrl, judgePrice, price, fresh } = options;
   const job = ["import", spec, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
   return withSession({ out: target.out, job, isFinished }, options, async (session) => {
-    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, role: "judge" });
+    const judge = await session.resolve({
+      spec,
+      baseUrl: judgeBaseUrl ?? baseUrl,
+      price: judgePrice ?? price,
+      role: "judge",
+    });
     const jobs = (await makeJobs(recorded, target, judge.id)).map((each) => ({
       ...each,
       stored: fresh ? undefined : each.stored,
