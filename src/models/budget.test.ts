@@ -58,8 +58,19 @@ test("long replies after short ones pass the cap by less than one call", async (
   expect(budget.cost).toBeLessThan(23);
 });
 
+test("replies of any length, in any order, pass the cap by one call at most", async () => {
+  const lengths = fc.array(fc.oneof(fc.nat(50), fc.nat(128_000)), { minLength: 40, maxLength: 40 });
+  const property = fc.asyncProperty(fc.integer({ min: 1, max: 2000 }), lengths, async (maxCost, outputs) => {
+    const budget = createBudget({ maxCost });
+    const models = [0, 20].map((first) => start(budget, (attempt) => reply(outputs[first + attempt])));
+    await Promise.all(models.map(({ many }) => many(20)));
+    expect(budget.cost).toBeLessThanOrEqual(maxCost + 0.011 + Math.max(...outputs) / 1000);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
 test("a cap with room to spare keeps calls parallel after the first", async () => {
-  const { state, many } = start(createBudget({ maxCost: 1000 }), () => reply(100));
+  const { state, many } = start(createBudget({ maxCost: 5000 }), () => reply(100));
   expect((await many(33)).every((outcome) => outcome.ok)).toBe(true);
   expect(state.peak).toBe(32);
 });

@@ -220,7 +220,10 @@ describe.each(PROVIDERS)("$prefix: at $path", ({ prefix, base, path, variable })
     const usages = [{ promptTokens: 4096 }, { promptTokens: 5500, cachedTokens: 5400 }, { promptTokens: 0 }];
     const { attempt, ask } = await start((call) => ({ text: "Fine.", ...usages[call.index] }));
     const message = expect.stringMatching(/4,096 tokens.*larger context/);
-    expect(await attempt(LONG)).toEqual({ ok: false, failure: { code: "prompt-truncated", message } });
+    expect(await attempt(LONG)).toEqual({
+      ok: false,
+      failure: { code: "prompt-truncated", message, usage: { input: 4096, output: 2, cached: 0 } },
+    });
     expect((await ask(LONG)).usage).toMatchObject({ input: 5500, cached: 5400 });
     expect((await ask(LONG)).usage.input).toBeNull();
   });

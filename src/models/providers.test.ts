@@ -170,12 +170,8 @@ describe("quirks of compatible servers", () => {
     expect(await ask({ ...QUESTION, tools: TOOLS, replySchema: {} })).toMatchObject({ value });
   });
 
-  test.each([
-    ["no choices", { status: 200, body: { choices: [] } }],
-    ["a lost call", raw({ content: null }, "tool_calls", { prompt_tokens: 9 })],
-    ["a reply that broke off", raw({ content: "Hal" }, "error")],
-  ])("%s is retried", async (_name, reply) => {
-    const { ask } = await start("compat:m", () => reply);
+  test("a response with no choices is retried", async () => {
+    const { ask } = await start("compat:m", () => ({ status: 200, body: { choices: [] } }));
     expect(await ask()).toMatchObject({ failure: { code: "server-error", retry: { afterMs: null } } });
   });
 

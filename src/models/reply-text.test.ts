@@ -19,6 +19,10 @@ test.each([" Plain. ", "Wrap it in <think> and </think>.", "End with `</think>`.
   (text) => expect(splitReasoning(text)).toEqual({ text, reasoning: "" }),
 );
 
+test("splits off any number of empty thoughts", () => {
+  expect(splitReasoning(`${"<think></think>".repeat(60_000)} b`)).toEqual({ text: "b", reasoning: "" });
+});
+
 const TOOLS = [{ name: "read", description: "", inputSchema: { properties: { path: { type: "string" } } } }];
 const JSON_CALL = '{"name": "read", "arguments": {"path": "1", "n": 2}}';
 const CALL = { name: "read", input: { path: "1", n: 2 } };
