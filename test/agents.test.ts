@@ -182,6 +182,17 @@ describe("an agent's failure is never a miss", () => {
     expect([resumed.code, resumed.json.calls]).toEqual([0, { made: 6, reused: 5, failed: 0 }]);
   });
 
+  test.each([
+    ["flagged", "content-filtered"],
+    ["huge", "reply-too-large"],
+    ["cut", "prompt-truncated"],
+  ])("a trial that is %s fails alone, and its tokens count", async (mark, code) => {
+    const prompt = `Task [${mark}] ${"Give the times of each tide. ".repeat(200)}`.trim();
+    const { json } = await machine(plantedLibrary({}, { tasks: [{ prompt, criteria: ["Is right"] }] })).bench(UPLIFT);
+    expect(json.skills[0].errors).toMatchObject([{ code, count: 2, prompts: [prompt] }]);
+    expect(json.tokens).toMatchObject({ input: 100 * json.calls.made, output: 10 * json.calls.made });
+  });
+
   test.skipIf(NO_SANDBOX)("a command that bypasses the sandbox stops the run", async () => {
     const { json } = await machine(plantedLibrary()).bench([...UPLIFT, "--shell"], { FAKE_MODE: "[unconfined]" });
     expect(json.skills[0].unmeasured.quality_uplift.code).toBe("no-sandbox");

@@ -122,6 +122,16 @@ test("a response over 64 MB is refused, not retried", async () => {
   expect(await ask("chat", { status: 200, body: "x".repeat(65 * 2 ** 20) })).toEqual({ ok: false, failure });
 });
 
+test("a stream that breaks off counts the tokens so far", async () => {
+  const start = { type: "message_start", message: { usage: { input_tokens: 90, output_tokens: 1 } } };
+  const reply = {
+    status: 200,
+    headers: { "content-type": "text/event-stream" },
+    body: `data: ${JSON.stringify(start)}\n\n`,
+  };
+  expect(await ask("anthropic", reply)).toMatchObject({ failure: { usage: { input: 90, output: 1 } } });
+});
+
 test("reasoning tokens that are only in the total count as output", async () => {
   const reply = ending("chat", "stop");
   reply.body.usage.total_tokens = 1097;

@@ -26,8 +26,8 @@ function use(name, input, error) {
   print({ type: "user", message: { content: [result] } });
 }
 
-function finish(result) {
-  print({ type: "result", subtype: "success", result, usage: { input_tokens: 100, output_tokens: 10 } });
+function finish(result, more) {
+  print({ type: "result", subtype: "success", result, usage: { input_tokens: 100, output_tokens: 10 }, ...more });
 }
 
 function hang() {
@@ -61,6 +61,8 @@ else if (prompt.includes("Use the bicycle-repair skill")) {
   }
 } else if (marked("limit"))
   print({ type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt: 4102444800 } });
+else if (marked("flagged")) finish("API Error: 403 Unauthorized: your input was flagged", { is_error: true });
+else if (marked("huge")) finish("x".repeat(1_000_001));
 else if (marked("crash")) {
   console.error(`Out of memory, with ${process.env.ANTHROPIC_API_KEY}`);
   process.exitCode = 7;
