@@ -4,6 +4,7 @@ import { readHistory } from "../../library/git.ts";
 import { caveatsOf } from "../../score/caveats/caveats.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
+import { keepAnswers } from "./answers-file.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
 import { type BenchContext, type Job, serverDigest } from "./jobs.ts";
 import type { SkillReport } from "./report.ts";
@@ -41,6 +42,7 @@ export function measureJobs(
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
     ]);
     const { kept, caveats } = save(job, { trigger, uplift }, context);
+    uplift?.warnings.push(...keepAnswers(session.out, job.skill.id, context.profile, uplift));
     const report = skillReport({ ...job, caveats }, { trigger, uplift }, context);
     report.warnings.push(
       ...kept.map((name) => `This cut-down ${name} run was not saved, because a full one is on file.`),
