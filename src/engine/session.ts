@@ -16,18 +16,21 @@ import {
   type Usage,
 } from "../core/model.ts";
 import { shareSignal } from "../core/signal.ts";
+import { plural } from "../core/text.ts";
 import { type Budget, createBudget, withBudget } from "../models/budget.ts";
-import { type Price, priceOf } from "../models/prices.ts";
+import type { Price } from "../models/prices.ts";
 import { withRetries } from "../models/retry.ts";
+import { SharedContext } from "../models/shared-context.ts";
+import { withWholeReplies } from "../models/whole-reply.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
+import { Prices } from "./prices.ts";
 import { ServedModels } from "./served.ts";
 import { type ModelChoice, type ModelSource, resolveSource, type SourceContext } from "./sources.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_TIMEOUT_SECONDS = 600;
-const FREE: Price = { input: 0, output: 0, cached: 0, cacheWrite: 0 };
 const UNPRICED: Reason = {
   code: "unknown-price",
   message: "A model has no known price, or a reply had no token count.",
@@ -89,6 +92,10 @@ export async function withSession<T>(
   }
 }
 
+function hostOf(server: string): string {
+  return /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
+}
+
 /** One command's dealings with models: the store, the limits, the budget and the user's consent to spend. */
 export class Session {
   readonly budget: Budget;
@@ -107,6 +114,8 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #controller = new AbortController();
   readonly #limiters = new Map<string, PQueue>();
+  readonly #contexts = new Map<string, SharedContext>();
+  readonly #prices = new Prices();
   readonly #models = new Map<string, Promise<Model>>();
   readonly #closers: (() => Promise<void>)[] = [];
   /** The steps at once that keep a queue's workers busy. */
@@ -165,24 +174,17 @@ export class Session {
   /** Settles which model a choice means. It needs no key and makes no call. */
   async resolve(choice: ModelChoice): Promise<ModelSource> {
     const source = await resolveSource(choice, this.context);
-    if (this.#options.maxCost !== undefined) await this.price(source);
+    await this.#prices.add(source, choice, this.#options.maxCost !== undefined);
     return source;
   }
 
-  /** `null` when it is not known, which a cost cap does not accept. */
-  async price(source: ModelIdentity): Promise<Price | null> {
-    const price = source.id.startsWith("local:") ? FREE : await priceOf(source.id);
-    if (price || this.#options.maxCost === undefined) return price;
-    throw new SkillgaugeError(
-      "unknown-price",
-      `${source.id} has no known price, so --max-cost could not hold.`,
-      "Use --max-calls instead.",
-    );
+  price(source: ModelIdentity): Promise<Price | null> {
+    return this.#prices.of(source);
   }
 
   /** The limit on steps in flight to a server. Two addresses on one host share it. */
   limiter(server: string): PQueue {
-    const host = /^https?:\/\/[^/]+/.exec(server)?.[0] ?? server;
+    const host = hostOf(server);
     return getOrCreate(this.#limiters, host, () => new PQueue({ concurrency: this.#concurrency(host) }));
   }
 
@@ -214,7 +216,7 @@ export class Session {
       this.#models.get(key) ??
       source.open().then((provider) => {
         if (provider.close) this.onClose(provider.close.bind(provider));
-        return this.metered(provider);
+        return this.metered(withWholeReplies(provider));
       });
     this.#models.set(key, model);
     return model;
@@ -226,11 +228,15 @@ export class Session {
   ): Promise<Service<Request, Reply>> {
     const reported = serviceAs<Request, Reply>(service, async (request, options) => {
       const outcome = await service.generate(request, options);
-      if (outcome.ok) this.emit({ type: "call", usage: outcome.value.usage });
+      const { usage } = outcome.ok ? outcome.value : outcome.failure;
+      if (usage) this.emit({ type: "call", usage });
       return outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
-    return withRetries(this.consent.guard(this.served.watch(budgeted)), { signal: this.signal });
+    const onLimit = (calls: number): void =>
+      this.notice(`The server's slots filled their shared context. Going on with ${plural(calls, "call")} at a time.`);
+    const context = getOrCreate(this.#contexts, hostOf(service.server), () => new SharedContext(onLimit));
+    return withRetries(context.guard(this.consent.guard(this.served.watch(budgeted))), { signal: this.signal });
   }
 
   /** The store, as far as it holds replies of the model that now answers to this name. It is created on first use. */

@@ -10,6 +10,7 @@ import {
   decimal,
   graderOption,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -28,6 +29,7 @@ export function registerBench(program: Command, finish: Finish): void {
   addModelOptions(command)
     .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .addOption(graderOption("compare answers in pairs (default), or grade each on every criterion"))
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")

@@ -6,6 +6,7 @@ import {
   decimal,
   graderOption,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -29,7 +30,9 @@ export function registerImport(program: Command, finish: Finish): void {
     .option("--judge <model>", "have this model grade the recorded answers, instead of using their grades")
     .addOption(graderOption("with --judge: compare answers in pairs (default), or grade each on every criterion"))
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option("--base-url <url>", "the same as --judge-base-url")
+    .option("--price <in,out>", "the same as --judge-price", tokenPrice)
     .option("--command <line>", "the program behind agent:command");
   addSessionOptions(command).action(async (path: string, flags: Flags) => finish(await run(path, flags)));
 }

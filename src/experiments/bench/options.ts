@@ -87,7 +87,21 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
     maxPrompts,
     fresh = false,
   } = options;
-  const { runner, model, baseUrl, judge, judgeBaseUrl, grader, shell, grants, minF1, minUplift, failOn } = options;
+  const {
+    runner,
+    model,
+    baseUrl,
+    judge,
+    judgeBaseUrl,
+    grader,
+    price,
+    judgePrice,
+    shell,
+    grants,
+    minF1,
+    minUplift,
+    failOn,
+  } = options;
   const { margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
   const cwd = resolve(options.cwd ?? ".");
   const tasks = options.task?.length ? options.task.map(String) : undefined;
@@ -100,7 +114,7 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
   return {
     scope: { cwd, columns, against, suite, changed, shard: shard === undefined ? undefined : parseShard(shard) },
     size: { runs, allRuns, tasks, maxTasks, maxPrompts, fresh },
-    flags: { runner, model, baseUrl, judge, judgeBaseUrl, grader, shell, grants },
+    flags: { runner, model, baseUrl, judge, judgeBaseUrl, grader, price, judgePrice, shell, grants },
     gate: options.gate ? { minF1, minUplift, failOn } : null,
     out: options.out === undefined ? undefined : resolve(cwd, options.out),
     ...{ margin, fallbackToChecks, dryRun, onEvidence, effect },

@@ -57,7 +57,7 @@ export function judgeRecorded(
   target: ImportTarget,
   options: SessionOptions & ModelFlags & { judge: string; grader?: GraderName },
 ): Promise<Judged> {
-  const { judge: spec, judgeBaseUrl, baseUrl, fresh } = options;
+  const { judge: spec, judgeBaseUrl, baseUrl, judgePrice, price, fresh } = options;
   const grader = graderPart(options.grader);
   const { graders: all, decider } = gradingFor({ judge: spec, ...grader });
   // Recorded tasks have no checks.
@@ -65,7 +65,12 @@ export function judgeRecorded(
   const job = ["import", spec, grader, recorded.map(({ importedDigest }) => importedDigest)];
   const isFinished = ({ skills }: Judged): boolean => skills.every(({ uplift }) => uplift);
   return withSession({ out: target.out, job, isFinished }, options, async (session) => {
-    const judge = await session.resolve({ spec, baseUrl: judgeBaseUrl ?? baseUrl, role: "judge" });
+    const judge = await session.resolve({
+      spec,
+      baseUrl: judgeBaseUrl ?? baseUrl,
+      price: judgePrice ?? price,
+      role: "judge",
+    });
     const jobs = (await makeJobs(recorded, target, { judge: judge.id, ...grader })).map((each) => ({
       ...each,
       stored: fresh ? undefined : each.stored,

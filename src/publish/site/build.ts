@@ -45,9 +45,9 @@ export async function buildSite({ catalog, library, out, dest, url }: SiteOption
       const detail: SkillDetail = {
         ...describe(library, skill),
         install: publication.published ? { name: publication.name } : { reason: publication.reason },
-        measurements: (files.get(entry.id) ?? []).flatMap(({ measurement }) => {
+        measurements: (files.get(entry.id) ?? []).flatMap(({ measurement, caveats }) => {
           const found = measurement && read(measurement.file);
-          return found && "measurement" in found ? [found.measurement] : [];
+          return found && "measurement" in found ? [{ ...found.measurement, caveats }] : [];
         }),
       };
       write(detailPath(entry.id), dataScript(JSON.stringify(detail)));

@@ -1,9 +1,9 @@
-import { SkillgaugeError } from "../../core/errors.ts";
-import type { Reason } from "../../core/measurement.ts";
-import type { AgentSkill, Task } from "../../core/skill.ts";
-import { excerpt, plural } from "../../core/text.ts";
-import { distinct } from "../../score/distinct.ts";
-import type { Decider } from "../../score/votes.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Reason } from "../core/measurement.ts";
+import type { AgentSkill, Task } from "../core/skill.ts";
+import { excerpt, plural } from "../core/text.ts";
+import { distinct } from "./distinct.ts";
+import type { Decider } from "./votes.ts";
 
 /** A skill's tasks, each once and each with an id: its own, or else its number in the suite. */
 export function numberedTasks(skill: AgentSkill): (Task & { id: string })[] {
