@@ -72,8 +72,10 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
     const clean = (content: string): string => redact(withStablePaths(content, folders), secrets);
     const recorder = new TranscriptRecorder(clean);
     let escaped = false;
+    let turns = 0;
     const reader = new OutputReader(agent.adapter, invocation, (event) => {
       if (recorder.add(event)) return false;
+      if (event.type === "turn") turns++;
       if (event.type === "command" && !existsSync(join(folders.root, SHELL_USED))) escaped = true;
       return escaped || request.watch?.(event) === true;
     });
@@ -115,6 +117,7 @@ export function runAgent(ready: ReadyAgent, request: AgentRequest): Promise<Outc
       files: written,
       deleted,
       ...(known && { transcript }),
+      ...(turns > 0 && { turns }),
     });
   });
 }

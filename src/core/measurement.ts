@@ -112,6 +112,9 @@ const answerEvidenceSchema = z.object({
   /** From every grader but the checks and the pairwise judge. */
   grades: z.array(criterionGradeSchema).optional(),
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
+  /** The model's replies, and the time that they took. Absent where that was not recorded. */
+  turns: count.optional(),
+  seconds: z.number().nonnegative().optional(),
   /** Such as that it reached a limit. */
   warnings: z.array(z.string()).optional(),
   /** Present when the text or a file was cut to keep the measurement small: their length before that. */
@@ -133,6 +136,9 @@ const taskEvidenceSchema = z.object({
   /** Its id in the suite, or else its number there. Absent where that is its number here. */
   id: z.string().optional(),
   prompt: z.string(),
+  /** The first of its input files, with the start of each text. */
+  inputs: z.array(fileEvidenceSchema).optional(),
+  more_inputs: count.optional(),
   criteria: z.array(z.string()),
   /** Each check, in words. */
   checks: z.array(z.string()),
@@ -183,6 +189,8 @@ const upliftColumnSchema = provenanceSchema.extend({
   imported_digest: z.string().optional(),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),
+  /** The skill's reference files that no tool call named. Absent where a trial has no transcript. */
+  unopened_files: z.array(z.string()).optional(),
   figures: upliftFiguresSchema,
   tasks: z.array(taskEvidenceSchema),
 });

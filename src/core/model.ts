@@ -47,6 +47,8 @@ export interface Origin {
   served?: string;
   /** `YYYY-MM-DD`. The cache sets it. */
   answeredOn?: string;
+  /** How long the model or the agent took, without retries. A result stored by format 1 does not say. */
+  seconds?: number;
 }
 
 export interface ModelReply extends Origin {

@@ -29,11 +29,15 @@ const passesSchema = z.object({ passed: count, runs: count });
 /** One graded criterion or check of one task, which is counted from 0. */
 export const criterionRowSchema = z.object({
   task: count,
+  /** Where the task's id, or its number in the suite, is not `task` + 1. */
+  task_id: z.string().optional(),
   text: z.string(),
   with_skill: passesSchema,
   baseline: passesSchema,
   /** `null` when it was graded in no run of one arm. */
   effect: z.enum(["gained", "lost", "both-pass", "both-fail", "flaky"]).nullable(),
+  /** The start of the grader's reason for the first failure with the skill. */
+  reason: z.string().optional(),
 });
 
 export type OnSuite = z.infer<typeof onSuiteSchema>;

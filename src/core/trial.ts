@@ -62,6 +62,8 @@ export interface Answer extends Origin {
   deleted?: string[];
   /** What came between the task and the final text. */
   transcript?: TranscriptEntry[];
+  /** The model's replies, where they can be counted. */
+  turns?: number;
   usage: Usage;
   warnings?: string[];
 }

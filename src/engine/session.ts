@@ -227,10 +227,12 @@ export class Session {
     service: Service<Request, Reply>,
   ): Promise<Service<Request, Reply>> {
     const reported = serviceAs<Request, Reply>(service, async (request, options) => {
+      const started = performance.now();
       const outcome = await service.generate(request, options);
       const { usage } = outcome.ok ? outcome.value : outcome.failure;
       if (usage) this.emit({ type: "call", usage });
-      return outcome;
+      const seconds = Math.round(performance.now() - started) / 1000;
+      return outcome.ok ? { ...outcome, value: { ...outcome.value, seconds } } : outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
     const onLimit = (calls: number): void =>

@@ -1,5 +1,7 @@
-import type { AnswerEvidence, TaskEvidence } from "../core/measurement.ts";
+import type { AnswerEvidence, FileEvidence, TaskEvidence } from "../core/measurement.ts";
+import type { Task } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
+import { fileEvidence } from "../graders/record.ts";
 import { lengthOf } from "../score/figures.ts";
 import { answersOf, SIDES } from "../score/scores.ts";
 
@@ -10,6 +12,9 @@ export const EVIDENCE_LIMITS = {
   reasons: { each: 4_000, total: 400_000 },
   /** The messages of one transcript. */
   messages: 100,
+  inputs: { each: 4_000, total: 100_000 },
+  /** Of one task. */
+  inputFiles: 20,
 };
 
 /** A cut text fits with its mark, so that it is not cut again when it is graded again. */
@@ -27,6 +32,31 @@ function cutLength(texts: (string | null | undefined)[], { each, total }: { each
   return each;
 }
 
+function cutTo(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const kept = text.slice(0, Math.max(0, length - MARK_ROOM)).replace(/[\uD800-\uDBFF]$/, "");
+  return `${kept}\n[${plural(text.length - kept.length, "more character")} cut]`;
+}
+
+/** The evidence with the start of each task's first input files, for a reader. No figure depends on them. */
+export async function withInputs(evidence: TaskEvidence[], tasks: Task[]): Promise<TaskEvidence[]> {
+  const { inputs: limits, inputFiles } = EVIDENCE_LIMITS;
+  const read = await Promise.all(tasks.map(({ files }) => Promise.all(files.slice(0, inputFiles).map(fileEvidence))));
+  const length = cutLength(
+    read.flat().map(({ text, extracted }) => text ?? extracted),
+    limits,
+  );
+  return evidence.map((task, at) => {
+    const inputs = (read[at] ?? []).map((file) => cutFile(file, (text) => cutTo(text, length)));
+    const more = (tasks[at]?.files.length ?? 0) - inputs.length;
+    return { ...task, ...(inputs.length > 0 && { inputs }), ...(more > 0 && { more_inputs: more }) };
+  });
+}
+
+function cutFile({ text, extracted, ...file }: FileEvidence, cut: (text: string) => string): FileEvidence {
+  return { ...file, text: text && cut(text), ...(extracted && { extracted: cut(extracted) }) };
+}
+
 /** Cuts the evidence, in place, down to the limits. Every figure stays as it was. Gives a warning if it cut anything. */
 export function capEvidence(tasks: TaskEvidence[]): string[] {
   const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
@@ -40,8 +70,7 @@ export function capEvidence(tasks: TaskEvidence[]): string[] {
     return (text: string): string => {
       if (text.length <= length) return text;
       cuts.add(`${kind} to ${plural(length, "character")} a text`);
-      const kept = text.slice(0, Math.max(0, length - MARK_ROOM)).replace(/[\uD800-\uDBFF]$/, "");
-      return `${kept}\n[${plural(text.length - kept.length, "more character")} cut]`;
+      return cutTo(text, length);
     };
   };
 
@@ -53,11 +82,7 @@ export function capEvidence(tasks: TaskEvidence[]): string[] {
   for (const answer of answers.filter((each) => textsOf(each).some((text) => cutAnswer(text) !== text))) {
     answer.uncut_characters = lengthOf(answer);
     answer.text = cutAnswer(answer.text);
-    answer.files = answer.files.map(({ text, extracted, ...file }) => ({
-      ...file,
-      text: text && cutAnswer(text),
-      ...(extracted && { extracted: cutAnswer(extracted) }),
-    }));
+    answer.files = answer.files.map((file) => cutFile(file, cutAnswer));
   }
 
   const { messages } = EVIDENCE_LIMITS;

@@ -4,6 +4,7 @@ import { type Failure, failuresIn, type Outcome, succeed } from "../core/outcome
 import type { Task } from "../core/skill.ts";
 import type { ArmSkill, Scenario, TrialRecord } from "../core/trial.ts";
 import { type Experiment, JUDGE, type Repeats, type RunContext, untilSettled } from "../engine/experiment.ts";
+import { unopenedFiles } from "../graders/actions.ts";
 import type { Grader } from "../graders/grader.ts";
 import { recordOf } from "../graders/record.ts";
 import { describeCheck } from "../library/suites/checks.ts";
@@ -47,6 +48,8 @@ export interface UpliftEstimate {
   comparisons: [Comparison, ...Comparison[]];
   failures: { answer: Failure[]; judge: Failure[] };
   warnings: string[];
+  /** The reference files of the first arm's skill that none of its trials opened, if they all have transcripts. */
+  unopened: string[] | undefined;
   /** How many answers came from `recorded`. */
   recorded: number;
 }
@@ -135,6 +138,10 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
           judge: failuresOf((each) => each.failures),
         },
         warnings: answers.flatMap((answer) => (answer.ok && answer.value.warnings) || []),
+        unopened: unopenedFiles(
+          skillFiles.get(arms[0].id) ?? [],
+          all.flatMap(({ answers: [tested] }) => (tested?.ok ? tested.value : [])),
+        ),
         recorded: all.filter(({ recorded }) => recorded).length * arms.length,
       };
     },

@@ -31,3 +31,12 @@ export function actionsForJudge(trial: TrialRecord, skillNames: string[], skillF
     );
   return lines.length > MAX_CALLS ? [...lines.slice(0, MAX_CALLS), `[${lines.length - MAX_CALLS} more calls]`] : lines;
 }
+
+/** Scripts and assets are run or copied, not read. */
+export function unopenedFiles(skillFiles: string[], trials: TrialRecord[]): string[] | undefined {
+  if (trials.some(({ transcript }) => !transcript)) return undefined;
+  const calls = trials.flatMap(toolCallsOf);
+  return skillFiles.filter(
+    (path) => !/^(scripts|assets)\/|^\./.test(path) && !calls.some((call) => namesFile(call, path)),
+  );
+}

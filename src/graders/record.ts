@@ -10,7 +10,7 @@ export async function fileEvidence(file: FileData): Promise<FileEvidence> {
 }
 
 export async function recordOf(arm: string, trial: string, answer: Answer): Promise<TrialRecord> {
-  const { text, files, deleted = [], transcript, served, answeredOn, usage, warnings = [] } = answer;
+  const { text, files, deleted = [], transcript, served, answeredOn, turns, seconds, usage, warnings = [] } = answer;
   return {
     arm,
     trial,
@@ -21,6 +21,8 @@ export async function recordOf(arm: string, trial: string, answer: Answer): Prom
     ...(deleted.length > 0 && { deleted }),
     ...(transcript && { transcript }),
     tokens: { input: usage.input, output: usage.output },
+    ...(turns !== undefined && { turns }),
+    ...(seconds !== undefined && { seconds }),
     ...(warnings.length > 0 && { warnings }),
   };
 }

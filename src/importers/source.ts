@@ -29,6 +29,7 @@ export interface RunFacts {
   date?: string;
   inputTokens?: number;
   outputTokens?: number;
+  seconds?: number;
   /** The files that the arm was given with the skill. */
   skillFiles?: string[];
   /** The answer, where the JSON itself holds it. */
@@ -74,6 +75,14 @@ export function textAt(field: Field, ...keys: string[]): string | undefined {
     .find((text) => text && !/^(<[\w/-]*>|unknown|n\/a|none|null)$/i.test(text));
 }
 
+function secondsOf(field: Field): number | undefined {
+  const { value } = field.get("executor_duration_seconds", "total_duration_seconds", "duration_seconds");
+  const { value: milliseconds } = field.get("duration_ms");
+  const seconds = typeof value === "number" ? value : typeof milliseconds === "number" ? milliseconds / 1000 : 0;
+  // Tools write 0 for a time that they did not take.
+  return seconds > 0 && Number.isFinite(seconds) ? seconds : undefined;
+}
+
 export function factsOf(field: Field): RunFacts {
   const tokens = (key: string): number | undefined =>
     [field, field.get("usage"), field.get("execution_metrics").get("token_counts")]
@@ -90,6 +99,7 @@ export function factsOf(field: Field): RunFacts {
     date: textAt(field, "start_time", "executor_start", "timestamp"),
     inputTokens: tokens("input_tokens"),
     outputTokens: tokens("output_tokens"),
+    seconds: secondsOf(field),
     skillFiles: skillFiles.length > 0 ? skillFiles.flatMap((file) => file.text() ?? []) : undefined,
     text: typeof answer === "string" ? answer : undefined,
   };

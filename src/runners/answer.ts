@@ -5,6 +5,7 @@ import { type Outcome, succeed } from "../core/outcome.ts";
 import { locatedAt, namesFolder } from "../core/placeholders.ts";
 import { ANSWER_TURNS } from "../core/protocol.ts";
 import type { Answer, AnswerTrial, ArmSkill } from "../core/trial.ts";
+import { sum } from "../stats/moments.ts";
 import { type Workspace, withWorkspace } from "../workspace/files.ts";
 import { toolLoop, toolResults } from "./tool-loop.ts";
 
@@ -79,7 +80,7 @@ export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTri
       },
     });
     if (!outcome.ok) return outcome;
-    const { messages, last, usage } = outcome.value;
+    const { messages, replies, last, usage } = outcome.value;
     const { files, deleted, omitted } = workspace.changes();
     const warnings = [
       last.finish === "length" && "An answer reached the model's output limit and was assessed as it stood.",
@@ -88,10 +89,13 @@ export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTri
       omitted.length > 0 && "An answer wrote files that were too many or too large to assess.",
     ].filter((warning) => warning !== false);
     const { text, served, answeredOn } = last;
+    const times = replies.flatMap(({ seconds }) => seconds ?? []);
     return succeed({
       text,
       served,
       answeredOn,
+      ...(times.length === replies.length && { seconds: Math.round(1000 * sum(times)) / 1000 }),
+      turns: replies.length,
       files,
       deleted,
       transcript: messages.flatMap(entriesOf),

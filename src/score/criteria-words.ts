@@ -13,9 +13,6 @@ const EFFECTS = [
   ["both-pass", "passed either way"],
 ] as const;
 
-const LISTED: CriterionRow["effect"][] = ["lost", "both-fail", "gained"];
-const MOST_LISTED = 3;
-
 export interface EffectGroup {
   effect: CriterionRow["effect"];
   name: string;
@@ -33,29 +30,24 @@ export function criteriaTally(groups: EffectGroup[]): string {
   return groups.map(({ name, rows }) => `${rows.length} ${name}`).join(", ");
 }
 
-/** The tally, then the first few of what was lost, still fails and was gained. A text that tasks share is one line. */
-export function criteriaLines(criteria: CriterionRow[] | null): string[] {
-  if (!criteria?.length) return [];
-  const groups = byEffect(criteria);
-  const lines = groups
-    .filter(({ effect }) => LISTED.includes(effect))
-    .flatMap(({ name, rows }) => {
-      const texts = [...new Set(rows.map(({ text }) => text))];
-      const line = (text: string): string =>
-        `${name}: ${excerpt(text, 80)} (${where(rows.filter((row) => row.text === text))})`;
-      const rest = rows.filter(({ text }) => texts.indexOf(text) >= MOST_LISTED).length;
-      return [
-        ...texts.slice(0, MOST_LISTED).map(line),
-        ...(rest > 0 ? [`${name}: ${rest} more, which --json lists`] : []),
-      ];
-    });
-  return [`Criteria: ${criteriaTally(groups)}.`, ...lines];
+/** As `--task` takes it. */
+export function taskIdOf({ task, task_id: id }: Pick<CriterionRow, "task" | "task_id">): string {
+  return id ?? String(task + 1);
 }
 
-function where(rows: CriterionRow[]): string {
+/** Those that the skill does not make worse and that still fail with it in some run, the weakest first. */
+export function stillFailing(rows: CriterionRow[]): CriterionRow[] {
+  const rate = ({ with_skill: own }: CriterionRow): number => own.passed / own.runs;
+  return rows
+    .filter((row) => (row.effect === "both-fail" || row.effect === "flaky") && rate(row) < 1)
+    .sort((a, b) => rate(a) - rate(b));
+}
+
+/** As in "tasks 1, 2: 0/6 → 6/6", from the baseline to the skill. */
+export function passesIn(rows: CriterionRow[]): string {
   const passes = (side: "with_skill" | "baseline"): string =>
     (["passed", "runs"] as const).map((key) => rows.reduce((sum, row) => sum + row[side][key], 0)).join("/");
-  const tasks = [...new Set(rows.map(({ task }) => task + 1))];
+  const tasks = [...new Set(rows.map((row) => excerpt(taskIdOf(row), 30)))];
   const named = tasks.length > 4 ? `${tasks.length} tasks` : `task${tasks.length > 1 ? "s" : ""} ${tasks.join(", ")}`;
   return `${named}: ${passes("baseline")} → ${passes("with_skill")}`;
 }

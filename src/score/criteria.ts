@@ -1,6 +1,9 @@
-import type { TaskEvidence } from "../core/measurement.ts";
+import type { CriterionGrade, TaskEvidence } from "../core/measurement.ts";
 import type { CriterionRow } from "../core/on-suite.ts";
+import { excerpt } from "../core/text.ts";
 import { answersOf, SIDES } from "./scores.ts";
+
+const REASON_CHARACTERS = 300;
 
 /** One row for each graded criterion and check of each task. */
 export function criterionRows(tasks: TaskEvidence[]): CriterionRow[] {
@@ -8,19 +11,26 @@ export function criterionRows(tasks: TaskEvidence[]): CriterionRow[] {
     const rows = new Map<string, Omit<CriterionRow, "effect">>();
     for (const side of SIDES) {
       for (const { grades = [], checks } of answersOf(task, side)) {
-        const results = [
+        const results: CriterionGrade[] = [
           ...grades,
           ...checks.map((pass, at) => ({ criterion: task.checks[at] ?? `Check ${at + 1}`, pass })),
         ];
         // Runs are matched by text, and two criteria with the same text by their order.
         const repeats = new Map<string, number>();
-        for (const { criterion: text, pass } of results) {
+        for (const { criterion: text, pass, reasoning } of results) {
           repeats.set(text, (repeats.get(text) ?? 0) + 1);
           const key = `${repeats.get(text)} ${text}`;
-          const row = rows.get(key) ?? { task: index, text, with_skill: { ...NONE }, baseline: { ...NONE } };
+          const row = rows.get(key) ?? {
+            task: index,
+            ...(task.id !== undefined && { task_id: task.id }),
+            text,
+            with_skill: { ...NONE },
+            baseline: { ...NONE },
+          };
           rows.set(key, row);
           row[side].runs++;
           row[side].passed += Number(pass);
+          if (side === "with_skill" && !pass && reasoning) row.reason ??= excerpt(reasoning, REASON_CHARACTERS);
         }
       }
     }

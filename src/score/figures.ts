@@ -108,7 +108,7 @@ function longerWon(run: RunEvidence, decider: Decider): boolean | undefined {
   return outcome === "tie" || others.length > 0 || lead === 0 ? undefined : (outcome === "win") === lead > 0;
 }
 
-function knownMean(values: (number | null)[]): number | null {
+export function knownMean(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
   return known.length === 0 || known.length < values.length ? null : round1(mean(known));
 }

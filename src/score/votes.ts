@@ -34,7 +34,7 @@ export interface TriggerMiss {
   rivals: string[];
 }
 
-export function triggerMisses(column: TriggerColumn): TriggerMiss[] {
+export function triggerMisses(column: Pick<TriggerColumn, "prompts" | "runs">): TriggerMiss[] {
   return column.prompts
     .filter((prompt) => promptFired(prompt.runs, column.runs) !== prompt.should_trigger)
     .map(({ prompt, should_trigger, runs }) => ({

@@ -16,6 +16,18 @@ export function baselineName(against: string): string {
   );
 }
 
+/** Whether the other arm holds another version of the skill. */
+export function isVersion(against: string): boolean {
+  return !["none", "self", "placebo"].includes(against);
+}
+
+/** What each arm was given, to follow "with". */
+export function armNames(against: string): { with_skill: string; baseline: string } {
+  return isVersion(against)
+    ? { with_skill: "the new version", baseline: "the old version" }
+    : { with_skill: "the skill", baseline: baselineName(against) };
+}
+
 export function spendLine({ calls, tokens, cost_usd: cost }: Spending): string {
   const counted =
     tokens.input === null || tokens.output === null

@@ -1,18 +1,19 @@
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { closingLines, editLines, findingGroups, nextStep } from "../../experiments/bench/findings.ts";
 import type {
   BenchReport,
   GateReport,
-  PricedArm,
   SkillReport,
   TriggerReport,
   UpliftReport,
 } from "../../experiments/bench/report.ts";
-import { criteriaLines } from "../../score/criteria-words.ts";
 import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
-import { baselineName, dollars, spendLine, withInterval } from "../../score/words.ts";
+import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { caveatLines } from "./caveats.ts";
+
+const DIFF_LINES = 16;
 
 const VERDICT_COLOURS = {
   helps: "green",
@@ -26,6 +27,10 @@ const VERDICT_COLOURS = {
 export function benchView(report: BenchReport): string {
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
+  const steps = shown.flatMap((skill) => {
+    const step = nextStep(skill, report.against);
+    return step === undefined ? [] : shown.length > 1 ? step.replace(/^Next/, () => `Next, for ${skill.id}`) : step;
+  });
   const footer = [
     ...(bare.length > 0
       ? [`No suite, so not measured: ${excerpt(bare.map(({ id }) => id).join(", "), 300)}. --draft writes one.`]
@@ -42,6 +47,7 @@ export function benchView(report: BenchReport): string {
     ...shown.map((skill) => skillView(skill, report.against)),
     footer.join(NEWLINE),
     ...(report.gate ? [gateView(report.gate)] : []),
+    ...(steps.length > 0 ? [steps.join(NEWLINE)] : []),
   ].join(NEWLINE.repeat(2));
 }
 
@@ -55,10 +61,13 @@ export function skillView(skill: SkillReport, against: string, source?: string):
   const explained = new Set(Object.values(unmeasured).map(({ message }) => message));
   const sections = [
     caveatLines(skill.caveats),
-    uplift ? [...verdictLines({ ...skill, uplift }, against), ...upliftDetails(uplift, skill, against)] : [],
-    criteriaLines(skill.criteria).map((line, index) => (index === 0 ? style("bold", line) : `  ${line}`)),
-    trigger ? missLines(trigger) : [],
-    uplift ? lostLines(uplift) : [],
+    [...editLines(skill, against), ...(uplift ? verdictLines({ ...skill, uplift }, against) : [])],
+    diffLines(skill.edit?.diff ?? ""),
+    findingGroups(skill, against).flatMap(({ title, findings }) => [
+      style("bold", title),
+      ...findings.flatMap(({ text, reason }) => [`  ${text}`, ...(reason ? [`    ${style("dim", reason)}`] : [])]),
+    ]),
+    closingLines(skill, against).map((line) => style("dim", line)),
     [
       ...skill.errors
         .filter(({ message }) => !explained.has(message))
@@ -103,57 +112,15 @@ function triggerDetail(
   return `precision ${figure(trigger.precision)}, recall ${figure(trigger.recall)}${shift}${onFile(trigger)}`;
 }
 
-function armLine(
-  name: string,
-  { characters, input_tokens: input, output_tokens: output, checks_passed: checks, cost_usd: cost }: PricedArm,
-): string {
-  const whole = (value: number | null): string => (value === null ? DASH : String(Math.round(value)));
-  const passed = checks === null ? "" : `, ${figure(checks)}% of checks passed`;
-  return `Mean answer with ${name}: ${whole(characters)} characters, ${whole(input)} tokens in, ${whole(output)} out${cost ? `, ${dollars(cost)}` : ""}${passed}`;
-}
-
-function upliftDetails(
-  uplift: NonNullable<SkillReport["uplift"]>,
-  { on_suite: suite }: SkillReport,
-  against: string,
-): string[] {
-  const same = uplift.undiscriminating.length;
+function diffLines(diff: string): string[] {
+  const lines = diff === "" ? [] : diff.split("\n");
+  const colourOf = (line: string): "green" | "red" | "dim" =>
+    /^\+(?!\+\+ new)/.test(line) ? "green" : /^-(?!-- old)/.test(line) ? "red" : "dim";
   return [
-    armLine("the skill", uplift.with_skill),
-    armLine(baselineName(against), uplift.baseline),
-    {
-      checks: "The suite's checks decided alone; no judge read the answers.",
-      criteria: `Criteria passed: ${figure(suite?.with_skill)}% with the skill, ${figure(suite?.baseline)}% with ${baselineName(against)}.`,
-      judge: `The judge's two orders disagreed in ${uplift.splits} of ${plural(uplift.compared_runs, "run")}.`,
-    }[uplift.decided_by],
-    ...(same > 0 ? [`${plural(same, "task")} told the arms apart in no run:`] : []),
-    ...uplift.undiscriminating.map((prompt) => `  ${quote(prompt)}`),
-  ].map((line) => style("dim", line));
-}
-
-function quote(prompt: string): string {
-  return `"${excerpt(prompt, 100)}"`;
-}
-
-function missLines({ misses }: TriggerReport): string[] {
-  const group = (title: string, wanted: boolean): string[] => {
-    const lines = misses
-      .filter((miss) => miss.should_trigger === wanted)
-      .map(
-        ({ prompt, rivals }) =>
-          `  ${quote(prompt)}${wanted && rivals.length > 0 ? style("dim", ` → ${rivals.join(", ")}`) : ""}`,
-      );
-    return lines.length > 0 ? [style("bold", title), ...lines] : [];
-  };
-  return [...group("Should have fired, and did not:", true), ...group("Fired, and should not have:", false)];
-}
-
-function lostLines({ lost, decided_by }: UpliftReport): string[] {
-  if (lost.length === 0) return [];
-  const title = decided_by === "judge" ? "Lost tasks (to the judge, the skill's answer was A):" : "Lost tasks:";
-  return [
-    style("bold", title),
-    ...lost.flatMap(({ prompt, reason }) => [`  ${quote(prompt)}`, `    ${style("dim", excerpt(reason, 400))}`]),
+    ...lines.slice(0, DIFF_LINES).map((line) => style(colourOf(line), `│ ${line.slice(0, 160)}`)),
+    ...(lines.length > DIFF_LINES
+      ? [style("dim", `│ ${plural(lines.length - DIFF_LINES, "more line")}, which --open shows`)]
+      : []),
   ];
 }
 

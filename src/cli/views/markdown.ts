@@ -1,10 +1,10 @@
 import type { Catalog } from "../../catalog/schema.ts";
 import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { DASH, excerpt, figure } from "../../core/text.ts";
+import { DASH, figure } from "../../core/text.ts";
+import { closingLines, editLines, findingGroups, nextStep } from "../../experiments/bench/findings.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { caveatLine } from "../../score/caveats/kinds.ts";
-import { criteriaLines } from "../../score/criteria-words.ts";
 import { verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
@@ -12,6 +12,8 @@ import { plain } from "../terminal.ts";
 import { leaderboard, profileLine } from "./catalog.ts";
 import { caveatNotes } from "./caveats.ts";
 import { modelTable, rankingTitle } from "./models.ts";
+
+const DIFF_LINES = 100;
 
 /** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
 function text(value: string): string {
@@ -69,12 +71,7 @@ export function benchMarkdown(report: BenchReport): string {
   const blocks = [
     `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
     skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
-    ...skills.map(
-      (skill) =>
-        `### ${text(skill.id)}\n\n${findings(skill, against, gates.get(skill.id)?.findings ?? [])
-          .map((line) => `- ${text(line)}`)
-          .join("\n")}`,
-    ),
+    ...skills.flatMap((skill) => skillBlocks(skill, against, gates.get(skill.id)?.findings ?? [])),
     text(
       `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
     ),
@@ -82,30 +79,40 @@ export function benchMarkdown(report: BenchReport): string {
   return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
 
-function findings(skill: SkillReport, against: string, gate: string[]): string[] {
-  const { uplift, trigger, unmeasured, warnings } = skill;
-  const reasons = [unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
-    reason ? [`Not measured: ${reason.message}`] : [],
-  );
-  const misses = (trigger?.misses ?? []).map(({ prompt, should_trigger, rivals }) =>
-    should_trigger
-      ? `Did not fire on "${excerpt(prompt, 120)}"${rivals.length > 0 ? `; ${rivals.join(", ")} did` : ""}.`
-      : `Fired wrongly on "${excerpt(prompt, 120)}".`,
-  );
-  const lost = (uplift?.lost ?? []).map(
-    ({ prompt, reason }) => `Lost "${excerpt(prompt, 120)}": ${excerpt(reason, 400)}`,
-  );
+function list(lines: string[]): string {
+  return [...new Set(lines)].map((line) => `- ${text(line)}`).join("\n");
+}
+
+function skillBlocks(skill: SkillReport, against: string, gate: string[]): string[] {
+  const { uplift, unmeasured, edit, warnings } = skill;
   const verdicts = uplift ? verdictLines({ ...skill, uplift }, against) : [];
   return [
-    ...new Set([
+    `### ${text(skill.id)}`,
+    list([
       ...gate.filter((finding) => !verdicts.some((line) => line.startsWith(finding))),
       ...skill.caveats.map(caveatLine),
+      ...editLines(skill, against),
       ...verdicts,
-      ...criteriaLines(skill.criteria),
-      ...reasons,
-      ...misses,
-      ...lost,
-      ...warnings,
+      ...[unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
+        reason ? [`Not measured: ${reason.message}`] : [],
+      ),
     ]),
-  ];
+    edit?.diff ? diffBlock(edit.diff) : "",
+    ...findingGroups(skill, against).flatMap(({ title, findings }) => [
+      `**${text(title)}**`,
+      list(findings.map(({ text: line, reason }) => (reason ? `${line}: ${reason}` : line))),
+    ]),
+    [...closingLines(skill, against), ...warnings].map(text).join("  \n"),
+    text(nextStep(skill, against) ?? "").replace(/\\`(skillgauge [\w ./-]+)\\`/, "`$1`"),
+  ].filter(Boolean);
+}
+
+/** Its fence is longer than any run of backticks in it. */
+function diffBlock(diff: string): string {
+  const fence = "`".repeat(Math.max(2, ...(diff.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  const lines = diff
+    .split("\n")
+    .slice(0, DIFF_LINES + 1)
+    .map((line, at) => (at < DIFF_LINES ? plain(line.slice(0, 400)) : "[…]"));
+  return ["<details><summary>The edit</summary>", "", `${fence}diff`, ...lines, fence, "", "</details>"].join("\n");
 }

@@ -12,6 +12,7 @@ import { armSkill } from "../../score/staleness.ts";
 import { forkPoint, readEarlier } from "./earlier.ts";
 import { badOption, type Scope } from "./options.ts";
 import { placeboFor } from "./placebo.ts";
+import type { Edit } from "./report.ts";
 
 /** What a skill is compared with, in place of no skill. */
 export interface Baseline {
@@ -23,6 +24,8 @@ export interface Baseline {
   listed?: ListedSkill;
   /** The other version's, where there is one. */
   contextTokens?: number;
+  /** What was changed from the other version, where there is one. */
+  edit?(skill: ArmSkill): Edit;
   warning?: string;
 }
 
@@ -48,19 +51,28 @@ export async function readBaselines(
 ): Promise<Map<string, Baseline>> {
   if (against === "self" || against === "placebo")
     return new Map(skills.map(({ id }) => [id, against === "self" ? SELF : PLACEBO]));
-  const versions = (other: Library, candidates: AgentSkill[], soleMatch: boolean): Map<string, Baseline> => {
+  const { editBetween } = await import("./edit.ts");
+  const versions = (
+    other: Library,
+    candidates: AgentSkill[],
+    soleMatch: boolean,
+    commit: string | null = null,
+  ): Map<string, Baseline> => {
     const found = new Map(
       skills.map((skill) => [skill.id, counterpart(skill, candidates) ?? (soleMatch ? candidates[0] : undefined)]),
     );
     return new Map(
-      [...found].map(([id, version]) => [id, version ? versionBaseline(other, version) : absent(against)]),
+      [...found].map(([id, version]) => [
+        id,
+        version ? versionBaseline(other, version, (old, now) => editBetween(old, now, commit)) : absent(against),
+      ]),
     );
   };
   if (against.startsWith("git:")) {
     const ref = against.slice("git:".length);
     // A pull request answers for its own changes, not for what its base has gained since.
     const commit = await (ref === changed ? forkPoint : resolveCommit)(library.root, ref);
-    return readEarlier(library, commit, (earlier) => versions(earlier, earlier.skills, false));
+    return readEarlier(library, commit, (earlier) => versions(earlier, earlier.skills, false, commit));
   }
   if (!existsSync(resolve(cwd, against))) {
     throw badOption(
@@ -85,7 +97,11 @@ function counterpart({ id, name }: AgentSkill, candidates: AgentSkill[]): AgentS
   return candidates.find((other) => other.id === id) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
 }
 
-function versionBaseline(library: Library, version: AgentSkill): Baseline {
+function versionBaseline(
+  library: Library,
+  version: AgentSkill,
+  edit: (old: ArmSkill, now: ArmSkill) => Edit,
+): Baseline {
   const content = readContent(library, version);
   const unread = content.diagnostics.find(({ severity }) => severity === "error");
   if (unread)
@@ -95,7 +111,12 @@ function versionBaseline(library: Library, version: AgentSkill): Baseline {
       describeDiagnostic(unread),
     );
   const held = armSkill(version, content);
-  return { arm: () => held, listed: listed(version), contextTokens: version.contextTokens };
+  return {
+    arm: () => held,
+    listed: listed(version),
+    contextTokens: version.contextTokens,
+    edit: (now) => edit(held, now),
+  };
 }
 
 function absent(against: string): Baseline {

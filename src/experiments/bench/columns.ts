@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type {
   Column,
+  PromptEvidence,
   Provenance,
   Reason,
   TaskEvidence,
@@ -16,11 +17,12 @@ import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../g
 import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { protocolOf } from "../../score/staleness.ts";
-import { capEvidence } from "../evidence-limits.ts";
+import { type TriggerMiss, triggerMisses } from "../../score/votes.ts";
+import { capEvidence, withInputs } from "../evidence-limits.ts";
 import { summarise } from "../failures.ts";
 import type { Grading } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
-import type { BenchError } from "./report.ts";
+import type { BenchError, TriggerChanges } from "./report.ts";
 
 export interface ColumnContext extends Grading {
   executor: Executor;
@@ -79,10 +81,25 @@ async function provenanceOf(column: Column, work: Work, context: ColumnContext, 
   return { ...(await context.provenance()), ...own, warnings: [...new Set(notes)].sort() };
 }
 
+/** In a comparison with another version. */
+export interface TriggerBefore {
+  before?: TriggerFigures;
+  changes?: TriggerChanges;
+}
+
+function triggerChanges(now: PromptEvidence[], earlier: PromptEvidence[], runs: number): TriggerChanges {
+  const [missed, missedBefore] = [triggerMisses({ prompts: now, runs }), triggerMisses({ prompts: earlier, runs })];
+  const onlyIn = (some: TriggerMiss[], others: TriggerMiss[]): TriggerMiss[] =>
+    some.filter(
+      (miss) => !others.some((other) => other.prompt === miss.prompt && other.should_trigger === miss.should_trigger),
+    );
+  return { broken: onlyIn(missed, missedBefore), fixed: onlyIn(missedBefore, missed) };
+}
+
 export async function measureTrigger(
   work: TriggerWork,
   context: ColumnContext,
-): Promise<ColumnResult<TriggerColumn> & { before?: TriggerFigures }> {
+): Promise<ColumnResult<TriggerColumn> & TriggerBefore> {
   const { executor, controls } = context;
   if (controls.trigger?.ok === false) return unmeasured("trigger", "control", controls.trigger.failure);
   const { experiment, before: other } = work;
@@ -102,13 +119,14 @@ export async function measureTrigger(
     rivals_digest: digestOf(work.rivals),
     prompts: now.prompts,
   };
-  return { column, before: before?.value, errors: errorsOf("trigger", failures), warnings };
+  const changes = earlier && triggerChanges(now.prompts, earlier.prompts, column.runs);
+  return { column, before: before?.value, changes, errors: errorsOf("trigger", failures), warnings };
 }
 
 export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<UpliftResult> {
   const { executor, controls, graders, decider, shell } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
-  const { comparisons, failures, warnings, recorded } = await executor.run(work.experiment);
+  const { comparisons, failures, warnings, unopened, recorded } = await executor.run(work.experiment);
   const [{ tasks, figures }] = comparisons;
   context.onRecorded?.(recorded);
   if (!figures.ok) return { ...unmeasured("uplift", "judge", figures.failure, failures, warnings), unscored: tasks };
@@ -129,8 +147,9 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     decided_by: decider,
     graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
     shell,
+    unopened_files: unopened,
     figures: figures.value,
-    tasks,
+    tasks: await withInputs(tasks, work.experiment.items),
   };
   return { column, errors: errorsOf("uplift", failures), warnings };
 }

@@ -39,7 +39,7 @@ import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
 import type { BenchSettings, RunSize } from "./options.ts";
 import { recordedRuns } from "./recorded.ts";
-import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
+import { type Edit, type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
 
 export interface Work<E extends AnyExperiment = AnyExperiment> {
@@ -67,6 +67,7 @@ export interface Job extends Target {
   known: string | undefined;
   /** The context tokens of the version that it is compared with. */
   tokensBefore?: number;
+  edit?: Edit;
   warnings: string[];
 }
 
@@ -125,6 +126,7 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
     known: stored && revisionOf(stored),
     tokensBefore: baseline?.contextTokens,
+    edit: baseline?.edit?.(armSkill(skill, content)),
     warnings,
   };
 }

@@ -11,8 +11,11 @@ import type {
   UpliftFigures,
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
+import type { CriterionRow } from "../../core/on-suite.ts";
 import { criterionRows } from "../../score/criteria.ts";
+import { knownMean } from "../../score/figures.ts";
 import { type Reach, type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
+import { answersOf, type Side } from "../../score/scores.ts";
 import { runOutcomes, type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 
 /** The reasons for a missing figure that mean that the skill, as it is, cannot be run. */
@@ -44,10 +47,30 @@ export interface TriggerReport extends TriggerFigures, ColumnFacts {
 
 export interface UpliftReport extends UpliftFigures, ColumnFacts {
   decided_by: UpliftColumn["decided_by"];
-  lost: { prompt: string; reason: string }[];
+  lost: { task_id: string; prompt: string; reason: string }[];
   /** The tasks that told the arms apart in no run. */
   undiscriminating: string[];
+  /** Under the pairwise judge, where `criteria` is `null`: the same rows for the tasks' checks. */
+  checks?: CriterionRow[];
+  /** The skill's reference files that no tool call named; `null` where the trials have no transcripts. */
+  unopened_files: string[] | null;
 }
+
+/** Means for one answer; `null` unless every answer recorded it. */
+export type Effort = Record<Side, { turns: number | null; seconds: number | null }>;
+
+/** What an edit was, in a comparison with another version. */
+export interface Edit {
+  /** The old version's, under `--against git:REF`. */
+  commit: string | null;
+  /** A unified diff from the old version to the new, of the skill file and the other files. */
+  diff: string;
+  /** Both arms were given the same body and files. */
+  body_unchanged: boolean;
+}
+
+/** The trigger prompts that only the old version got right, and those that only the new one does. */
+export type TriggerChanges = Record<"broken" | "fixed", TriggerMiss[]>;
 
 /** `cost_usd` is that of a mean answer at today's list price or the one given, with no cache discount; `null` with no known price. */
 export type PricedArm = ArmFigures & { cost_usd: number | null };
@@ -78,6 +101,9 @@ export interface SkillReport extends SuiteFigures {
   trigger_change: number | null;
   /** Against an earlier version: its `context_tokens`. */
   context_tokens_before: number | null;
+  edit: Edit | null;
+  trigger_changes: TriggerChanges | null;
+  effort: Effort | null;
   /** Whether either column is. */
   partial: boolean;
   unmeasured: Record<string, Reason>;
@@ -153,19 +179,25 @@ export function triggerReport(column: TriggerColumn, reused: boolean): TriggerRe
 export function upliftReport(column: UpliftColumn, reused: boolean): UpliftReport {
   const { tasks, decided_by } = column;
   const lost = tasks
+    .map((task, at) => ({ ...task, id: task.id ?? String(at + 1) }))
     .filter((task) => task.outcome === "loss")
     .map((task) => {
-      const { prompt, runs, checks } = task;
+      const { id: task_id, prompt, runs, checks } = task;
       if (decided_by === "criteria") {
         const rows = criterionRows([task]).filter(
           ({ with_skill: a, baseline: b }) => a.passed * b.runs < b.passed * a.runs,
         );
-        return { prompt, reason: `The other arm more often passed: ${rows.map(({ text }) => text).join("; ")}` };
+        return {
+          task_id,
+          prompt,
+          reason: `The other arm more often passed: ${rows.map(({ text }) => text).join("; ")}`,
+        };
       }
       const run = runs.find((candidate) => runOutcomes(candidate, decided_by).join() === "loss");
       const missed = checks.filter((_, index) => run?.baseline.checks[index] && !run.with_skill.checks[index]);
       // The first order is quoted, in which the skill's answer is A.
       return {
+        task_id,
         prompt,
         reason:
           decided_by === "judge"
@@ -178,12 +210,27 @@ export function upliftReport(column: UpliftColumn, reused: boolean): UpliftRepor
       ({ runs, outcome }) => outcome === "tie" && runs.every((run) => runOutcomes(run, decided_by).join() === "tie"),
     )
     .map(({ prompt }) => prompt);
-  return { ...column.figures, ...factsOf(column, reused), decided_by, lost, undiscriminating };
+  return {
+    ...column.figures,
+    ...factsOf(column, reused),
+    ...{ decided_by, lost, undiscriminating },
+    ...(decided_by === "judge" && { checks: criterionRows(tasks) }),
+    unopened_files: column.unopened_files ?? null,
+  };
+}
+
+export function effortOf({ tasks }: Pick<UpliftColumn, "tasks">): Effort {
+  const of = (side: Side): Effort[Side] => {
+    const answers = tasks.flatMap((task) => answersOf(task, side));
+    const meanOf = (key: "turns" | "seconds"): number | null => knownMean(answers.map((answer) => answer[key] ?? null));
+    return { turns: meanOf("turns"), seconds: meanOf("seconds") };
+  };
+  return { with_skill: of("with_skill"), baseline: of("baseline") };
 }
 
 /** All that a skill's report takes from its uplift column, so that the evidence need not be kept. */
-export type UpliftFindings = UpliftReport & { suite: SuiteFigures };
+export type UpliftFindings = UpliftReport & { suite: SuiteFigures; effort: Effort };
 
 export function upliftFindings(column: UpliftColumn, reused: boolean, margin?: number): UpliftFindings {
-  return { ...upliftReport(column, reused), suite: suiteFigures(column, margin) };
+  return { ...upliftReport(column, reused), suite: suiteFigures(column, margin), effort: effortOf(column) };
 }

@@ -1,5 +1,5 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
-import type { ArmFigures, Reason, TriggerColumn, TriggerFigures, UpliftColumn } from "../../core/measurement.ts";
+import type { ArmFigures, Reason, TriggerColumn, UpliftColumn } from "../../core/measurement.ts";
 import type { Library } from "../../library/library.ts";
 import { costOf, type Price } from "../../models/prices.ts";
 import { chanceAmong } from "../../score/caveats/chance.ts";
@@ -8,12 +8,12 @@ import { exactF1 } from "../../score/figures.ts";
 import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
 import { NO_SUITE_FIGURES, SUITE_LEFT_OPEN } from "../../score/on-suite.ts";
 import { round1 } from "../../stats/round.ts";
-import type { ColumnResult } from "./columns.ts";
+import type { ColumnResult, TriggerBefore } from "./columns.ts";
 import type { ColumnState, Job } from "./jobs.ts";
 import { type PricedArm, type SkillReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 
 export interface Results {
-  trigger?: ColumnResult<TriggerColumn> & { before?: TriggerFigures };
+  trigger?: ColumnResult<TriggerColumn> & TriggerBefore;
   uplift?: ColumnResult<UpliftColumn>;
 }
 
@@ -29,7 +29,7 @@ function settle<C, R>(
 }
 
 export function skillReport(
-  job: Pick<Job, "skill" | "trigger" | "uplift" | "tokensBefore" | "caveats" | "warnings">,
+  job: Pick<Job, "skill" | "trigger" | "uplift" | "tokensBefore" | "edit" | "caveats" | "warnings">,
   results: Results,
   { comparison, price, margin }: { comparison: boolean; price: Price | null; margin?: number },
 ): SkillReport {
@@ -54,6 +54,9 @@ export function skillReport(
     context_tokens_before: job.tokensBefore ?? null,
     trigger_before: before ?? null,
     trigger_change: before && trigger.figures ? round1(exactF1(trigger.figures) - exactF1(before)) : null,
+    edit: job.edit ?? null,
+    trigger_changes: results.trigger?.changes ?? null,
+    effort: uplift.figures?.effort ?? null,
     partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
     unmeasured: {
       ...score.unmeasured,
@@ -72,7 +75,10 @@ export function withChance<R extends SkillReport>(reports: R[]): R[] {
   return reports.map((report) => ({ ...report, caveats: [...report.caveats, ...chance(report.uplift)] }));
 }
 
-function priced({ suite: _, ...uplift }: UpliftFindings, price: Price | null): SkillReport["uplift"] {
+function priced(
+  { suite: _suite, effort: _effort, ...uplift }: UpliftFindings,
+  price: Price | null,
+): SkillReport["uplift"] {
   const arm = (figures: ArmFigures): PricedArm => {
     const cost = costOf(price, { input: figures.input_tokens, output: figures.output_tokens, cached: 0 });
     return { ...figures, cost_usd: cost === null ? null : Number(cost.toPrecision(3)) };
@@ -100,6 +106,9 @@ export function unloadableReport({ id, diagnostics }: Library["unloadable"][numb
     context_tokens_before: null,
     trigger_before: null,
     trigger_change: null,
+    edit: null,
+    trigger_changes: null,
+    effort: null,
     partial: false,
     unmeasured: Object.fromEntries(metrics.map((metric) => [metric, reason])),
     caveats: [],

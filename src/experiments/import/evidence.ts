@@ -6,7 +6,13 @@ import type { AnsweredRun, RecordedTask } from "../../importers/tasks.ts";
 import { nameOf } from "../../library/discover/tree.ts";
 import { taskOutcome } from "../../score/votes.ts";
 
-async function answerEvidence({ answer, grades, inputTokens, outputTokens }: AnsweredRun): Promise<AnswerEvidence> {
+async function answerEvidence({
+  answer,
+  grades,
+  inputTokens,
+  outputTokens,
+  seconds,
+}: AnsweredRun): Promise<AnswerEvidence> {
   return {
     text: answer?.text ?? "",
     files: await Promise.all(answer?.files.map(fileEvidence) ?? []),
@@ -14,6 +20,7 @@ async function answerEvidence({ answer, grades, inputTokens, outputTokens }: Ans
     checks: [],
     grades,
     tokens: { input: inputTokens ?? null, output: outputTokens ?? null },
+    ...(seconds !== undefined && { seconds }),
     ...(!answer && { unrecorded: true }),
   };
 }

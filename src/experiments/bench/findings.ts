@@ -1,0 +1,141 @@
+// What a skill's report says after its verdicts, in the order in which an author needs it. The terminal, Markdown and
+// the page all use it, so it needs nothing of Node's.
+
+import { groupBy } from "../../core/lists.ts";
+import type { CriterionRow } from "../../core/on-suite.ts";
+import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { passesIn, stillFailing, taskIdOf } from "../../score/criteria-words.ts";
+import { SIDES } from "../../score/scores.ts";
+import type { TriggerMiss } from "../../score/votes.ts";
+import { armNames, dollars, isVersion } from "../../score/words.ts";
+import type { SkillReport } from "./report.ts";
+
+export interface Finding {
+  text: string;
+  /** The judge's reason. */
+  reason?: string;
+}
+
+export interface FindingGroup {
+  title: string;
+  findings: Finding[];
+}
+
+const MOST = { faults: 5, gains: 3 };
+
+function rowsOf({ criteria, uplift }: SkillReport): CriterionRow[] {
+  return criteria ?? uplift?.checks ?? [];
+}
+
+function withEffect(skill: SkillReport, effect: CriterionRow["effect"]): CriterionRow[] {
+  return rowsOf(skill).filter((row) => row.effect === effect);
+}
+
+function quote(prompt: string): string {
+  return `"${excerpt(prompt, 100)}"`;
+}
+
+function group(title: string, findings: Finding[], most = MOST.faults): FindingGroup[] {
+  const more = findings.length > most + 1 ? [{ text: `${findings.length - most} more, which --json lists` }] : [];
+  return findings.length === 0
+    ? []
+    : [{ title, findings: more.length > 0 ? [...findings.slice(0, most), ...more] : findings }];
+}
+
+/** A text that tasks share is one finding. */
+function ofRows(rows: CriterionRow[], withReason = true): Finding[] {
+  return [...groupBy(rows, ({ text }) => text)].map(([text, own]) => ({
+    text: `${excerpt(text, 100)} (${passesIn(own)})`,
+    reason: withReason ? own.find(({ reason }) => reason)?.reason : undefined,
+  }));
+}
+
+function ofMiss({ prompt, should_trigger: wanted, rivals }: TriggerMiss): Finding {
+  const taken = rivals.length > 0 ? `; ${rivals.join(", ")} did` : "";
+  return { text: wanted ? `Did not fire on ${quote(prompt)}${taken}` : `Fired wrongly on ${quote(prompt)}` };
+}
+
+/** What got worse, what still fails, and what was gained. */
+export function findingGroups(skill: SkillReport, against: string): FindingGroup[] {
+  const { uplift, trigger, trigger_changes: changes } = skill;
+  const { broken = [], fixed = [] } = changes ?? {};
+  const [subject, arm] = [isVersion(against) ? "The edit" : "The skill", armNames(against).with_skill];
+  const lost = (uplift?.decided_by === "judge" ? uplift.lost : []).map(({ task_id: id, prompt, reason }) => ({
+    text: `Task ${id}: ${quote(prompt)}`,
+    reason: excerpt(reason, 400),
+  }));
+  const misses = (trigger?.misses ?? []).filter((miss) => !broken.some(({ prompt }) => prompt === miss.prompt));
+  const mended = fixed.map(({ prompt, should_trigger: wanted }) => ({
+    text: `${wanted ? "Now fires" : "No longer fires"} on ${quote(prompt)}`,
+  }));
+  return [
+    ...group(`${subject} made these worse:`, ofRows(withEffect(skill, "lost"))),
+    ...group(`Lost tasks (to the judge, the answer with ${arm} was A):`, lost),
+    ...group("Trigger prompts that the edit broke:", broken.map(ofMiss), Number.POSITIVE_INFINITY),
+    ...group(`Still failing with ${arm}:`, ofRows(stillFailing(rowsOf(skill)))),
+    ...group(`Trigger prompts that ${changes ? "still go" : "went"} wrong:`, misses.map(ofMiss)),
+    ...group("Gained:", ofRows(withEffect(skill, "gained"), false), MOST.gains),
+    ...group("Trigger prompts that the edit fixed:", mended, Number.POSITIVE_INFINITY),
+  ];
+}
+
+/** What in the suite and the skill is idle, and what an answer takes in each arm. */
+export function closingLines(skill: SkillReport, against: string): string[] {
+  const { uplift, effort } = skill;
+  if (!uplift) return [];
+  const [names, rows, idle] = [armNames(against), rowsOf(skill).length, withEffect(skill, "both-pass").length];
+  const { decided_by: decider, undiscriminating: tied, unopened_files: unopened } = uplift;
+  const whole = (value: number | null): string => (value === null ? DASH : String(Math.round(value)));
+  const arms = SIDES.map((side) => {
+    const { input_tokens: input, output_tokens: output, checks_passed: checks, cost_usd: cost } = uplift[side];
+    const passed = decider === "criteria" ? skill.on_suite?.[side] : checks;
+    const parts = [
+      typeof passed === "number" && `${figure(passed)}% of ${decider === "criteria" ? "criteria" : "checks"} passed`,
+      `${whole(input)} tokens in, ${whole(output)} out`,
+      `${figure(effort?.[side].turns)} turns`,
+      `${figure(effort?.[side].seconds)} s`,
+      cost && dollars(cost),
+    ];
+    return `Mean answer with ${names[side]}: ${parts.filter(Boolean).join(", ")}`;
+  });
+  const kind = decider === "criteria" ? "criteria" : "checks";
+  return [
+    idle > 0 &&
+      `${idle} of ${rows} ${kind} pass with ${names.baseline} too${against === "none" ? ", so they test nothing" : ""}.`,
+    decider === "judge" && tied.length > 0 && `${plural(tied.length, "task")} told the arms apart in no run.`,
+    unopened?.length && `No trial opened ${excerpt(unopened.join(", "), 300)}.`,
+    ...arms,
+    decider === "judge" &&
+      `The judge's two orders disagreed in ${uplift.splits} of ${plural(uplift.compared_runs, "run")}.`,
+  ].filter((line) => typeof line === "string");
+}
+
+/** Which versions a comparison was of. */
+export function editLines({ edit }: SkillReport, against: string): string[] {
+  if (!edit) return [];
+  const old = edit.commit ? `commit ${edit.commit.slice(0, 10)} (${against})` : against;
+  const same =
+    edit.diff === ""
+      ? "The skill is unchanged, so both arms gave the same answers."
+      : "The body and the files are unchanged, so both arms were given the same instructions.";
+  return [`New is the working copy, and old is ${old}.`, ...(edit.body_unchanged ? [same] : [])];
+}
+
+/** The one thing most worth doing next, if the run shows any. */
+export function nextStep(skill: SkillReport, against: string): string | undefined {
+  const { id, uplift, trigger, on_suite: suite, trigger_changes: changes } = skill;
+  if (against === "self" || !(uplift || trigger)) return undefined;
+  const [worst] = [...withEffect(skill, "lost"), ...stillFailing(rowsOf(skill))];
+  const task = (uplift?.decided_by === "judge" && uplift.lost[0]?.task_id) || (worst && taskIdOf(worst));
+  if (changes?.broken.length) return `Next: mend the description, by hand or with \`skillgauge tune ${id}\`.`;
+  if (task)
+    return `Next: edit the skill for task ${task}, try it with --task ${task}, then compare with --against git:HEAD.`;
+  if (trigger?.misses.length) return `Next: \`skillgauge tune ${id}\` looks for a description that fires rightly.`;
+  if (!uplift || skill.edit?.body_unchanged) return undefined;
+  if (uplift.decided_by === "judge")
+    return "Next: --grader criteria says which criteria still fail, from the same answers.";
+  if (suite?.verdict === "better") return `Next: \`skillgauge ablate ${id}\` finds which sections do the work.`;
+  return suite?.verdict === "same" && isVersion(against)
+    ? "Next: keep the edit if you prefer it, and measure it without --against."
+    : `Next: add tasks that the model fails without the skill, by hand or with \`skillgauge draft ${id} --top-up\`.`;
+}
