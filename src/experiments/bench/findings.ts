@@ -89,12 +89,17 @@ export function closingLines(skill: SkillReport, against: string): string[] {
   const arms = SIDES.map((side) => {
     const { input_tokens: input, output_tokens: output, checks_passed: checks, cost_usd: cost } = uplift[side];
     const passed = decider === "criteria" ? skill.on_suite?.[side] : checks;
+    const { turns = null, seconds = null } = effort?.[side] ?? {};
+    const unknown = Object.entries({ tokens: input ?? output, turns, time: seconds }).flatMap(([name, value]) =>
+      value === null ? name : [],
+    );
     const parts = [
       typeof passed === "number" && `${figure(passed)}% of ${decider === "criteria" ? "criteria" : "checks"} passed`,
-      `${whole(input)} tokens in, ${whole(output)} out`,
-      `${figure(effort?.[side].turns)} turns`,
-      `${figure(effort?.[side].seconds)} s`,
+      (input ?? output) !== null && `${whole(input)} tokens in, ${whole(output)} out`,
+      turns !== null && `${figure(turns)} turns`,
+      seconds !== null && `${figure(seconds)} s`,
       cost && dollars(cost),
+      unknown.length > 0 && `${unknown.join(" and ")} not recorded`,
     ];
     return `Mean answer with ${names[side]}: ${parts.filter(Boolean).join(", ")}`;
   });
