@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, linesOf, messageOf, SkillgaugeError } from "../core/errors.ts";
 import { packageVersion } from "../core/package.ts";
+import { registerAblate } from "./commands/ablate.ts";
 import { registerAdd } from "./commands/add.ts";
 import { registerAgentic } from "./commands/agentic.ts";
 import { registerAudit } from "./commands/audit.ts";
@@ -22,6 +23,7 @@ import { NEWLINE, note, noteFailure, printJson } from "./terminal.ts";
 const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerBench,
   registerImport,
+  registerAblate,
   registerCatalog,
   registerCheck,
   registerSite,
