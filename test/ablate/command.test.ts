@@ -83,10 +83,13 @@ describe("before spending", () => {
   });
 
   test("a run says which verdicts are out of reach, on the tasks that are chosen", async () => {
-    const { json, stderr } = await (await server()).ablate(library(), "--json", "--task", "2", "--task", "3");
+    const [root, { ablate }, tasks] = [library(), await server(), ["--task", "2", "--task", "3"]];
+    const { json, stderr } = await ablate(root, "--json", ...tasks);
     expect(stderr).toMatch(/^warning: .*"spare" takes --runs 9.*\nAblating in 6 arms: 36 calls/);
     expect(json).toMatchObject({ tasks: 2, trimmed: { removed: ["Tone"] } });
-    expect(verdictsIn(json).History).toBe("inconclusive");
+    expect(json.sections[2]).toMatchObject({ verdict: "inconclusive", runs_needed: 9 });
+    expect((await ablate(root, ...tasks)).stdout).toContain("try --runs 9");
+    expect(verdictsIn((await ablate(root, "--json", "--runs", "9", ...tasks)).json)).toEqual(PLANTED);
   });
 
   test.each([

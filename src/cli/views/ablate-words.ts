@@ -8,7 +8,7 @@ import type { AblationReport, SectionRow } from "../../experiments/ablation/repo
 const NAMED = 6;
 
 export function setupLine({ profile, tasks, runs }: AblationReport): string {
-  return `${plural(tasks, "task")} × ${plural(runs, "run")} on ${describeProfile(profile)}.`;
+  return `${plural(tasks, "task")} × ${plural(runs, "run")} on ${describeProfile({ ...profile, grader: undefined })}.`;
 }
 
 export function labelOf({ members, kind }: SectionRow): string {
@@ -30,11 +30,11 @@ export function effectOf({ verdict, criteria }: SectionRow): string | undefined 
   const [most, ...others] = [...new Set(rows.map(({ text }) => text))].sort((a, b) => tasksOf(b) - tasksOf(a));
   if (most === undefined) return undefined;
   const more = others.length > 0 ? `, and ${plural(others.length, "more criterion", "more criteria")}` : "";
-  return `${verdict === "needed" ? "gains" : "loses"} "${excerpt(most, 60)}" on ${plural(tasksOf(most), "task")}${more}`;
+  return `${verdict === "needed" ? "gains" : "loses"} “${excerpt(most, 60)}” on ${plural(tasksOf(most), "task")}${more}`;
 }
 
 function listed(names: string[]): string {
-  const shown = names.slice(0, NAMED).map((name) => `"${excerpt(name, 56)}"`);
+  const shown = names.slice(0, NAMED).map((name) => `“${excerpt(name, 56)}”`);
   return `${shown.join(", ")}${names.length > NAMED ? ` and ${names.length - NAMED} more` : ""}`;
 }
 
@@ -59,9 +59,10 @@ export function cutLines({ trimmed, kept, unmeasured, context_tokens: before }: 
   });
   if (!trimmed) return [`No cut: ${unmeasured.trimmed?.message}`, ...reasons];
   const { removed, verdict, tokens_saved: saved, context_tokens: after } = trimmed;
+  const share = after === before ? "" : `, and the body is ${Math.round(100 * (1 - after / before))}% shorter`;
   return [
-    `Cut ${listed(removed)}: ${verdict === "same" ? "the same" : verdict} on fresh runs, ${pointsOf(trimmed)}.`,
-    `It saves ${plural(saved, "token")}${after === before ? "" : `, and takes the body from ${before} to ${after}`}.`,
+    `The cut: ${listed(removed)}.`,
+    `On fresh runs the cut skill is ${verdict === "same" ? "the same" : verdict}: ${pointsOf(trimmed)} points. It saves ${plural(saved, "token")}${share}.`,
     ...reasons,
   ];
 }

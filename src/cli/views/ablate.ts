@@ -71,7 +71,9 @@ function nextStep({
   const isOpen =
     sections.some(({ verdict }) => verdict === "inconclusive") ||
     kept.some(({ code }) => code === "joint-inconclusive");
-  const more = Math.min(MOST_RUNS, Math.max(2 * runs, plan.reach.runs_for_spare ?? 0));
+  const forecasts = sections.flatMap(({ runs_needed: needed }) => needed ?? []).sort((a, b) => a - b);
+  const typical = forecasts[Math.floor(forecasts.length / 2)] ?? Math.max(2 * runs, plan.reach.runs_for_spare ?? 0);
+  const more = Math.min(MOST_RUNS, typical);
   const settle = more > runs ? `add tasks or try --runs ${more}, which reuses these runs` : "add tasks";
   return [
     ...(sections.every(({ verdict }) => verdict === "spare")

@@ -4,7 +4,7 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { estimateTokens, plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
 import type { Session } from "../../engine/session.ts";
-import { criterionRows } from "../../score/criteria.ts";
+import { suiteFigures } from "../../score/on-suite.ts";
 import { round1, roundBounds } from "../../stats/round.ts";
 import { graderControl } from "../grading.ts";
 import type { UpliftExperiment } from "../uplift.ts";
@@ -87,7 +87,7 @@ function reasonOf({ code, message }: Failure): Reason {
   return { code, message };
 }
 
-function sectionRows({ groups, margin }: Design, outcomes: Outcome<Lead>[]): SectionRow[] {
+function sectionRows({ groups, runs, decider, margin }: Design, outcomes: Outcome<Lead>[]): SectionRow[] {
   const leads = outcomes.map((outcome) => (outcome.ok ? outcome.value : null));
   const verdicts = sectionVerdicts(leads, margin);
   const [cause] = failuresIn(outcomes).map(reasonOf);
@@ -96,6 +96,7 @@ function sectionRows({ groups, margin }: Design, outcomes: Outcome<Lead>[]): Sec
     const [{ kind, lines }] = group;
     const lead = leads[at] ?? null;
     const { verdict = null, adjusted = null } = verdicts[at] ?? {};
+    const figures = lead && suiteFigures({ tasks: lead.tasks, runs, decided_by: decider }, margin);
     return {
       heading: namesOf(group).join(" + "),
       kind,
@@ -107,7 +108,8 @@ function sectionRows({ groups, margin }: Design, outcomes: Outcome<Lead>[]): Sec
       p_value: published(lead?.p ?? null),
       adjusted_p_value: published(adjusted),
       verdict,
-      criteria: lead && criterionRows(lead.tasks).filter(({ effect }) => effect === "gained" || effect === "lost"),
+      runs_needed: figures?.on_suite?.runs_needed ?? null,
+      criteria: figures?.criteria?.filter(({ effect }) => effect === "gained" || effect === "lost") ?? null,
       unmeasured: {
         ...(!lead && { points: cause }),
         ...(!lead?.interval && { interval: lead ? ONE_RUN : cause }),

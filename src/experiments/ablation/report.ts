@@ -21,6 +21,8 @@ export interface SectionRow {
   p_value: number | null;
   adjusted_p_value: number | null;
   verdict: SectionVerdict | null;
+  /** As in `on_suite`, so before the correction; `null` unless the verdict is inconclusive and more runs would do. */
+  runs_needed: number | null;
   /** The criteria that it gains or loses; `baseline` is the skill without it. */
   criteria: CriterionRow[] | null;
   unmeasured: Partial<Record<"points" | "interval" | "adjusted_p_value" | "verdict", Reason>>;

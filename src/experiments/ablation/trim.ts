@@ -75,7 +75,8 @@ export async function findTrim(design: TrimDesign): Promise<Outcome<Trim>> {
     .filter((part) => !cut.includes(part))
     .map((part) => {
       const refusal = refused.get(part);
-      const named = (): string => `${fileNaming(rest, part.name)} still names it. Remove both by hand.`;
+      const named = (): string =>
+        `${fileNaming(rest, part.name)} still names it. Remove the file and that mention by hand.`;
       return { heading: part.name, ...(refusal ? REFUSALS[refusal] : { code: "still-named", message: named() }) };
     });
   return succeed({ held, attempts: [...attempts.values()], kept });
