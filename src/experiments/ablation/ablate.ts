@@ -15,7 +15,7 @@ import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { type BenchContext, makeJob } from "../bench/jobs.ts";
 import { type BenchOptions, resolveOptions } from "../bench/options.ts";
-import { requireTasks } from "../bench/tasks.ts";
+import { requireTasks } from "../../score/tasks.ts";
 import { gradingFor } from "../grading.ts";
 import type { Design } from "./arms.ts";
 import { without } from "./cut.ts";
