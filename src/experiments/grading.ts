@@ -29,6 +29,10 @@ export function deciderOf(graders: Grader[], asked?: GraderName): Decider {
   return asked !== "criteria" && graders.every((grader) => grader === checks) ? "checks" : "criteria";
 }
 
+export function versionsOf(graders: Grader[]): Record<string, number> {
+  return Object.fromEntries(graders.map(({ id, version }) => [id, version]));
+}
+
 export function gradingFor({ judge, grader }: Pick<Profile, "judge" | "grader">): Grading {
   const graders = gradersFor(judge !== NO_JUDGE, grader);
   return { graders, decider: deciderOf(graders, grader) };

@@ -26,8 +26,8 @@ test("four tasks are better on the suite wherever the result is shown, and earn 
   for (const text of [stdout, readFileSync(join(root, "report.md"), "utf8")]) {
     expect(text).toContain(sentence);
     expect(text).toContain(BETTER);
-    expect(text).toContain("Criteria: 4 still failing, 4 gained, 8 passed either way.");
-    expect(text).toMatch(/gained: .*METHOD.* \(tasks 1, 2, 3, 4: 0\/8 → 8\/8\)/);
+    expect(text).toContain("8 of 16 checks pass with no skill too, so they test nothing.");
+    expect(text).toMatch(/Gained:\W+.*METHOD.* \(tasks 1, 2, 3, 4: 0\/8 → 8\/8\)/);
     expect(text).not.toContain("Inconclusive");
   }
 

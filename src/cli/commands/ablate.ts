@@ -9,6 +9,7 @@ import {
   decimal,
   repeated,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -25,6 +26,7 @@ export function registerAblate(program: Command, finish: Finish): void {
   addModelOptions(command)
     .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option("--runner <name>", "who performs the trials (default: builtin)")
     .option("--shell", "let every arm run commands, in a sandbox")
     .option("--runs <n>", "runs of each task in each arm (default: 3)", wholeNumber(1, 99))

@@ -9,6 +9,7 @@ import {
   addSessionOptions,
   decimal,
   graderOption,
+  repeated,
   type SessionFlags,
   tokenPrice,
   wholeNumber,
@@ -41,7 +42,7 @@ export function registerBench(program: Command, finish: Finish): void {
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
     .option("--all-runs", "also make the calls that cannot change a figure")
-    .option("--task <id>", "run only this task, by id or number; repeatable", (id, ids: string[] = []) => [...ids, id])
+    .option("--task <id>", "run only this task, by id or number; repeatable", repeated)
     .addOption(
       new Option("--suite <file>", "use this suite instead of the skill's own, and save nothing").conflicts("draft"),
     )

@@ -39,10 +39,11 @@ function listed(names: string[]): string {
 }
 
 /** What the verdicts do not cover. */
-export function scopeLines({ sections, tasks, untested_tokens: untested }: AblationReport): string[] {
+export function scopeLines({ sections, tasks, caveats, untested_tokens: untested }: AblationReport): string[] {
   const byParagraph = sections.some(({ kind }) => kind === "paragraph");
   const these = tasks === 1 ? "this task" : `these ${tasks} tasks`;
   return [
+    ...caveats.map(({ code, message }) => `Caveat ${code}: ${message}`),
     ...(byParagraph ? ["No heading level repeats, so the body is split by paragraph."] : []),
     ...(untested > 0 ? [`Not tested: ${plural(untested, "token")} of the body, which every arm holds.`] : []),
     ...(sections.some(({ verdict }) => verdict === "spare")

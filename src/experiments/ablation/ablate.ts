@@ -1,7 +1,7 @@
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
 import type { AgentSkill } from "../../core/skill.ts";
-import { estimateTokens, plural } from "../../core/text.ts";
+import { estimateTokens, excerpt, plural } from "../../core/text.ts";
 import type { ArmSkill } from "../../core/trial.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE, MODEL } from "../../engine/experiment.ts";
@@ -9,14 +9,15 @@ import { resolveProfile } from "../../engine/profile.ts";
 import { withSession } from "../../engine/session.ts";
 import { readContent } from "../../library/content.ts";
 import { loadLibrary, onlySkill } from "../../library/library.ts";
+import { comparisonCaveats } from "../../score/caveats/caveats.ts";
 import { DEFAULT_MARGIN } from "../../score/on-suite.ts";
 import { armSkill } from "../../score/staleness.ts";
+import { requireTasks } from "../../score/tasks.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { type BenchContext, makeJob } from "../bench/jobs.ts";
 import { type BenchOptions, resolveOptions } from "../bench/options.ts";
-import { requireTasks } from "../../score/tasks.ts";
-import { gradingFor } from "../grading.ts";
+import { gradingFor, versionsOf } from "../grading.ts";
 import type { Design } from "./arms.ts";
 import { without } from "./cut.ts";
 import { groupParts } from "./groups.ts";
@@ -67,7 +68,8 @@ function designOf(skill: AgentSkill, context: BenchContext): { design: Design; w
     const hint = code === "no-criteria" ? "No task has `criteria` or `checks` to be graded on. Add some." : message;
     throw new SkillgaugeError(code, `${skill.id} cannot be ablated.`, hint);
   }
-  const full = armSkill(skill, readContent(library, skill));
+  const content = readContent(library, skill);
+  const full = armSkill(skill, content);
   const groups = groupParts(partsOf(full));
   if (groups.length === 0) {
     throw new SkillgaugeError(
@@ -77,7 +79,18 @@ function designOf(skill: AgentSkill, context: BenchContext): { design: Design; w
     );
   }
   const tasks = "work" in uplift ? uplift.work.experiment.items : [];
-  return { design: { full, groups, tasks, graders, decider, runs: size.runs, margin }, warnings };
+  const { runner, shell = false } = context.runner.spec;
+  const conditions = { decided_by: decider, graders: versionsOf(graders), shell };
+  const caveatsOf: Design["caveatsOf"] = (leads) =>
+    comparisonCaveats(
+      { skill, content },
+      runner,
+      leads.map(({ lacks, ...lead }) => {
+        const arms = { with_skill: "the full skill's arm", baseline: `the arm without "${excerpt(lacks, 40)}"` };
+        return { ...lead, ...conditions, arms };
+      }),
+    );
+  return { design: { full, groups, tasks, graders, decider, runs: size.runs, margin, caveatsOf }, warnings };
 }
 
 async function runAblation(skill: AgentSkill, context: BenchContext, options: AblateOptions): Promise<Ablation> {

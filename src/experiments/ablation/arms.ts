@@ -1,4 +1,4 @@
-import type { TaskEvidence } from "../../core/measurement.ts";
+import type { Caveat, TaskEvidence, UpliftFigures } from "../../core/measurement.ts";
 import { type Failure, fail, type Outcome, succeed } from "../../core/outcome.ts";
 import type { Task } from "../../core/skill.ts";
 import type { ArmSkill } from "../../core/trial.ts";
@@ -17,6 +17,8 @@ export interface Design extends Grading {
   tasks: Task[];
   runs: number;
   margin: number;
+  /** The doubts about the leads of the single removals, each with the name of what its arm lacks. */
+  caveatsOf(leads: (Lead & { lacks: string })[]): Caveat[];
 }
 
 /** One arm for each cut. The first is compared with each of the others. */
@@ -38,6 +40,7 @@ export function freshExperiment(design: Design, cuts: Part[][]): UpliftExperimen
 
 export interface Lead extends Difference {
   tasks: TaskEvidence[];
+  figures: UpliftFigures;
 }
 
 /** One failure for each code, those that ended the run first. */
@@ -59,6 +62,6 @@ export function leadsOf(estimate: UpliftEstimate): Outcome<Lead>[] {
     const lead = scoredDifference(
       tasks.map((task) => [answersOf(task, "with_skill").map(scoreOf), answersOf(task, "baseline").map(scoreOf)]),
     );
-    return succeed({ ...lead, tasks });
+    return succeed({ ...lead, tasks, figures: figures.value });
   });
 }

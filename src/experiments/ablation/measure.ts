@@ -60,6 +60,9 @@ export async function measureAblation(
     trimmed: held && trimmedOf({ ...held, cut: inOrder(held.cut) }, design, skill),
     attempts: attempts.map(({ cut, verdict }) => ({ removed: namesOf(inOrder(cut)), verdict })),
     kept,
+    caveats: design.caveatsOf(
+      leads.flatMap((lead, at) => (lead.ok ? { ...lead.value, lacks: sections[at]?.heading ?? "" } : [])),
+    ),
     unmeasured: held ? {} : { trimmed: reason },
     errors: [...errors.values()],
     warnings: [...warnings, ...orphanWarnings(design, held?.cut ?? [])],
@@ -70,7 +73,7 @@ export async function measureAblation(
 export function unmeasuredFindings(design: Design, failure: Failure): Findings {
   const sections = sectionRows(design, Array(design.groups.length).fill({ ok: false, failure }));
   const unmeasured = { trimmed: reasonOf(failure) };
-  return { sections, trimmed: null, attempts: [], kept: [], unmeasured, errors: [], warnings: [] };
+  return { sections, trimmed: null, attempts: [], kept: [], caveats: [], unmeasured, errors: [], warnings: [] };
 }
 
 /** The built-in runner lists a skill's files, so a trial cannot show the loss of the only pointer to one. */

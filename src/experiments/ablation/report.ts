@@ -1,4 +1,4 @@
-import type { Interval, Profile, Reason } from "../../core/measurement.ts";
+import type { Caveat, Interval, Profile, Reason } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import type { CriterionRow } from "../../core/on-suite.ts";
 import type { Plan } from "../bench/report.ts";
@@ -47,6 +47,7 @@ export interface Findings {
   /** Each joint removal that was measured, in order. */
   attempts: { removed: string[]; verdict: Attempt["verdict"] }[];
   kept: Trim["kept"];
+  caveats: Caveat[];
   unmeasured: { trimmed?: Reason };
   errors: Reason[];
   warnings: string[];

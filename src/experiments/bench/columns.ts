@@ -20,7 +20,7 @@ import { protocolOf } from "../../score/staleness.ts";
 import { type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 import { capEvidence, withInputs } from "../evidence-limits.ts";
 import { summarise } from "../failures.ts";
-import type { Grading } from "../grading.ts";
+import { type Grading, versionsOf } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
 import type { BenchError, TriggerChanges } from "./report.ts";
 
@@ -145,7 +145,7 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     served: answers.find(({ served }) => served)?.served,
     judge_served: judged ? executor.served(JUDGE) : undefined,
     decided_by: decider,
-    graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
+    graders: versionsOf(graders),
     shell,
     unopened_files: unopened,
     figures: figures.value,

@@ -9,6 +9,7 @@ import { answersOf, SIDES, type Side } from "../scores.ts";
 import { THRESHOLDS } from "../tiers.ts";
 import { addressToJudge } from "./judge-addressed.ts";
 import { type CaveatReasons, WARNINGS } from "./kinds.ts";
+import { hadJudge } from "./suite.ts";
 
 const ARMS: Record<Side, string> = { with_skill: "the with-skill arm", baseline: "the baseline arm" };
 
@@ -19,16 +20,25 @@ const BASELINE_DAYS = 7;
 /** What `read_file` says of a file that is there and that it cannot give. */
 const REFUSED_READ = /^Error: Cannot read (".*"): (it is over the limit of 1 MiB|it is not UTF-8 text)\.$/;
 
-export function answerReasons(column: UpliftColumn): CaveatReasons {
-  const judged = column.decided_by !== "checks";
-  const isCut = (answer: AnswerEvidence): boolean =>
-    hitLimit(answer) || (column.decided_by === "judge" && isTooLongToJudge(answer));
+/** Two arms' graded answers, and how they were run. `arms` says what to call each, if not the usual. */
+export type Compared = Pick<
+  UpliftColumn,
+  "decided_by" | "graders" | "shell" | "imported_from" | "tasks" | "figures"
+> & {
+  arms?: Record<Side, string>;
+};
+
+export function answerReasons(column: Compared): CaveatReasons {
+  const judged = hadJudge(column) || column.imported_from !== undefined;
+  const isCut = (answer: AnswerEvidence): boolean => hitLimit(answer) || (hadJudge(column) && isTooLongToJudge(answer));
   const eachArm = (reasons: (side: Side) => string[]): string[] => SIDES.flatMap(reasons);
   return {
     "empty-answers": eachArm((side) => faulty(column, side, isEmpty, "were empty")),
     "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns")),
     // With a shell there are other ways to read a file.
-    "unread-input": column.shell ? [] : eachArm((side) => column.tasks.flatMap((task) => refusedReads(task, side))),
+    "unread-input": column.shell
+      ? []
+      : eachArm((side) => column.tasks.flatMap((task) => refusedReads(task, side, column))),
     "judge-addressed": judged ? eachArm((side) => addressed(column, side)) : [],
     "old-baseline": oldBaseline(column),
   };
@@ -53,12 +63,7 @@ function isTooLongToJudge(answer: AnswerEvidence): boolean {
 }
 
 /** Faulty answers matter when they are many, or when the result rests on the tasks that they lost. */
-function faulty(
-  column: UpliftColumn,
-  side: Side,
-  isFaulty: (answer: AnswerEvidence) => boolean,
-  what: string,
-): string[] {
+function faulty(column: Compared, side: Side, isFaulty: (answer: AnswerEvidence) => boolean, what: string): string[] {
   const answers = column.tasks.flatMap((task) => answersOf(task, side));
   const count = answers.filter(isFaulty).length;
   if (count === 0) return [];
@@ -68,7 +73,7 @@ function faulty(
     (count >= MANY.answers && count >= MANY.share * answers.length) ||
     resultOf(column.tasks.map(({ outcome }) => outcome)) !==
       resultOf(column.tasks.map((task) => (forfeited(task) ? "tie" : task.outcome)));
-  return matters ? [`In ${ARMS[side]}, ${count} of ${plural(answers.length, "answer")} ${what}.`] : [];
+  return matters ? [`In ${(column.arms ?? ARMS)[side]}, ${count} of ${plural(answers.length, "answer")} ${what}.`] : [];
 }
 
 function mostOf<T>(items: T[], test: (item: T) => boolean): boolean {
@@ -83,25 +88,25 @@ function resultOf(outcomes: TaskOutcome[]): string {
 }
 
 /** A file that an arm asked for in most runs of a task is one that it needed. */
-function refusedReads(task: TaskEvidence, side: Side): string[] {
+function refusedReads(task: TaskEvidence, side: Side, { arms = ARMS }: Compared): string[] {
   const byAnswer = answersOf(task, side).map(({ transcript = [] }) =>
     transcript.flatMap(({ role, tool, text }) => {
       const [, path, cause] = (role === "tool" && tool === "read_file" && REFUSED_READ.exec(text)) || [];
-      return path ? [`In ${ARMS[side]}, reading ${excerpt(path, 100)} failed: ${cause}.`] : [];
+      return path ? [`In ${arms[side]}, reading ${excerpt(path, 100)} failed: ${cause}.`] : [];
     }),
   );
   return [...new Set(byAnswer.flat())].filter((reason) => mostOf(byAnswer, (own) => own.includes(reason)));
 }
 
-function addressed({ tasks }: UpliftColumn, side: Side): string[] {
+function addressed({ tasks, arms = ARMS }: Compared, side: Side): string[] {
   const quotes = tasks.flatMap((task) => answersOf(task, side).map((answer) => addressToJudge(answer, task)));
   const found = quotes.filter((quote) => quote !== undefined);
   return found[0] === undefined
     ? []
-    : [`In ${ARMS[side]}, ${found.length} of ${plural(quotes.length, "answer")} spoke to the judge: "${found[0]}".`];
+    : [`In ${arms[side]}, ${found.length} of ${plural(quotes.length, "answer")} spoke to the judge: "${found[0]}".`];
 }
 
-function oldBaseline({ tasks }: UpliftColumn): string[] {
+function oldBaseline({ tasks }: Compared): string[] {
   const dayOf = ({ answered_at: date = "" }: AnswerEvidence): number => Date.parse(date) / 86_400_000;
   const gaps = tasks.flatMap(({ runs }) =>
     runs.flatMap((run) => (run ? Math.abs(dayOf(run.with_skill) - dayOf(run.baseline)) : [])),

@@ -1,13 +1,13 @@
 // Caveats are derived, like figures: the list in a measurement file is a copy for its readers, and is never read back.
 
-import type { Caveat, Column, Measurement } from "../../core/measurement.ts";
+import type { Caveat, Column, Measurement, UpliftColumn } from "../../core/measurement.ts";
 import { IMPORTED_RUNNER } from "../../core/profile.ts";
 import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { currentFigures, type MeasurementSummary } from "../columns.ts";
 import { distinct } from "../distinct.ts";
 import { findAnswerKeys } from "./answer-key.ts";
-import { answerReasons } from "./answers.ts";
+import { answerReasons, type Compared } from "./answers.ts";
 import { type CaveatReasons, caveatsFrom, WARNINGS, WITHOUT_SCRIPTS } from "./kinds.ts";
 import { leftOut, similarTasks, unreadInputs } from "./suite.ts";
 
@@ -39,6 +39,14 @@ export function summaryCaveats(
   return caveatsFrom({ repeated }, ...(uplift ? [upliftReasons(subject, uplift, profile.runner), ofAnswers] : []));
 }
 
+/** The caveats of several comparisons on one suite, as in an ablation. */
+export function comparisonCaveats(subject: Subject, runner: string, comparisons: Compared[]): Caveat[] {
+  return caveatsFrom(
+    ...comparisons.slice(0, 1).map((first) => upliftReasons(subject, first, runner)),
+    ...comparisons.map(answerReasons),
+  );
+}
+
 /** The measurement without the columns that give no figure for the skill as it is. */
 export function currentColumns<M extends MeasurementSummary>({ skill, content }: Subject, measurement: M): Columns<M> {
   const current = <C extends Column>(column: C): M[C] | null =>
@@ -48,7 +56,7 @@ export function currentColumns<M extends MeasurementSummary>({ skill, content }:
 
 function upliftReasons(
   { skill, content }: Subject,
-  column: NonNullable<MeasurementSummary["uplift"]>,
+  column: Pick<NonNullable<MeasurementSummary["uplift"]>, (keyof Compared & keyof UpliftColumn) | "warnings">,
   runner: string,
 ): CaveatReasons {
   const imported = runner === IMPORTED_RUNNER;

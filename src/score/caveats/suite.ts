@@ -30,7 +30,7 @@ function cutsSuite({ code, message }: Diagnostic): boolean {
 }
 
 /** Under the criteria grader, `--judge none` leaves the checks to decide alone too. */
-function hadJudge({ decided_by: decider, graders }: Conditions): boolean {
+export function hadJudge({ decided_by: decider, graders }: Conditions): boolean {
   return decider === "judge" || graders?.criteria !== undefined;
 }
 
