@@ -1,9 +1,11 @@
 import { type Command, Option } from "commander";
-import type { AuditOptions } from "../../experiments/audit/audit.ts";
+import type { GraderName } from "../../core/profile.ts";
+import type { AuditOptions } from "../../experiments/audit/judging.ts";
 import type { Finish } from "../exit.ts";
 import {
   addModelOptions,
   addSessionOptions,
+  graderOption,
   MODEL_HELP,
   type SessionFlags,
   wholeNumber,
@@ -15,11 +17,12 @@ import { reportEnding } from "../views/ending.ts";
 export function registerAudit(program: Command, finish: Finish): void {
   const command = program
     .command("audit")
-    .description("measure a judge against labelled pairs of answers")
+    .description("measure a judge against labelled answers")
     .option("--judge <model>", `${MODEL_HELP} (default: the judge that bench would use)`)
     .option("--judge-base-url <url>", "the judge's server");
   addModelOptions(command, { model: "as in bench: the judge, unless one is named" })
-    .option("--pairs <file>", "labelled pairs in LLMBar's format (default: 24 model-labelled ones)")
+    .addOption(graderOption("audit its choice between two answers (default), or its grade on each criterion"))
+    .option("--pairs <file>", "labelled pairs, or answers labelled by criterion (default: 24 model-labelled pairs)")
     .addOption(
       new Option("--verdicts <file>", "score one of LLMBar's verdict files, and call no model").conflicts([
         "pairs",
@@ -29,10 +32,12 @@ export function registerAudit(program: Command, finish: Finish): void {
         "baseUrl",
       ]),
     )
-    .option("--max-pairs <n>", "cut the run down to the first n pairs", wholeNumber(1));
-  addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
-    const { audit } = await import("../../experiments/audit/audit.ts");
-    const report = await withTerminal(flags, audit);
+    .option("--max-pairs <n>", "cut the run down to the first n pairs or answers", wholeNumber(1));
+  addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags & { grader?: GraderName }) => {
+    const report =
+      flags.grader === "criteria"
+        ? await withTerminal(flags, (await import("../../experiments/audit/criteria-audit.ts")).auditCriteria)
+        : await withTerminal(flags, (await import("../../experiments/audit/audit.ts")).audit);
     if (flags.json) printJson(report);
     else print((await import("../views/audit.ts")).auditView(report));
     finish(reportEnding(report));

@@ -60,12 +60,12 @@ function meanOf(values: number[]): { value: number; bounds: Bounds } {
   return { value, bounds: meanInterval(value, values.length) };
 }
 
-function estimate(value: number, bounds: Bounds): Estimate {
+export function estimate(value: number, bounds: Bounds): Estimate {
   return { value: round1(100 * value), interval: roundBounds(bounds, 100) };
 }
 
 /** A share whose neutral point is one half, as a bias whose neutral point is 0. */
-function bias(share: number, [low, high]: Bounds): Estimate {
+export function bias(share: number, [low, high]: Bounds): Estimate {
   return estimate(2 * share - 1, [2 * low - 1, 2 * high - 1]);
 }
 

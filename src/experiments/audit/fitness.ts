@@ -18,7 +18,7 @@ interface Evidence {
 }
 
 /** The side of `neutral` on which the whole interval lies, or 0. */
-function side({ interval: [low, high] }: Estimate, neutral: number): number {
+export function side({ interval: [low, high] }: Estimate, neutral: number): number {
   return low > neutral ? 1 : high < neutral ? -1 : 0;
 }
 

@@ -3,10 +3,9 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import { packagePath } from "../../core/package.ts";
-import { toLf } from "../../core/text.ts";
 import type { Preference } from "../../graders/grader.ts";
-import { requireDocument } from "../../library/parse/document.ts";
-import { type Field, openDocument } from "../../library/parse/field.ts";
+import type { Field } from "../../library/parse/field.ts";
+import { CODE, describeFault, itemsIn, refusal, requiredText } from "./items.ts";
 
 /** Two answers to one task, and which of them is better. */
 export interface Pair {
@@ -23,7 +22,6 @@ export interface JudgedPair extends Pair {
   verdicts: [Verdict, Verdict];
 }
 
-const CODE = "pairs-unreadable";
 const FORMAT = 'Write a list of {"input": "…", "output_1": "…", "output_2": "…", "label": 1 or 2}.';
 
 /** A file in LLMBar's format, or the pairs that ship. */
@@ -41,28 +39,15 @@ export function readVerdicts(path: string, warn: (message: string) => void): Jud
   });
 }
 
-function refusal(field: Field, fault: string, hint: string): SkillgaugeError {
-  return new SkillgaugeError(CODE, `${field.origin.file}:${field.line}: ${field.label} ${fault}.`, hint);
-}
-
 function readItems(path: string, warn: (message: string) => void): { pair: Pair; item: Field }[] {
-  const top = openDocument(requireDocument(path, CODE), {
-    file: path,
-    misread: "suite-syntax",
-    unreadable: "suite-unreadable",
-    report(code, line, message, fix) {
-      if (code === "suite-unreadable") throw new SkillgaugeError(CODE, `${path}:${line}: ${message}`, fix);
-    },
-  });
   const seen = new Set<string>();
-  const list = top.get("pairs").present ? top.get("pairs") : top;
-  const items = list.list().flatMap((item) => {
+  const items = itemsIn(path, "pairs").flatMap((item) => {
     const pair = pairOf(item);
     const key = digestOf([pair.task, pair.criteria, pair.answers.toSorted()]);
     // A repeat would get the stored verdicts again and narrow the intervals on no new evidence.
     const fault = pair.answers[0] === pair.answers[1] ? "has the same answer twice" : seen.has(key) && "is a repeat";
     seen.add(key);
-    if (fault) warn(`${path}:${item.line}: ${item.label} ${fault}, and is left out.`);
+    if (fault) warn(describeFault(item, `${fault}, and is left out`));
     return fault ? [] : [{ pair, item }];
   });
   if (items.length === 0) throw new SkillgaugeError(CODE, `${path} holds no usable pair.`, FORMAT);
@@ -71,11 +56,13 @@ function readItems(path: string, warn: (message: string) => void): { pair: Pair;
 
 function pairOf(item: Field): Pair {
   if (!isObject(item.value)) throw refusal(item, "is not a pair", FORMAT);
-  const text = (key: string): string => {
-    const value = item.get(key).text();
-    if (value === undefined) throw refusal(item, `has no "${key}"`, FORMAT);
-    return toLf(value).trim();
-  };
+  if (item.get("output").present && !item.get("output_1").present)
+    throw refusal(
+      item,
+      "is one answer, not a pair",
+      "For labels on each criterion, use --grader criteria --pairs FILE.",
+    );
+  const text = (key: string): string => requiredText(item, key, FORMAT);
   const [task, first, second, label] = [text("input"), text("output_1"), text("output_2"), text("label")];
   if (task === "") throw refusal(item.get("input"), "is empty", "Give the task that both answers respond to.");
   const better = answerNamed(label);
@@ -97,5 +84,5 @@ function recorded(result: Field, swapped: boolean): Verdict {
   if (field.text()?.toLowerCase() === "tie") return succeed({ winner: "tie" });
   const answer = answerNamed(field.text());
   if (answer !== undefined) return succeed({ winner: (answer === 0) === swapped ? "B" : "A" });
-  return fail("no-verdict", `${field.origin.file}:${field.line}: ${field.label} is not 1, 2 or "tie".`);
+  return fail("no-verdict", describeFault(field, 'is not 1, 2 or "tie"'));
 }
