@@ -44,7 +44,7 @@ export async function openCatalog(
   options: CatalogOptions,
 ): Promise<{ catalog: Catalog; library: Library; out: string }> {
   const cwd = resolve(options.cwd ?? ".");
-  const library = await loadLibrary(target, { cwd });
+  const library = await loadLibrary(target, { cwd, out: options.out });
   const out = options.out === undefined ? library.root : resolve(cwd, options.out);
   const installs =
     options.installs === undefined ? undefined : await (await import("./installs.ts")).fetchInstalls(options.installs);

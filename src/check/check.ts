@@ -52,7 +52,7 @@ export async function check(targets: string | string[] = ".", options: CheckOpti
   const fixed = options.fix ? applyFixes(library.root, report.diagnostics) : [];
   if (fixed.length === 0) return report;
   // A target may have been the file that was just renamed, so the same skills are selected by id.
-  const reloaded = { ...(await inspectLibrary(library.root, {})), selected: library.selected };
+  const reloaded = { ...(await inspectLibrary(library.root, { out })), selected: library.selected };
   return { ...(await checkLibrary(reloaded, out, options.now)), fixed };
 }
 

@@ -25,6 +25,8 @@ export interface AgentSkill {
   contextTokens: number;
   /** Its suite files, merged. `null` when it has none or one is unreadable. */
   suite: Suite | null;
+  /** The draft in the output folder that is read in place of its `benchmarks/prompts.json`, from the library root. */
+  suiteCopy?: string;
   /** What reading the skill file and the suite files found. */
   diagnostics: Diagnostic[];
 }
@@ -81,6 +83,8 @@ export interface Suite {
   tasks: Task[];
   /** The model that drafted it. A drafted suite counts towards no tier. */
   draftedBy: string | null;
+  /** The measurement with knowledge of which some of its tasks were written. */
+  informedBy?: string;
   /** The files that it was read from, from the library root. */
   files: string[];
 }

@@ -28,6 +28,8 @@ export interface Library {
 export interface LoadOptions {
   /** Where relative paths, ids and names start from. */
   cwd?: string;
+  /** The output folder, if that is not the root. The suites that `draft` wrote there are read. */
+  out?: string;
 }
 
 /** What loading learned about the folders, which reading a skill's content needs again. */
@@ -53,7 +55,7 @@ export async function loadLibrary(targets: string | string[] = ".", options: Loa
 /** The same, but an unusable `skillgauge.yaml` is only a diagnostic. */
 export async function inspectLibrary(
   targets: string | string[],
-  { cwd = process.cwd() }: LoadOptions,
+  { cwd = process.cwd(), out }: LoadOptions,
 ): Promise<Library> {
   const texts = [targets].flat();
   const located = locate(texts.length > 0 ? texts : ["."], cwd);
@@ -61,7 +63,7 @@ export async function inspectLibrary(
   const { config, diagnostics } = readConfig(tree);
   const ignored = new Ignored(tree);
   const asked = ignored.askAhead();
-  const finish = readSkills(tree, ignored, config, diagnostics);
+  const finish = readSkills(tree, ignored, config, diagnostics, out && resolve(cwd, out));
   await asked;
   const { library, layout } = finish();
   library.selected = select(library, located.targets, tree, layout.aliases);
@@ -75,7 +77,13 @@ function read(tree: Tree): Loaded {
 }
 
 /** Reads the skill files, and gives the step that adds their suites, which needs to know what git ignores. */
-function readSkills(tree: Tree, ignored: Ignored, config: LibraryConfig, own: Diagnostic[]): () => Loaded {
+function readSkills(
+  tree: Tree,
+  ignored: Ignored,
+  config: LibraryConfig,
+  own: Diagnostic[],
+  out?: string,
+): () => Loaded {
   const found = discover(tree, config.exclude);
   const diagnostics = [...own, ...found.diagnostics];
   const all = found.skills
@@ -91,7 +99,7 @@ function readSkills(tree: Tree, ignored: Ignored, config: LibraryConfig, own: Di
     .sort((a, b) => compareText(a.id, b.id));
   const loaded = all.filter((skill) => "name" in skill);
   return () => {
-    const withheld = attachSuites({ tree, ignored }, loaded, found.candidates, diagnostics);
+    const withheld = attachSuites({ tree, ignored, out }, loaded, found.candidates, diagnostics);
     const isSkill = ({ file }: UnloadableSkill): boolean => !withheld.has(file);
     const skills = loaded.filter(isSkill);
     const unloadable = all.filter((skill) => !("name" in skill) && isSkill(skill));

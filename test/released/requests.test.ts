@@ -20,7 +20,9 @@ test.for(rowsOf("runs/from-nothing.jsonl"))("$name sends the released requests, 
   });
   onTestFinished(server.close);
 
-  const result = await run(CLI, released.args, library(project()), { server: server.url });
+  // A new draft also has the model review it. Without that, it sends what the release sent.
+  const args = released.name === "draft" ? [...released.args, "--no-review"] : released.args;
+  const result = await run(CLI, args, library(project()), { server: server.url });
   // Set side by side so that a failure shows what changed. A request in both lists would have been matched.
   expect(unknown[0]).toEqual(unsent[0]?.request);
   expect(result).toMatchObject(resultOf(released));

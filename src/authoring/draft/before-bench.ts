@@ -1,6 +1,7 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { Column } from "../../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { openModel } from "../../engine/executor.ts";
 import type { ProfileFlags } from "../../engine/profile.ts";
@@ -10,7 +11,9 @@ import { benchAfter } from "../../experiments/bench/bench.ts";
 import { type BenchOptions, type BenchSettings, badOption } from "../../experiments/bench/options.ts";
 import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { Library } from "../../library/library.ts";
-import { type DraftOptions, draftSuite, planDraft } from "./draft.ts";
+import { sum } from "../../stats/moments.ts";
+import { type DraftOptions, draftSuite, planDraft, reviewNotes } from "./draft.ts";
+import { withMethod } from "./method.ts";
 import { callsFor, totalOf } from "./rounds.ts";
 
 /** `bench --draft`: drafts what the selected suites lack and then measures them, under one budget. */
@@ -46,14 +49,17 @@ async function draftMissing(
     .filter(({ wanted }) => totalOf(wanted) > 0);
   if (lacking.length === 0) return;
   const source = await session.resolve(writerOf(library, flags));
-  const calls = lacking.reduce((sum, { wanted }) => sum + callsFor(wanted, source).most, 0);
+  const methods = new Map<AgentSkill, DraftOptions>();
+  for (const { skill } of lacking) methods.set(skill, await withMethod(drafting, skill, library, { session, source }));
+  const calls = sum(lacking.map(({ skill, wanted }) => callsFor(wanted, source, methods.get(skill)?.review).most));
   session.notice(`Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`);
   const model = await openModel(session, source, calls);
   for (const { skill } of lacking) {
-    const draft = await draftSuite(skill, library, model, drafting);
+    const draft = await draftSuite(skill, library, model, methods.get(skill));
     if (!draft) continue;
     library.skills[library.skills.indexOf(skill)] = draft.skill;
     session.notice(`Wrote ${draft.path}. It counts towards no tier until "drafted_by" is removed.`);
+    for (const line of reviewNotes(draft)) session.notice(line);
     for (const fault of draft.diagnostics) session.emit({ type: "warning", message: describeDiagnostic(fault) });
   }
 }

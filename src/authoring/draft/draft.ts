@@ -1,4 +1,5 @@
-import { join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../../core/diagnostic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
@@ -6,16 +7,30 @@ import { writeFileAtomic } from "../../core/files.ts";
 import type { Model } from "../../core/model.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
+import { excerpt } from "../../core/text.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
 import { reviewSuite } from "../../library/lint/review/review.ts";
 import { applySeverities } from "../../library/lint/rules.ts";
 import { nearestSkills } from "../../library/rivals.ts";
-import { readSuiteText, suiteFileOf, withDraft, writeCopy } from "./file.ts";
-import { type Counts, countsOf, type Drafted, draftParts, type Items, itemsOf, totalOf } from "./rounds.ts";
-import { PARTS } from "./wording.ts";
+import { suiteFileOf } from "../../library/suites/copies.ts";
+import type { Examples } from "./examples.ts";
+import { draftFileOf, readSuiteText, withDraft, writeCopy } from "./file.ts";
+import {
+  type Counts,
+  countsOf,
+  type Drafted,
+  type Drafter,
+  draftParts,
+  type Items,
+  isReviewed,
+  itemsOf,
+  totalOf,
+} from "./rounds.ts";
+import { type Dropped, PARTS } from "./wording.ts";
 
 const DEFAULT_TASKS = 20;
 const DEFAULT_PROMPTS = 10;
+const DROPS_SHOWN = 5;
 /** Beyond any suite's run numbers, so that prompts to tune on are never a stored copy of those that test the result. */
 const PRACTICE_RUN = 100_000;
 
@@ -29,6 +44,11 @@ export interface DraftOptions {
   force?: boolean;
   /** Write the file below this folder, and leave the library untouched. */
   out?: string;
+  /** Have the model verify the near misses and the criteria, and write checks. */
+  review?: boolean;
+  examples?: Examples;
+  /** Added to each call's run number. */
+  runOffset?: number;
   onEvent?: Emit;
 }
 
@@ -39,6 +59,11 @@ export interface Draft {
   skill: AgentSkill;
   wanted: Counts;
   added: Counts;
+  /** The checks of the tasks added. */
+  checks: number;
+  dropped: Dropped[];
+  /** The near misses and tasks added on which the model gave no verdict, or was asked for none. */
+  unreviewed: number;
   /** What the whole suite still fails in review. */
   diagnostics: Diagnostic[];
 }
@@ -46,7 +71,7 @@ export interface Draft {
 /** How many items each list needs; all 0 when nothing is missing. It throws if a draft could not be written. */
 export function planDraft(skill: AgentSkill, options: DraftOptions = {}): Counts {
   const { tasks = DEFAULT_TASKS, prompts = DEFAULT_PROMPTS, topUp = false, force = false } = options;
-  const own = suiteFileOf(skill);
+  const own = draftFileOf(skill);
   const unreadable = skill.diagnostics.find(
     ({ code, file }) => code === "suite-unreadable" && !(force && file === own),
   );
@@ -68,11 +93,20 @@ export function planDraft(skill: AgentSkill, options: DraftOptions = {}): Counts
   return wanted;
 }
 
-function keptItems(skill: AgentSkill, { force }: DraftOptions): Items {
+export function keptItems(skill: AgentSkill, { force }: DraftOptions): Items {
   const { prompts = [], tasks = [] } = skill.suite ?? {};
   const stays = ({ source }: Items["prompts" | "tasks"][number]): boolean =>
-    !force || source.file !== suiteFileOf(skill);
+    !force || source.file !== draftFileOf(skill);
   return { prompts: prompts.filter(stays), tasks: tasks.filter(stays) };
+}
+
+export function drafterFor(skill: AgentSkill, library: Library, model: Model, options: DraftOptions): Drafter {
+  const { review, examples, runOffset = 0 } = options;
+  const existing = keptItems(skill, options);
+  // Adding to a suite must not draw the stored replies that it was drafted from.
+  const firstRun = runOffset + 1 + existing.prompts.length + existing.tasks.length;
+  const neighbours = nearestSkills(library, skill);
+  return { skill, neighbours, model, existing, firstRun, review, examples: examples?.tasks };
 }
 
 /** Drafts what the skill's suite lacks and writes it. `null` when it lacks nothing. */
@@ -86,31 +120,46 @@ export async function draftSuite(
   const wanted = planDraft(skill, options);
   const total = totalOf(wanted);
   if (total === 0) return null;
-  const neighbours = nearestSkills(library, skill);
-  const existing = keptItems(skill, options);
+  const drafter = drafterFor(skill, library, model, options);
+  const dropped: Dropped[] = [];
   const onProgress = (done: number): void => onEvent?.({ type: "progress", done, total });
   onProgress(0);
-  // Adding to a suite must not draw the stored replies that it was drafted from.
-  const firstRun = 1 + existing.prompts.length + existing.tasks.length;
-  const drafted = settle(await draftParts({ skill, neighbours, model, existing, firstRun, onProgress }, wanted), model);
+  const drafted = settle(await draftParts({ ...drafter, onProgress, onDrop: (it) => dropped.push(it) }, wanted), model);
 
-  const file = suiteFileOf(skill);
-  const text = withDraft(readSuiteText(skill, force), drafted, model.id, force);
-  const path = resolve(out ?? library.root, file);
-  let updated: AgentSkill | undefined;
-  if (path === join(library.root, file)) {
-    writeFileAtomic(path, text);
-    updated = (await loadLibrary(library.root)).skills.find(({ id }) => id === skill.id);
-  } else {
-    writeCopy(path, text, force);
-  }
-  updated ??= withItems(skill, existing, drafted, model);
-  const unread = updated.diagnostics.filter((diagnostic) => diagnostic.file === file);
-  const diagnostics = applySeverities(
-    [...unread, ...reviewSuite(updated, () => neighbours)],
-    library.config.severities,
-  );
-  return { path, skill: updated, wanted, added: countsOf(drafted), diagnostics };
+  const origin = { draftedBy: model.id, informedBy: options.examples?.measurement, replace: force };
+  const text = withDraft(readSuiteText(skill, force), drafted, origin);
+  const path = resolve(out ?? library.root, suiteFileOf(skill));
+  if (out !== undefined && isElsewhere(out, library)) writeCopy(skill, path, text, force);
+  else writeFileAtomic(path, text);
+  const updated = (await loadLibrary(library.root, { out })).skills.find(({ id }) => id === skill.id) ?? skill;
+  const unread = updated.diagnostics.filter(({ file }) => file === draftFileOf(updated));
+  const faults = [...unread, ...reviewSuite(updated, () => drafter.neighbours)];
+  return {
+    path,
+    skill: updated,
+    wanted,
+    added: countsOf(drafted),
+    checks: drafted.tasks.flatMap(({ checks = [] }) => checks).length,
+    dropped,
+    unreviewed: PARTS.filter(isReviewed).flatMap((part) => drafted[part].filter(({ reviewed }) => !reviewed)).length,
+    diagnostics: applySeverities(faults, library.config.severities),
+  };
+}
+
+function isElsewhere(out: string, { root }: Library): boolean {
+  return !existsSync(out) || realpathSync.native(out) !== root;
+}
+
+/** What a user should know about the model's review of a draft, a sentence each. */
+export function reviewNotes({ dropped, unreviewed }: Pick<Draft, "dropped" | "unreviewed">): string[] {
+  const shown = dropped
+    .slice(0, DROPS_SHOWN)
+    .map(({ kind, text, reason }) => `Dropped a ${kind}: ${excerpt(text, 70)} (${excerpt(reason, 140)})`);
+  return [
+    ...shown,
+    ...(dropped.length > shown.length ? [`…and dropped ${dropped.length - shown.length} more.`] : []),
+    ...(unreviewed > 0 ? [`The model has not reviewed ${unreviewed} of the near misses and tasks.`] : []),
+  ];
 }
 
 function settle(outcome: Outcome<Drafted>, { id }: Model): Drafted {
@@ -122,18 +171,6 @@ function settle(outcome: Outcome<Drafted>, { id }: Model): Drafted {
   if (totalOf(countsOf(outcome.value)) > 0) return outcome.value;
   const hint = "Nothing was written. Name a stronger model with --model, or ask again with --fresh.";
   throw new SkillgaugeError("incomplete", `${id} wrote no usable prompt or task.`, hint);
-}
-
-function withItems(skill: AgentSkill, existing: Items, drafted: Drafted, model: Model): AgentSkill {
-  const file = suiteFileOf(skill);
-  const added = PARTS.map((part) => itemsOf(part, drafted[part], { file, line: 1 }));
-  const suite = {
-    prompts: [existing, ...added].flatMap(({ prompts }) => prompts),
-    tasks: [existing, ...added].flatMap(({ tasks }) => tasks),
-    draftedBy: model.id,
-    files: [...new Set([file, ...(skill.suite?.files ?? [])])],
-  };
-  return { ...skill, suite };
 }
 
 /** Up to `count` reviewed prompts for each side, none of them in the skill's suite. Nothing is written. */

@@ -3,7 +3,17 @@ import type { Message, ModelRequest } from "../../core/model.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { proseOf } from "../../library/lint/review/text.ts";
-import { ASKERS, ASKS, EXAMPLES, type Part, REPLY_FORMATS, SHORT_ASKS, SYSTEM } from "./wording.ts";
+import {
+  ASKERS,
+  ASKS,
+  EXAMPLES,
+  EXAMPLES_TITLE,
+  type Part,
+  type Proposal,
+  REPLY_FORMATS,
+  SHORT_ASKS,
+  SYSTEM,
+} from "./wording.ts";
 
 interface Batch {
   skill: AgentSkill;
@@ -17,6 +27,8 @@ interface Batch {
   written: string[];
   /** Why items of the batch before were turned down. */
   objections: string[];
+  /** Tasks that the new ones should resemble. */
+  examples: Proposal[];
 }
 
 /** How a kind of model is best asked. */
@@ -27,19 +39,21 @@ export interface PromptStyle {
 
 const MAX_HEADINGS = 20;
 const WRITTEN_SHOWN = 40;
+const EXAMPLES_SHOWN = 5;
 const NEIGHBOURS_IN_TURN = 4;
 /** Ends a small model's loop early. Servers never see the schema, so their tasks may be longer. */
 const MAX_STRING = 700;
 
 export const BY_INSTRUCTION: PromptStyle = {
   batchSize: { should_trigger: 10, should_not_trigger: 10, tasks: 5 },
-  request({ skill, neighbours, part, count, written, objections }) {
+  request({ skill, neighbours, part, count, index, written, objections, examples }) {
     const summaries = neighbours.map(({ name, listing }) => `${name}: ${excerpt(listing, 300)}`);
     const earlier = written.slice(-WRITTEN_SHOWN).map((prompt) => excerpt(prompt, 120));
     const sections = [
       `Skill: ${skill.name}\nDescription: ${excerpt(skill.listing, 1600)}`,
       ...bullets("Its sections:", headingsOf(skill.body)),
       ...bullets("Neighbouring skills:", part === "should_not_trigger" ? summaries : []),
+      ...bullets(EXAMPLES_TITLE, part === "tasks" ? examplesInTurn(examples, index) : []),
       ...bullets("Already written, so write about something else:", earlier),
       ...bullets("Some of the last batch failed review:", objections),
       `Write ${count} ${ASKS[part]}`,
@@ -75,6 +89,13 @@ export const BY_EXAMPLE: PromptStyle = {
 /** A titled list as a section of a request, or no section if it is empty. */
 export function bullets(title: string, items: string[]): string[] {
   return items.length > 0 ? [[title, ...items].join("\n- ")] : [];
+}
+
+/** Without their criteria, which may hold the skill's wording, and without saying which arm did better. */
+function examplesInTurn(examples: Proposal[], batch: number): string[] {
+  const start = (batch * EXAMPLES_SHOWN) % examples.length;
+  const rotated = [...examples.slice(start), ...examples.slice(0, start)];
+  return rotated.slice(0, EXAMPLES_SHOWN).map(({ prompt }) => excerpt(prompt, 1000));
 }
 
 /** The drafter sees what the body covers but not what it says, so criteria cannot be copied from it. */

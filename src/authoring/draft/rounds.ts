@@ -4,20 +4,25 @@ import type { AgentSkill, Source, Suite } from "../../core/skill.ts";
 import { type FaultCode, findFaults } from "../../library/lint/review/faults.ts";
 import { SUITE_RULES } from "../../library/lint/review/rules.ts";
 import { passagesOf, phraseOf, tokensOf } from "../../library/lint/review/text.ts";
+import { modelReview, type ReviewedPart } from "./model-review.ts";
 import { proposalsIn } from "./replies.ts";
 import { BY_EXAMPLE, BY_INSTRUCTION, type PromptStyle } from "./requests.ts";
-import { EXAMPLES, PARTS, type Part, type Proposal } from "./wording.ts";
+import { type Dropped, EXAMPLES, PARTS, type Part, type Proposal, REVIEW } from "./wording.ts";
 
 export type Counts = Record<Part, number>;
 export type Drafted = Record<Part, Proposal[]>;
 export type Items = Pick<Suite, "prompts" | "tasks">;
 
-interface Drafter {
+export interface Drafter {
   skill: AgentSkill;
   neighbours: AgentSkill[];
   model: Model;
-  /** What the suite keeps. New items must differ from these, and the model is never shown them. */
+  /** What the suite keeps. New items must differ from these, and the model is shown none but `examples`. */
   existing: Items;
+  examples?: Proposal[];
+  /** Have the model review each batch of near misses and of tasks. */
+  review?: boolean;
+  onDrop?: (item: Dropped) => void;
   /** The first call's run number. Another number gives other replies to the same requests. */
   firstRun: number;
   onProgress?: (done: number) => void;
@@ -40,8 +45,16 @@ const UNWRITTEN: Source = { file: "", line: 1 };
 const NEEDS_MATERIAL =
   /\[(?:paste|insert)\b[^\]]{0,80}\]|\bsee attached\b|\b(?:I(?:'ve| have)? attached|the attached (?:file|doc|image|spreadsheet|pdf|csv))/i;
 
-function promptStyleOf({ server }: Pick<Model, "server">): PromptStyle {
-  return server === "embedded" ? BY_EXAMPLE : BY_INSTRUCTION;
+export function isSmall({ server }: Pick<Model, "server">): boolean {
+  return server === "embedded";
+}
+
+function promptStyleOf(model: Pick<Model, "server">): PromptStyle {
+  return isSmall(model) ? BY_EXAMPLE : BY_INSTRUCTION;
+}
+
+export function isReviewed(part: Part): part is ReviewedPart {
+  return part !== "should_trigger";
 }
 
 function batches(part: Part, count: number, model: Pick<Model, "server">): number {
@@ -57,8 +70,15 @@ export function countsOf({ should_trigger, should_not_trigger, tasks }: Drafted)
 }
 
 /** The calls that a draft makes if every item passes review, and if none does. */
-export function callsFor(counts: Counts, model: Pick<Model, "server">): { least: number; most: number } {
-  const least = PARTS.reduce((sum, part) => sum + batches(part, counts[part], model), 0);
+export function callsFor(
+  counts: Counts,
+  model: Pick<Model, "server">,
+  review = false,
+): { least: number; most: number } {
+  const least = PARTS.reduce(
+    (sum, part) => sum + batches(part, counts[part], model) * (review && isReviewed(part) ? 2 : 1),
+    0,
+  );
   return { least, most: least * ROUNDS };
 }
 
@@ -79,7 +99,7 @@ export async function draftParts(drafter: Drafter, counts: Counts): Promise<Outc
 }
 
 async function draftPart(drafter: Drafter, part: Part, count: number): Promise<Outcome<Proposal[]>> {
-  const { skill, neighbours, model, firstRun } = drafter;
+  const { skill, neighbours, model, firstRun, examples = [], onDrop = () => {} } = drafter;
   const style = promptStyleOf(model);
   const seen = new Set(echoesOf(drafter).map(phraseOf));
   const weak: Proposal[] = [];
@@ -96,6 +116,7 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
       count: Math.min(style.batchSize[part], count - passed.length),
       written: [...weak, ...passed].map(({ prompt }) => prompt),
       objections: [...objections],
+      examples,
     });
     const reply = await model.generate(request, {
       run: firstRun + index,
@@ -104,8 +125,14 @@ async function draftPart(drafter: Drafter, part: Part, count: number): Promise<O
     if (!reply.ok) return reply;
     const held = passed.length + weak.length;
     const offered = proposalsIn(reply.value, part).filter(({ prompt }) => !isLoop(prompt));
-    const fresh = offered.filter(({ prompt }) => !seen.has(phraseOf(prompt)) && seen.add(phraseOf(prompt)));
+    let fresh = offered.filter(({ prompt }) => !seen.has(phraseOf(prompt)) && seen.add(phraseOf(prompt)));
     objections = new Set(fresh.length < offered.length ? [objectionTo("suite-duplicate")] : []);
+    if (drafter.review && isReviewed(part)) {
+      const kept = await modelReview({ skill, model, run: firstRun + index, drop: onDrop }, part, fresh);
+      if (!kept.ok) return kept;
+      if (kept.value.length < fresh.length) objections.add(REVIEW[part].objection);
+      fresh = kept.value;
+    }
     while (fresh.length > 0 && passed.length < count) {
       const verdicts = review(drafter, part, [...passed, ...fresh.splice(0, count - passed.length)]);
       passed = verdicts.passed;
@@ -163,7 +190,15 @@ function review(
 
 export function itemsOf(part: Part, proposals: Proposal[], source: Source): Items {
   if (part === "tasks") {
-    return { prompts: [], tasks: proposals.map((task) => ({ ...task, files: [], checks: [], tools: null, source })) };
+    const tasks = proposals.map(({ prompt, criteria, checks = [] }) => ({
+      prompt,
+      criteria,
+      checks,
+      files: [],
+      tools: null,
+      source,
+    }));
+    return { prompts: [], tasks };
   }
   const shouldTrigger = part === "should_trigger";
   return { prompts: proposals.map(({ prompt }) => ({ prompt, shouldTrigger, source })), tasks: [] };

@@ -40,7 +40,7 @@ export interface TuneOptions extends SessionOptions, Pick<ProfileFlags, "model" 
 /** Searches for a description that triggers more accurately, and tests the winner on the skill's suite. */
 export async function tune(target: string, options: TuneOptions): Promise<TuneReport> {
   const { prompts = 20, rounds = 2, candidates = 3, runs = DEFAULT_RUNS } = options;
-  const library = await loadLibrary(target);
+  const library = await loadLibrary(target, { out: options.out });
   const original = { library, skill: onlySkill(library, target) };
   const { skill } = original;
   const obstacle = unmeasurable("trigger", skill);

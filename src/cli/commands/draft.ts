@@ -25,8 +25,10 @@ export function registerDraft(program: Command, finish: Finish): void {
   addModelOptions(command)
     .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
-    .option("--top-up", "also add to lists that have fewer than that")
-    .option("--force", "replace the lists in benchmarks/prompts.json");
+    .option("--top-up", "also add to lists that have fewer: tasks like those on which the arms last differed")
+    .option("--force", "replace the lists in benchmarks/prompts.json")
+    .option("--review", "have the model verify near misses and criteria, and write checks (default, for a new draft)")
+    .option("--no-review", "skip those calls");
   addSessionOptions(command).action(async (target: string, flags: DraftRunOptions & SessionFlags) => {
     const { runDraft } = await import("../../authoring/draft/run.ts");
     const run = await withTerminal(flags, (options) => runDraft(target, options));
@@ -37,17 +39,25 @@ export function registerDraft(program: Command, finish: Finish): void {
       );
     }
     if (flags.json) printJson(run);
-    else print(summary(run));
+    else print(summary(run, (await import("../../authoring/draft/draft.ts")).reviewNotes(run)));
     finish(PARTS.some((part) => wanted[part] > 0 && added[part] === 0) ? EXIT.incomplete : EXIT.done);
   });
 }
 
-function summary({ file: path, wanted, added, diagnostics }: DraftRun): string {
+function summary(
+  { file: path, wanted, added, checks, informed_by: informedBy, diagnostics }: DraftRun,
+  notes: string[],
+): string {
   const counts = PARTS.filter((part) => wanted[part] > 0).map((part) => `  ${LABELS[part]}: ${added[part]}`);
   const faults = diagnostics.map((diagnostic) => `  ${describeDiagnostic(diagnostic)} [${diagnostic.code}]`);
   return [
     `Wrote ${style("bold", isInside(process.cwd(), path) ? relative(process.cwd(), path) : path)}`,
     ...counts,
+    ...(wanted.tasks > 0 ? [`  mechanical checks: ${checks}`] : []),
+    ...notes,
+    ...(informedBy
+      ? [`The suite was chosen with knowledge of ${informedBy}. The file records that, and bench says so.`]
+      : []),
     faults.length === 0 ? "The suite passes review." : style("yellow", "What still fails review:"),
     ...faults,
     'Read it and correct it. It counts towards no tier until a maintainer removes "drafted_by".',

@@ -57,7 +57,7 @@ export async function benchAfter(
 ): Promise<BenchReport> {
   const settings = resolveOptions(options);
   const { scope, flags } = settings;
-  const library = await loadLibrary(paths, { cwd: scope.cwd });
+  const library = await loadLibrary(paths, { cwd: scope.cwd, out: settings.out });
   if (scope.suite !== undefined) (await import("../../library/suite-file.ts")).useSuiteFile(library, scope.suite);
   const { root, config } = library;
   const out = settings.out ?? root;

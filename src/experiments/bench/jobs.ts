@@ -29,7 +29,7 @@ import type { BenchSettings, RunSize } from "./options.ts";
 import { recordedRuns } from "./recorded.ts";
 import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
-import { gradableTasks, numberedTasks } from "./tasks.ts";
+import { gradableTasks, informedWarning, numberedTasks } from "./tasks.ts";
 
 export interface Work<E extends AnyExperiment = AnyExperiment> {
   experiment: E;
@@ -92,7 +92,7 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
   ]
     .filter(({ severity }) => severity !== "note")
     .map(describeDiagnostic)
-    .concat(baseline?.warning ?? []);
+    .concat(baseline?.warning ?? [], target.columns.includes("uplift") ? informedWarning(skill) : []);
   const figures = stored?.uplift?.figures;
   const states = {
     trigger: triggerState(target, content, context, warnings),

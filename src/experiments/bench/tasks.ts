@@ -11,6 +11,13 @@ export function numberedTasks(skill: AgentSkill): (Task & { id: string })[] {
   return distinct(skill).tasks.map((task) => ({ ...task, id: task.id ?? numbers.get(task.source) ?? "" }));
 }
 
+export function informedWarning({ suite }: AgentSkill): string[] {
+  if (!suite?.informedBy) return [];
+  return [
+    `Some tasks were chosen with knowledge of ${excerpt(suite.informedBy, 200)}, to resemble those on which the arms differed. The uplift holds for such tasks, and may overstate the effect on others.`,
+  ];
+}
+
 /** Throws unless each of `wanted` names a task of one of the skills. */
 export function requireTasks(skills: AgentSkill[], wanted: string[]): void {
   const ids = [...new Set(skills.flatMap((skill) => numberedTasks(skill).map(({ id }) => id)))];

@@ -40,7 +40,7 @@ export async function importResults(path: string, options: ImportOptions): Promi
       "--grader is given, and there is no judge.",
       "Add --judge MODEL, or drop it to use the recorded grades.",
     );
-  const opened = await openImport(path, options.skill, cwd);
+  const opened = await openImport(path, options.skill, cwd, options.out);
   const { recorded, skipped } = await readRecorded(opened, { iteration, judge, grader });
   if (recorded.length + skipped.length === 0) {
     const hint = "Name a workspace: a folder with runs such as iteration-1/eval-0/with_skill/grading.json.";

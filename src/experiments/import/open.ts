@@ -19,7 +19,7 @@ export interface Opened {
 }
 
 /** The results at `path` and the library that they are for, which may be elsewhere if `skill` is a path. */
-export async function openImport(path: string, skill: string | undefined, cwd: string): Promise<Opened> {
+export async function openImport(path: string, skill: string | undefined, cwd: string, out?: string): Promise<Opened> {
   if (!existsSync(resolve(cwd, path)))
     throw new SkillgaugeError("path-not-found", `${path} does not exist.`, "Name a workspace, or a folder above one.");
   const real = realpathSync.native(resolve(cwd, path));
@@ -33,7 +33,7 @@ export async function openImport(path: string, skill: string | undefined, cwd: s
   const own = sibling && existsSync(join(sibling, "SKILL.md")) ? sibling : folderHolding(start, ["SKILL.md"]);
   const skillPath =
     skill !== undefined && existsSync(resolve(cwd, skill, "SKILL.md")) ? resolve(cwd, skill) : undefined;
-  const library = await loadLibrary(skillPath ?? marked ?? own ?? start);
+  const library = await loadLibrary(skillPath ?? marked ?? own ?? start, { cwd, out });
   const tree = new Tree(isInside(library.root, start) ? library.root : (marked ?? dirname(workspace ?? start)));
   const named = skillPath
     ? onlySkill(library, realpathSync.native(skillPath))

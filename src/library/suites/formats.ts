@@ -146,7 +146,7 @@ export const readPromptsJson: SuiteFormat = (top, context) => {
   ignoreOthers(
     top,
     ["should_trigger", "should_not_trigger", "tasks"],
-    [...POSITIVES, ...NEGATIVES, "schema_version", "drafted_by"],
+    [...POSITIVES, ...NEGATIVES, "schema_version", "drafted_by", "informed_by", "based_on"],
   );
   for (const [keys, shouldTrigger] of [
     [POSITIVES, true],

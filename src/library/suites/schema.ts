@@ -39,6 +39,8 @@ export const suiteSchema = z.strictObject({
   $schema: z.string().optional(),
   schema_version: z.literal(1).optional(),
   drafted_by: text.optional().describe("The model that drafted it. A drafted suite counts towards no tier."),
+  informed_by: text.optional().describe("The measurement from which `draft --top-up` chose the kind of task to add."),
+  based_on: text.optional().describe("In a draft under --out: a digest of the skill's own file, which it replaces."),
   should_trigger: z.array(text).optional().describe("Requests for which an agent should load the skill."),
   should_not_trigger: z.array(text).optional().describe("Near misses, for which it should not."),
   tasks: z.array(taskSchema).optional().describe("Answered with and without the skill, then compared blind."),

@@ -16,6 +16,7 @@ import { readDocument } from "../parse/document.ts";
 import { type Field, openDocument, quietField } from "../parse/field.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
 import { BAD_LINK, type Parsed, refuse } from "../parse/parsed.ts";
+import { findCopy, replacesOwn, type SuiteCopy, suiteFileOf } from "./copies.ts";
 import { formatOf, readPluginCase, readPromptsJson, type SuiteContext, type SuiteFormat } from "./formats.ts";
 import { Inputs } from "./inputs.ts";
 import { ownerFinder } from "./owner.ts";
@@ -29,20 +30,25 @@ interface SuiteFile extends Candidate {
 
 /**
  * Gives each skill its suite, merged from every file that is one. Returns the files and folders that belong to suites,
- * which are no part of any skill.
+ * which are no part of any skill. `out` is the output folder, which may hold drafts.
  */
 export function attachSuites(
-  { tree, ignored }: { tree: Tree; ignored: Ignored },
+  { tree, ignored, out }: { tree: Tree; ignored: Ignored; out?: string },
   skills: AgentSkill[],
   candidates: Candidate[],
   diagnostics: Diagnostic[],
 ): Set<string> {
-  const withheld = new Set<string>();
+  const copies = skills.flatMap((skill) => {
+    const copy = out === undefined ? undefined : findCopy(tree, skill, out);
+    return copy ? [{ skill, copy }] : [];
+  });
+  const drafts = new Set(copies.map(({ copy }) => copy.path));
+  const withheld = new Set(drafts);
   const bySkill = new Map<AgentSkill, SuiteFile[]>();
   const ownerOf = ownerFinder(skills);
   for (const candidate of candidates) {
     const file = recognise(tree, candidate);
-    if (!file.format && !file.declared) continue;
+    if ((!file.format && !file.declared) || (drafts.has(file.path) && file.home === null)) continue;
     withheld.add(file.path).add(file.home !== null && file.area !== null ? file.area : file.path);
     const hints = file.format === readPluginCase ? graderTexts(tree, file) : [];
     const owner = ownerOf(file, quietly(file), hints);
@@ -53,10 +59,25 @@ export function attachSuites(
       report("suite-unmatched", 1, "This suite does not name exactly one skill that loads, so it is not used.", fix);
     }
   }
+  for (const { skill, copy } of copies) {
+    if (!replacesOwn(tree, skill, copy)) continue;
+    skill.suiteCopy = copy.path;
+    bySkill.set(skill, withCopy(tree, skill, bySkill.get(skill) ?? [], copy));
+  }
   for (const [skill, files] of bySkill) {
     for (const path of readSuite(tree, ignored, skill, files)) withheld.add(path);
   }
   return withheld;
+}
+
+/** The copy takes the place of the skill's own file, so that moving it there changes no input and no digest. */
+function withCopy(tree: Tree, skill: AgentSkill, files: SuiteFile[], copy: SuiteCopy): SuiteFile[] {
+  const own = suiteFileOf(skill);
+  const place = { folder: tree.folder(parentPath(own)), name: nameOf(own), home: skill.id, area: null, declared: true };
+  const format = formatOf(quietly(copy)) ?? (isObject(quietly(copy).value) ? readPromptsJson : undefined);
+  const others = files.filter(({ path }) => path !== own && path !== copy.path);
+  const before = others.filter(({ folder, path }) => folder.path === skill.id || path < own);
+  return [...before, { ...place, ...copy, format }, ...others.filter((file) => !before.includes(file))];
 }
 
 /** Gives a skill the suite in one file, in place of its own. Returns the paths that belong to that suite. */
@@ -162,7 +183,7 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
   };
   const documents = new Map<string, Parsed>();
   const readFile = ({ path, parsed, format, folder, name }: SuiteFile): void => {
-    if (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file)) {
+    if (path !== skill.suiteCopy && (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file))) {
       const report = reporter(diagnostics, skill.id, path);
       report("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
       return;
@@ -191,6 +212,8 @@ function readSuite(tree: Tree, ignored: Ignored, skill: AgentSkill, files: Suite
     };
     suite.files.push(path);
     suite.draftedBy ??= top.get("drafted_by").text() || null;
+    const informedBy = top.get("informed_by").text();
+    if (informedBy) suite.informedBy ??= informedBy;
     format(top, {
       suite,
       inputs,

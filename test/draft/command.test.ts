@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, startCli } from "./support/cli.ts";
-import { type Files, project, skillFile } from "./support/project.ts";
-import { type Script, startScriptedServer } from "./support/scripted-server.ts";
+import { runCli, startCli } from "../support/cli.ts";
+import { type Files, project, skillFile } from "../support/project.ts";
+import { type Script, startScriptedServer } from "../support/scripted-server.ts";
 
 const FILE = "skills/meals/benchmarks/prompts.json";
 const FOODS = ["chicken", "lentils", "tofu", "salmon", "eggs", "beans"];
@@ -17,7 +17,12 @@ const SUITE = {
 };
 const wholeSuite = { text: `Here it is:\n\`\`\`json\n${JSON.stringify(SUITE)}\n\`\`\`` };
 
-async function setUp(script: Script = () => wholeSuite, files: Files = {}) {
+const approval = {
+  text: JSON.stringify({ reviews: FOODS.map((_, at) => ({ id: at + 1, needs_skill: false, unfair: [] })) }),
+};
+const writer: Script = ({ system }) => (system.startsWith("You review") ? approval : wholeSuite);
+
+async function setUp(script = writer, files: Files = {}) {
   const server = await startScriptedServer(script);
   const cwd = project({
     "tiers.yaml": "core: []\n",
@@ -48,9 +53,9 @@ test("writes a suite, leaves it alone the next time, and reuses its replies when
     skill: "skills/meals",
     added: { should_trigger: 6, should_not_trigger: 6, tasks: 6 },
     diagnostics: [],
-    calls: { made: 0, reused: 3 },
+    calls: { made: 0, reused: 5 },
   });
-  expect(server.calls).toHaveLength(3);
+  expect(server.calls).toHaveLength(5);
 });
 
 test("says what is missing and what still fails review", async () => {
@@ -65,7 +70,7 @@ test("says what is missing and what still fails review", async () => {
 test("a spent budget writes nothing, and the next run goes on from there", async () => {
   const { draft, written } = await setUp();
   expect([(await draft("meals", "--max-calls", "2")).code, written()]).toEqual([3, null]);
-  expect((await draft("meals", "--json")).json.calls).toMatchObject({ made: 1, reused: 2 });
+  expect((await draft("meals", "--json")).json.calls).toMatchObject({ made: 3, reused: 2 });
 });
 
 test("Ctrl-C exits 130 and writes nothing", async () => {
