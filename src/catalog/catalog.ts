@@ -15,6 +15,7 @@ import { type Figures, SCORE_VERSION, suiteSize } from "../score/metrics.ts";
 import { assessTier, type TierFacts, type TierResult } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
+import { listedSkills } from "./listed.ts";
 import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
 import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
@@ -42,13 +43,18 @@ export async function buildCatalog(target = ".", options: CatalogOptions = {}): 
 export async function openCatalog(
   target: string,
   options: CatalogOptions,
+  skillsOf = listedSkills,
 ): Promise<{ catalog: Catalog; library: Library; out: string }> {
   const cwd = resolve(options.cwd ?? ".");
   const library = await loadLibrary(target, { cwd, out: options.out });
   const out = options.out === undefined ? library.root : resolve(cwd, options.out);
   const installs =
     options.installs === undefined ? undefined : await (await import("./installs.ts")).fetchInstalls(options.installs);
-  const { catalog, problems, warnings } = await compileCatalog(library, out, { ...options, counts: installs });
+  const { catalog, problems, warnings } = await compileCatalog(library, out, {
+    ...options,
+    skills: skillsOf(library),
+    counts: installs,
+  });
   const broken = library.unloadable
     .filter(({ id }) => library.selected.has(id))
     .flatMap(({ diagnostics }) => diagnostics);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { readBundle } from "../catalog/bundle.ts";
 import { openCatalog } from "../catalog/catalog.ts";
 import { folderName } from "../catalog/discovery.ts";
+import { selectedSkills } from "../catalog/listed.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { messagesTo } from "../core/events.ts";
 import { isInside } from "../core/files.ts";
@@ -35,9 +36,7 @@ export function gitAddress(text: string): GitAddress | null {
 
 /** The figures come from the library's own measurements, never from a catalog.json that may be out of date. */
 export async function folderOffers(path: string, { warn }: Pick<SourceOptions, "warn">): Promise<Offer[]> {
-  const { catalog, library } = await openCatalog(path, {
-    onEvent: messagesTo(warn),
-  });
+  const { catalog, library } = await openCatalog(path, { onEvent: messagesTo(warn) }, selectedSkills);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
   return catalog.skills.flatMap((listed) => {
     const skill = skills.get(listed.id);

@@ -20,6 +20,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The runner, model, judge and grader behind the catalog's metrics and tiers."),
   exclude: z.array(z.string()).optional().describe("Paths that are not searched for skills, as in .gitignore."),
+  unlisted: z
+    .array(z.string())
+    .optional()
+    .describe("Skills that the catalog and the site leave out, and `add` still installs. Paths, as for exclude."),
   severities: z
     .record(z.string(), z.enum(["error", "warning", "note", "off"]))
     .optional()

@@ -15,6 +15,8 @@ export type LibraryProfile = WantedProfile | null;
 export interface LibraryConfig {
   profile: LibraryProfile;
   exclude: string[];
+  /** Paths of skills that are not ranked. */
+  unlisted: string[];
   severities: Record<string, Severity | "off">;
   /** Verified needs the verdict `helps`. */
   requireHelps: boolean;
@@ -36,7 +38,7 @@ const SEVERITIES = new Map<string, Severity | "off">([
 ]);
 
 export function defaultConfig(): LibraryConfig {
-  return { profile: null, exclude: [], severities: {}, requireHelps: false, tools: [] };
+  return { profile: null, exclude: [], unlisted: [], severities: {}, requireHelps: false, tools: [] };
 }
 
 /** One of the two YAML files at the root, or `null` if it is absent or unreadable. */
@@ -78,12 +80,15 @@ export function readConfig(tree: Tree): { config: LibraryConfig; diagnostics: Di
   const diagnostics: Diagnostic[] = [];
   const top = openRootFile(tree, CONFIG_FILE, "config-unreadable", diagnostics);
   if (!top) return { config: defaultConfig(), diagnostics };
-  ignoreOthers(top, ["profile", "exclude", "severities", "tiers", "tools"], ["$schema", "schema_version"]);
+  ignoreOthers(top, ["profile", "exclude", "unlisted", "severities", "tiers", "tools"], ["$schema", "schema_version"]);
   ignoreOthers(top.get("tiers"), ["require_helps"]);
   const items = (key: string): Field[] => top.get(key).list();
+  const paths = (key: string): string[] =>
+    items(key).flatMap((item) => item.text()?.trim().replaceAll("\\", "/") || []);
   const config = {
     profile: readProfile(top.get("profile")),
-    exclude: items("exclude").flatMap((item) => item.text()?.trim().replaceAll("\\", "/") || []),
+    exclude: paths("exclude"),
+    unlisted: paths("unlisted"),
     severities: Object.fromEntries(top.get("severities").entries().flatMap(readSeverity)),
     requireHelps: top.get("tiers").get("require_helps").flag() ?? false,
     tools: items("tools").flatMap((item) => readToolPath(item, tree) ?? []),

@@ -81,6 +81,7 @@ describe("skillgauge.yaml and tiers.yaml", () => {
     expect(config).toEqual({
       profile: { model: "compat:m" },
       exclude: ["old"],
+      unlisted: [],
       severities: { secret: "error", encoding: "off" },
       requireHelps: true,
       tools: ["t/a.ts"],
