@@ -39,7 +39,7 @@ export function registerDraft(program: Command, finish: Finish): void {
       );
     }
     if (flags.json) printJson(run);
-    else print(summary(run, (await import("../../authoring/draft/draft.ts")).reviewNotes(run)));
+    else print(summary(run, (await import("../../authoring/draft/draft.ts")).reviewNotes(run), flags.out));
     finish(PARTS.some((part) => wanted[part] > 0 && added[part] === 0) ? EXIT.incomplete : EXIT.done);
   });
 }
@@ -47,6 +47,7 @@ export function registerDraft(program: Command, finish: Finish): void {
 function summary(
   { file: path, wanted, added, checks, informed_by: informedBy, diagnostics }: DraftRun,
   notes: string[],
+  out?: string,
 ): string {
   const counts = PARTS.filter((part) => wanted[part] > 0).map((part) => `  ${LABELS[part]}: ${added[part]}`);
   const faults = diagnostics.map((diagnostic) => `  ${describeDiagnostic(diagnostic)} [${diagnostic.code}]`);
@@ -61,5 +62,6 @@ function summary(
     faults.length === 0 ? "The suite passes review." : style("yellow", "What still fails review:"),
     ...faults,
     'Read it and correct it. It counts towards no tier until a maintainer removes "drafted_by".',
+    ...(out === undefined ? [] : ["To use it, give bench, check and catalog the same --out."]),
   ].join(NEWLINE);
 }
