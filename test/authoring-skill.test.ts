@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Command } from "commander";
@@ -50,9 +50,8 @@ test.each([
   expect(readFileSync(join(cwd, ".claude/skills/improve-skill/SKILL.md"), "utf8")).toBe(TEXT);
 });
 
-test.for(LINES)("`%s` is a command with those flags and values", (line, { skip }) => {
+test.for(LINES)("`%s` is a command with those flags and values", (line) => {
   const [, name, ...args] = line.split(" ");
-  skip(name === "ablate" && !existsSync(packagePath("src/cli/commands/ablate.ts")), "ablate is not built yet");
   expect(commandNamed(name)?.exitOverride().parseOptions(args)).toEqual({ operands: ["SKILL"], unknown: [] });
 });
 

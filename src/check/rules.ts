@@ -18,6 +18,9 @@ export const CATALOG_RULES = {
   "measurement-stale": "note",
   "measurement-rivals": "warning",
   "measurement-orphan": "warning",
+  caveat: "note",
+  "caveat-bars-tier": "warning",
+  "answer-key": "warning",
   "tool-unknown": "error",
 } as const satisfies Record<string, Severity>;
 

@@ -12,6 +12,9 @@ const outcomeSchema = z.enum(["win", "tie", "loss"]);
 /** Why a figure is `null`. */
 export const reasonSchema = z.object({ code: z.string(), message: z.string() });
 
+/** A doubt that travels with a figure. A later release may have more codes. */
+export const caveatSchema = z.object({ code: z.string(), message: z.string() });
+
 /** `judge` is `none` when the suite's checks decided alone. With no `grader`, answers are compared in pairs. */
 export const profileSchema = z.object({
   runner: z.string(),
@@ -38,6 +41,8 @@ const provenanceSchema = z.object({
   skill_digest: z.string(),
   /** How often this same content was measured. */
   attempts: z.int().positive(),
+  /** How often these prompts or tasks were measured, across edits of the skill. Absent where `attempts` says it. */
+  suite_attempts: z.int().positive().optional(),
   runs: z.int().positive(),
   all_runs: z.boolean(),
   /** Cut down to fewer runs, tasks or prompts. */
@@ -107,6 +112,9 @@ const answerEvidenceSchema = z.object({
   /** From every grader but the checks and the pairwise judge. */
   grades: z.array(criterionGradeSchema).optional(),
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
+  /** The model's replies, and the time that they took. Absent where that was not recorded. */
+  turns: count.optional(),
+  seconds: z.number().nonnegative().optional(),
   /** Such as that it reached a limit. */
   warnings: z.array(z.string()).optional(),
   /** Present when the text or a file was cut to keep the measurement small: their length before that. */
@@ -128,6 +136,9 @@ const taskEvidenceSchema = z.object({
   /** Its id in the suite, or else its number there. Absent where that is its number here. */
   id: z.string().optional(),
   prompt: z.string(),
+  /** The first of its input files, with the start of each text. */
+  inputs: z.array(fileEvidenceSchema).optional(),
+  more_inputs: count.optional(),
   criteria: z.array(z.string()),
   /** Each check, in words. */
   checks: z.array(z.string()),
@@ -178,6 +189,8 @@ const upliftColumnSchema = provenanceSchema.extend({
   imported_digest: z.string().optional(),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),
+  /** The skill's reference files that no tool call named. Absent where a trial has no transcript. */
+  unopened_files: z.array(z.string()).optional(),
   figures: upliftFiguresSchema,
   tasks: z.array(taskEvidenceSchema),
 });
@@ -187,12 +200,18 @@ export const measurementSchema = z.object({
   schema_version: z.literal([1, MEASUREMENT_VERSION]),
   skill: z.string(),
   profile: profileSchema,
+  /** As they were when the file was saved. skillgauge derives them anew on reading. */
+  caveats: z.array(caveatSchema).optional(),
   /** Why the last attempt at a column that is `null` here failed. */
   unmeasured: z.object({ trigger: reasonSchema.optional(), uplift: reasonSchema.optional() }),
   trigger: triggerColumnSchema.nullable(),
   uplift: upliftColumnSchema.nullable(),
   /** The attempts at content that was measured before the present columns, by its digest, in case it comes back. */
   earlier_attempts: z.record(z.string(), z.int().positive()).optional(),
+  /** What earlier imports were pinned to, by their `imported_digest`, in case one is imported again. */
+  earlier_imports: z
+    .record(z.string(), provenanceSchema.pick({ content_digest: true, skill_digest: true, commit: true, dirty: true }))
+    .optional(),
 });
 
 export type Column = "trigger" | "uplift";
@@ -200,6 +219,7 @@ export type Interval = z.infer<typeof intervalSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type TaskOutcome = z.infer<typeof outcomeSchema>;
 export type Reason = z.infer<typeof reasonSchema>;
+export type Caveat = z.infer<typeof caveatSchema>;
 export type Profile = z.infer<typeof profileSchema>;
 export type Provenance = z.infer<typeof provenanceSchema>;
 export type PromptEvidence = z.infer<typeof promptEvidenceSchema>;

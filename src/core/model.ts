@@ -1,6 +1,9 @@
 import type { JsonObject } from "./json.ts";
 import type { Reason } from "./measurement.ts";
 import type { Outcome } from "./outcome.ts";
+import type { Usage } from "./usage.ts";
+
+export type { Usage };
 
 export interface ToolSpec {
   name: string;
@@ -30,13 +33,6 @@ export interface ModelRequest {
   brief?: true;
 }
 
-/** Token counts. `input` includes `cached`. A count that the server did not give stays `null`. */
-export interface Usage {
-  input: number | null;
-  output: number | null;
-  cached: number | null;
-}
-
 /** What a command's calls came to, as its report gives it. */
 export interface Spending {
   calls: { made: number; reused: number; failed: number };
@@ -51,6 +47,8 @@ export interface Origin {
   served?: string;
   /** `YYYY-MM-DD`. The cache sets it. */
   answeredOn?: string;
+  /** How long the model or the agent took, without retries. A result stored by format 1 does not say. */
+  seconds?: number;
 }
 
 export interface ModelReply extends Origin {

@@ -4,7 +4,7 @@ import { digestOf } from "../core/digest.ts";
 import { groupBy } from "../core/lists.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
-import { excerpt, plural } from "../core/text.ts";
+import { excerpt, plural, taskWording } from "../core/text.ts";
 import { childPath } from "../library/discover/tree.ts";
 import { normalised } from "./evals-file.ts";
 import { type RecordedAnswer, type RecordedRun, type Source, skip } from "./source.ts";
@@ -21,6 +21,7 @@ export interface RecordedTask {
   runs: AnsweredRun[];
 }
 
+const LOG = /\.(log|err)$|(^|\/)(std(err|out)|errors?|log)(\.\w+)?$/i;
 const NO_ANSWER = /\bno (output|response|answer)|\b(output|response|answer)s?( \w+){0,3} (missing|empty|not found)/i;
 
 /**
@@ -30,7 +31,7 @@ const NO_ANSWER = /\bno (output|response|answer)|\b(output|response|answer)s?( \
 function isMissing({ answer, grades }: AnsweredRun, answersKept: boolean): boolean {
   const allFailed = grades.every(({ pass }) => !pass);
   if (!answer) return allFailed && (answersKept || grades.some(({ reasoning = "" }) => NO_ANSWER.test(reasoning)));
-  if (answer.files.some(({ content }) => content.trim() !== "")) return false;
+  if (answer.files.some(({ path, content }) => content.trim() !== "" && !(allFailed && LOG.test(path)))) return false;
   return answer.text.trim() === "" || (allFailed && /^\W*(api )?error\b/i.test(answer.text));
 }
 
@@ -76,7 +77,8 @@ function withoutRepeats(source: Source, tasks: RecordedTask[]): RecordedTask[] {
   for (const alike of groupBy(tasks, criteria).values()) {
     const kept: RecordedTask[] = [];
     for (const task of alike.sort((a, b) => detail(b) - detail(a))) {
-      const fitting = kept.filter(({ prompt }) => agree(prompt, task.prompt));
+      const wording = task.prompt && taskWording(task.prompt);
+      const fitting = kept.filter(({ prompt }) => agree(prompt && taskWording(prompt), wording));
       const original = fitting.find(({ runs }) => task.runs.every((run) => runs.some((other) => isCopy(run, other))));
       const repeated = fitting.find(({ prompt }) => prompt && task.prompt);
       if (original) skip(source, task.path, "copy", `It is a copy of ${original.path}.`);

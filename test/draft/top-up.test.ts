@@ -23,7 +23,11 @@ test("writes tasks like the wins and the losses, only inserts, and the file and 
 
   const { json } = await server.bench(root, ...UPLIFT);
   expect(json.skills[0].uplift).toMatchObject({ wins: 3, ties: 1, losses: 1 });
-  expect(json.skills[0].warnings.join()).toMatch(KNOWLEDGE);
+  const caveat = { code: "informed-suite", message: expect.stringMatching(KNOWLEDGE) };
+  expect(json.skills[0].caveats).toContainEqual(caveat);
+  expect((await runCli(["catalog", "meal-planner", "--json"], { cwd: root })).json.skills[0].caveats).toContainEqual(
+    caveat,
+  );
   expect((await runCli(["bench", ...server.flags, ...UPLIFT], { cwd: root })).stdout).toMatch(/with\s+knowledge\s+of/);
   expect((await runCli(["check"], { cwd: root })).stdout).not.toContain("informed_by");
 

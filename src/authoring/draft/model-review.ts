@@ -4,6 +4,7 @@ import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { quietField } from "../../library/parse/field.ts";
+import { BAD_DRAWS } from "../../models/whole-reply.ts";
 import { soundChecks } from "./checks.ts";
 import { type Dropped, type Proposal, REVIEW } from "./wording.ts";
 
@@ -83,8 +84,8 @@ export async function modelReview(
     { system: REVIEW.system, messages: [{ role: "user", text }] },
     { run, usable: (it) => read(it).some((entry) => entry !== undefined) },
   );
-  if (!reply.ok) return reply;
-  const entries = read(reply.value);
+  if (!reply.ok && !BAD_DRAWS.has(reply.failure.code)) return reply;
+  const entries = reply.ok ? read(reply.value) : [];
   const kept: Proposal[] = [];
   for (const [at, proposal] of proposals.entries()) {
     const entry = entries[at];

@@ -8,6 +8,7 @@ import {
   graderOption,
   MODEL_HELP,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -19,7 +20,8 @@ export function registerAudit(program: Command, finish: Finish): void {
     .command("audit")
     .description("measure a judge against labelled answers")
     .option("--judge <model>", `${MODEL_HELP} (default: the judge that bench would use)`)
-    .option("--judge-base-url <url>", "the judge's server");
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice);
   addModelOptions(command, { model: "as in bench: the judge, unless one is named" })
     .addOption(graderOption("audit its choice between two answers (default), or its grade on each criterion"))
     .option("--pairs <file>", "labelled pairs, or answers labelled by criterion (default: 24 model-labelled pairs)")

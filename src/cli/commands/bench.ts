@@ -10,6 +10,7 @@ import {
   decimal,
   graderOption,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -28,6 +29,7 @@ export function registerBench(program: Command, finish: Finish): void {
   addModelOptions(command)
     .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .addOption(graderOption("compare answers in pairs (default), or grade each on every criterion"))
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")
@@ -91,10 +93,7 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   else print((await import("../views/bench.ts")).benchView(report));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
-  const errors = [
-    ...new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error])).values(),
-  ];
-  const code = reportEnding({ ...report, errors });
+  const code = reportEnding({ ...report, errors: report.skills.flatMap(({ errors }) => errors) });
   return report.gate?.status === "failed" && code !== EXIT.interrupted ? EXIT.failed : code;
 }
 

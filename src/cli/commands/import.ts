@@ -6,6 +6,7 @@ import {
   decimal,
   graderOption,
   type SessionFlags,
+  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -29,7 +30,9 @@ export function registerImport(program: Command, finish: Finish): void {
     .option("--judge <model>", "have this model grade the recorded answers, instead of using their grades")
     .addOption(graderOption("with --judge: compare answers in pairs (default), or grade each on every criterion"))
     .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option("--base-url <url>", "the same as --judge-base-url")
+    .option("--price <in,out>", "the same as --judge-price", tokenPrice)
     .option("--command <line>", "the program behind agent:command");
   addSessionOptions(command).action(async (path: string, flags: Flags) => finish(await run(path, flags)));
 }
@@ -43,10 +46,8 @@ async function run(path: string, flags: Flags): Promise<ExitCode> {
     for (const line of skippedLines(report.skipped)) warn(`Skipped ${line}`);
     for (const { id, warnings } of report.skills) for (const warning of warnings) warn(`${id}: ${warning}`);
   } else print(importView(report));
-  if (report.status !== "empty") {
-    const errors = new Map(report.skills.flatMap((skill) => skill.errors).map((error) => [error.message, error]));
-    return reportEnding({ ...report, errors: [...errors.values()] });
-  }
+  if (report.status !== "empty")
+    return reportEnding({ ...report, errors: report.skills.flatMap(({ errors }) => errors) });
   const hint = report.skipped.some(({ code }) => code === "no-skill")
     ? "Name the skill that the results are for with --skill PATH."
     : "A task needs a graded answer with the skill and one without it.";

@@ -1,15 +1,19 @@
 import type { Catalog } from "../../catalog/schema.ts";
 import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { DASH, excerpt, figure } from "../../core/text.ts";
+import { DASH, figure } from "../../core/text.ts";
+import { closingLines, editLines, findingGroups, nextStep } from "../../experiments/bench/findings.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
-import { criteriaLines } from "../../score/criteria-words.ts";
+import { caveatLine } from "../../score/caveats/kinds.ts";
 import { verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
 import { leaderboard, profileLine } from "./catalog.ts";
+import { caveatNotes } from "./caveats.ts";
 import { modelTable, rankingTitle } from "./models.ts";
+
+const DIFF_LINES = 100;
 
 /** Authors' and models' text stays text: no markup, no link, and no mention that would notify someone. */
 function text(value: string): string {
@@ -34,7 +38,8 @@ export function catalogMarkdown(catalog: Catalog): string {
     ({ task_set, tasks, mode, entries }) =>
       `\n## ${text(rankingTitle(task_set.name, tasks, mode))}\n\n${markdownTable(...modelTable(entries.map((entry) => [entry.model, entry])))}\n`,
   );
-  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
+  const notes = caveatNotes(catalog.skills).map((line) => `- ${text(line)}\n`);
+  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${notes.join("")}${notes.length > 0 ? "\n" : ""}${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
 }
 
 export function benchMarkdown(report: BenchReport): string {
@@ -49,24 +54,24 @@ export function benchMarkdown(report: BenchReport): string {
     { title: "Gate" },
   ];
   const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
-  const rows = skills.map(({ id, partial, skill_score, uplift, on_suite, trigger, trigger_change: change }) => [
-    partial ? `${id} (partial)` : id,
-    figure(skill_score),
-    withInterval(uplift?.win_rate, uplift?.interval),
-    uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
-    withInterval(trigger?.f1, trigger?.interval) +
-      (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
-    ...(gate ? [gates.get(id)?.status ?? DASH] : []),
-  ]);
+  const rows = skills.map(
+    ({ id, partial, skill_score, uplift, on_suite, caveats, trigger, trigger_change: change }) => [
+      partial ? `${id} (partial)` : id,
+      figure(skill_score),
+      withInterval(uplift?.win_rate, uplift?.interval),
+      [
+        uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
+        ...caveats.map(({ code }) => code),
+      ].join(", "),
+      withInterval(trigger?.f1, trigger?.interval) +
+        (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
+      ...(gate ? [gates.get(id)?.status ?? DASH] : []),
+    ],
+  );
   const blocks = [
     `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
     skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
-    ...skills.map(
-      (skill) =>
-        `### ${text(skill.id)}\n\n${findings(skill, against, gates.get(skill.id)?.findings ?? [])
-          .map((line) => `- ${text(line)}`)
-          .join("\n")}`,
-    ),
+    ...skills.flatMap((skill) => skillBlocks(skill, against, gates.get(skill.id)?.findings ?? [])),
     text(
       `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
     ),
@@ -74,28 +79,40 @@ export function benchMarkdown(report: BenchReport): string {
   return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
 
-function findings(skill: SkillReport, against: string, gate: string[]): string[] {
-  const { uplift, trigger, unmeasured, warnings } = skill;
-  const reasons = [unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
-    reason ? [`Not measured: ${reason.message}`] : [],
-  );
-  const misses = (trigger?.misses ?? []).map(({ prompt, should_trigger, rivals }) =>
-    should_trigger
-      ? `Did not fire on "${excerpt(prompt, 120)}"${rivals.length > 0 ? `; ${rivals.join(", ")} did` : ""}.`
-      : `Fired wrongly on "${excerpt(prompt, 120)}".`,
-  );
-  const lost = (uplift?.lost ?? []).map(
-    ({ prompt, reason }) => `Lost "${excerpt(prompt, 120)}": ${excerpt(reason, 400)}`,
-  );
+function list(lines: string[]): string {
+  return [...new Set(lines)].map((line) => `- ${text(line)}`).join("\n");
+}
+
+function skillBlocks(skill: SkillReport, against: string, gate: string[]): string[] {
+  const { uplift, unmeasured, edit, warnings } = skill;
+  const verdicts = uplift ? verdictLines({ ...skill, uplift }, against) : [];
   return [
-    ...new Set([
-      ...gate,
-      ...(uplift ? verdictLines({ ...skill, uplift }, against) : []),
-      ...criteriaLines(skill.criteria),
-      ...reasons,
-      ...misses,
-      ...lost,
-      ...warnings,
+    `### ${text(skill.id)}`,
+    list([
+      ...gate.filter((finding) => !verdicts.some((line) => line.startsWith(finding))),
+      ...skill.caveats.map(caveatLine),
+      ...editLines(skill, against),
+      ...verdicts,
+      ...[unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
+        reason ? [`Not measured: ${reason.message}`] : [],
+      ),
     ]),
-  ];
+    edit?.diff ? diffBlock(edit.diff) : "",
+    ...findingGroups(skill, against).flatMap(({ title, findings }) => [
+      `**${text(title)}**`,
+      list(findings.map(({ text: line, reason }) => (reason ? `${line}: ${reason}` : line))),
+    ]),
+    [...closingLines(skill, against), ...warnings].map(text).join("  \n"),
+    text(nextStep(skill, against) ?? "").replace(/\\`(skillgauge [\w ./-]+)\\`/, "`$1`"),
+  ].filter(Boolean);
+}
+
+/** Its fence is longer than any run of backticks in it. */
+function diffBlock(diff: string): string {
+  const fence = "`".repeat(Math.max(2, ...(diff.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  const lines = diff
+    .split("\n")
+    .slice(0, DIFF_LINES + 1)
+    .map((line, at) => (at < DIFF_LINES ? plain(line.slice(0, 400)) : "[…]"));
+  return ["<details><summary>The edit</summary>", "", `${fence}diff`, ...lines, fence, "", "</details>"].join("\n");
 }

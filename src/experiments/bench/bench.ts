@@ -10,6 +10,8 @@ import { resolveProfile } from "../../engine/profile.ts";
 import { type Session, withSession } from "../../engine/session.ts";
 import type { ModelSource } from "../../engine/sources.ts";
 import { type Library, loadLibrary } from "../../library/library.ts";
+import { requireTasks } from "../../score/tasks.ts";
+import { dollars } from "../../score/words.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { graderControl, gradingFor } from "../grading.ts";
@@ -23,9 +25,8 @@ import { measureJobs } from "./measure.ts";
 import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
-import { skillReport, unloadableReport } from "./skill-report.ts";
+import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
 import { type Selection, selectTargets } from "./targets.ts";
-import { requireTasks } from "./tasks.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
@@ -148,7 +149,7 @@ function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], { profile, s
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
   const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
-  const price = cost && cost.most > 0 ? `, for roughly $${cost.least.toFixed(2)} to $${cost.most.toFixed(2)}` : "";
+  const price = cost && cost.most > 0 ? `, for roughly ${dollars(cost.least)} to ${dollars(cost.most)}` : "";
   const [where, more] =
     runner === BUILTIN_RUNNER
       ? [`on ${model}`, "Tool use adds more."]
@@ -165,22 +166,23 @@ function unjudged(report: SkillReport, unfit: BenchError): SkillReport {
 
 function conclude({ context, plan, reports }: Measured, { targets, broken, relisted }: Selection): BenchReport {
   const { session, profile, scope, gate, dryRun, comparison } = context;
-  const skills = [...reports, ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
+  const skills = [...withChance(reports), ...broken.map(unloadableReport)].sort((a, b) => compareText(a.id, b.id));
   const byId = new Map(targets.map((target) => [target.skill.id, target]));
   const entries = skills.map((report) => {
     const { columns = ["trigger" as const], unchanged = false, faults = [] } = byId.get(report.id) ?? {};
     return { report, columns, suspects: relisted, unchanged, faults };
   });
   const unfinished = session.signal.aborted ? "interrupted" : "incomplete";
+  const gated = gate && !dryRun ? judgeGate(entries, gate, comparison) : null;
   return {
     schema_version: 1,
-    status: dryRun ? "planned" : skills.some(isIncomplete) ? unfinished : "complete",
+    status: dryRun ? "planned" : skills.some(isIncomplete) || gated?.status === "incomplete" ? unfinished : "complete",
     profile,
     against: scope.against,
     ...(scope.suite !== undefined && { suite: relative(scope.cwd, scope.suite) }),
     skills,
     ...session.spending,
     plan,
-    gate: gate && !dryRun ? judgeGate(entries, gate, comparison) : null,
+    gate: gated,
   };
 }

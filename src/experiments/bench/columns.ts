@@ -1,8 +1,10 @@
 import { digestOf } from "../../core/digest.ts";
 import type {
   Column,
+  PromptEvidence,
   Provenance,
   Reason,
+  TaskEvidence,
   TriggerColumn,
   TriggerFigures,
   UpliftColumn,
@@ -15,10 +17,12 @@ import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../g
 import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { protocolOf } from "../../score/staleness.ts";
-import { capEvidence } from "../evidence-limits.ts";
+import { type TriggerMiss, triggerMisses } from "../../score/votes.ts";
+import { capEvidence, withInputs } from "../evidence-limits.ts";
+import { summarise } from "../failures.ts";
 import type { Grading } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
-import type { BenchError } from "./report.ts";
+import type { BenchError, TriggerChanges } from "./report.ts";
 
 export interface ColumnContext extends Grading {
   executor: Executor;
@@ -36,6 +40,9 @@ interface Notes {
 
 export type ColumnResult<C> = ({ column: C; reason?: undefined } | { column?: undefined; reason: Reason }) & Notes;
 
+/** `unscored` is the evidence of a column that has no figures. */
+export type UpliftResult = ColumnResult<UpliftColumn> & { unscored?: TaskEvidence[] };
+
 type Failures = Partial<Record<BenchError["stage"], Failure[]>>;
 
 const NO_ANSWERS: Failure = {
@@ -45,14 +52,12 @@ const NO_ANSWERS: Failure = {
 
 /** One error for each stage and code. */
 export function errorsOf(column: Column, failures: Failures): BenchError[] {
-  const errors = new Map<string, BenchError>();
-  for (const [stage, list] of Object.entries(failures) as [BenchError["stage"], Failure[]][]) {
-    for (const { code, message } of list) {
-      const error = errors.get(stage + code) ?? { column, stage, code, message, count: 0 };
-      errors.set(stage + code, { ...error, count: error.count + 1 });
-    }
-  }
-  return [...errors.values()];
+  return (Object.entries(failures) as [BenchError["stage"], Failure[]][]).flatMap(([stage, list]) =>
+    [...new Set(list.map(({ code }) => code))].flatMap((code) => {
+      const same = list.filter((failure) => failure.code === code);
+      return same.slice(0, 1).map((first) => ({ column, stage, ...summarise(first, same), count: same.length }));
+    }),
+  );
 }
 
 /** The column has no figures. If missing runs are why, the reason is the error behind them. */
@@ -65,7 +70,8 @@ export function unmeasured(
 ): ColumnResult<never> {
   const all = failure.code === OPEN ? Object.values(failures).flat() : [];
   const cause = all.find(({ fatal }) => fatal) ?? all[0];
-  const { code, message } = cause ?? failure;
+  const alike = Object.values(failures).find((list) => cause && list.includes(cause));
+  const { code, message } = summarise(cause ?? failure, alike ?? []);
   const errors = errorsOf(column, cause ? failures : { ...failures, [stage]: [...(failures[stage] ?? []), failure] });
   return { reason: { code, message }, errors, warnings };
 }
@@ -75,10 +81,25 @@ async function provenanceOf(column: Column, work: Work, context: ColumnContext, 
   return { ...(await context.provenance()), ...own, warnings: [...new Set(notes)].sort() };
 }
 
+/** In a comparison with another version. */
+export interface TriggerBefore {
+  before?: TriggerFigures;
+  changes?: TriggerChanges;
+}
+
+function triggerChanges(now: PromptEvidence[], earlier: PromptEvidence[], runs: number): TriggerChanges {
+  const [missed, missedBefore] = [triggerMisses({ prompts: now, runs }), triggerMisses({ prompts: earlier, runs })];
+  const onlyIn = (some: TriggerMiss[], others: TriggerMiss[]): TriggerMiss[] =>
+    some.filter(
+      (miss) => !others.some((other) => other.prompt === miss.prompt && other.should_trigger === miss.should_trigger),
+    );
+  return { broken: onlyIn(missed, missedBefore), fixed: onlyIn(missedBefore, missed) };
+}
+
 export async function measureTrigger(
   work: TriggerWork,
   context: ColumnContext,
-): Promise<ColumnResult<TriggerColumn> & { before?: TriggerFigures }> {
+): Promise<ColumnResult<TriggerColumn> & TriggerBefore> {
   const { executor, controls } = context;
   if (controls.trigger?.ok === false) return unmeasured("trigger", "control", controls.trigger.failure);
   const { experiment, before: other } = work;
@@ -98,16 +119,17 @@ export async function measureTrigger(
     rivals_digest: digestOf(work.rivals),
     prompts: now.prompts,
   };
-  return { column, before: before?.value, errors: errorsOf("trigger", failures), warnings };
+  const changes = earlier && triggerChanges(now.prompts, earlier.prompts, column.runs);
+  return { column, before: before?.value, changes, errors: errorsOf("trigger", failures), warnings };
 }
 
-export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<ColumnResult<UpliftColumn>> {
+export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<UpliftResult> {
   const { executor, controls, graders, decider, shell } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
-  const { comparisons, failures, warnings, recorded } = await executor.run(work.experiment);
+  const { comparisons, failures, warnings, unopened, recorded } = await executor.run(work.experiment);
   const [{ tasks, figures }] = comparisons;
   context.onRecorded?.(recorded);
-  if (!figures.ok) return unmeasured("uplift", "judge", figures.failure, failures, warnings);
+  if (!figures.ok) return { ...unmeasured("uplift", "judge", figures.failure, failures, warnings), unscored: tasks };
   const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
   const empty = answers.filter(({ text, files }) => text.trim() === "" && files.length === 0).length;
   if (empty === answers.length) return unmeasured("uplift", "answer", NO_ANSWERS, failures, warnings);
@@ -125,8 +147,9 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     decided_by: decider,
     graders: Object.fromEntries(graders.map(({ id, version }) => [id, version])),
     shell,
+    unopened_files: unopened,
     figures: figures.value,
-    tasks,
+    tasks: await withInputs(tasks, work.experiment.items),
   };
   return { column, errors: errorsOf("uplift", failures), warnings };
 }

@@ -1,9 +1,17 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { digestOf } from "../../core/digest.ts";
-import type { Column, Measurement, Provenance, Reason, UpliftColumn } from "../../core/measurement.ts";
+import type {
+  Caveat,
+  Column,
+  Measurement,
+  Provenance,
+  Reason,
+  TriggerColumn,
+  UpliftColumn,
+} from "../../core/measurement.ts";
 import type { ModelIdentity } from "../../core/model.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
-import type { SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
+import type { AgentSkill, SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import type { ListedSkill } from "../../core/trial.ts";
 import type { ResolvedRunner } from "../../engine/backend.ts";
@@ -14,10 +22,14 @@ import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { listed, rivalsOf } from "../../library/listing.ts";
 import type { Price } from "../../models/prices.ts";
+import { caveatsOf } from "../../score/caveats/caveats.ts";
+import { WITHOUT_SCRIPTS } from "../../score/caveats/kinds.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { distinct } from "../../score/distinct.ts";
+import { evidenceFault } from "../../score/evidence.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, isCurrent, protocolOf } from "../../score/staleness.ts";
+import { gradableTasks, numberedTasks } from "../../score/tasks.ts";
 import { filesOfModel, type MeasurementReader } from "../../store/measurements.ts";
 import { missingGrants } from "../../tools/toolset.ts";
 import type { Grading } from "../grading.ts";
@@ -27,9 +39,8 @@ import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
 import type { BenchSettings, RunSize } from "./options.ts";
 import { recordedRuns } from "./recorded.ts";
-import { type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
+import { type Edit, type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
-import { gradableTasks, informedWarning, numberedTasks } from "./tasks.ts";
 
 export interface Work<E extends AnyExperiment = AnyExperiment> {
   experiment: E;
@@ -45,7 +56,9 @@ export type UpliftWork = Work<UpliftExperiment>;
 export type ColumnState<W, R> = { work: W } | { report: R } | { reason: Reason };
 
 export interface Job extends Target {
-  skillDigest: string;
+  content: SkillContent;
+  /** Of the columns that are known already. */
+  caveats: Caveat[];
   trigger: ColumnState<TriggerWork, TriggerReport>;
   uplift: ColumnState<UpliftWork, UpliftFindings>;
   /** The share of tied tasks when it was last measured, for planning. */
@@ -54,6 +67,7 @@ export interface Job extends Target {
   known: string | undefined;
   /** The context tokens of the version that it is compared with. */
   tokensBefore?: number;
+  edit?: Edit;
   warnings: string[];
 }
 
@@ -92,7 +106,7 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
   ]
     .filter(({ severity }) => severity !== "note")
     .map(describeDiagnostic)
-    .concat(baseline?.warning ?? [], target.columns.includes("uplift") ? informedWarning(skill) : []);
+    .concat(baseline?.warning ?? []);
   const figures = stored?.uplift?.figures;
   const states = {
     trigger: triggerState(target, content, context, warnings),
@@ -100,13 +114,19 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
   };
   for (const column of target.columns)
     if ("report" in states[column]) warnings.push(...originWarning(stored?.[column], context));
+  const known = <C extends Column>(column: C): Measurement[C] | null =>
+    stored && "report" in states[column] ? stored[column] : null;
   return {
     ...target,
     ...states,
-    skillDigest: content.digest,
+    content,
+    caveats: stored
+      ? caveatsOf({ skill, content }, { ...stored, trigger: known("trigger"), uplift: known("uplift") })
+      : [],
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
     known: stored && revisionOf(stored),
     tokensBefore: baseline?.contextTokens,
+    edit: baseline?.edit?.(armSkill(skill, content)),
     warnings,
   };
 }
@@ -138,7 +158,7 @@ function triggerState(target: Target, content: SkillContent, context: JobContext
   const earlier = baseline?.listed;
   const before = earlier && (digestOf(earlier) === digestOf(listed(skill)) ? experiment : experimentOn(earlier));
   const work = { ...workOf(experiment, all.length, size, columnDigest("trigger", skill, content)), rivals, before };
-  if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, context))
+  if (!column || column.prompts.length < prompts.length || !covers("trigger", column, work.digest, skill, context))
     return { work };
   if (column.rivals_digest !== digestOf(rivals)) {
     if (target.exposed) return { work };
@@ -173,10 +193,11 @@ function upliftState(
   if (lacking) return { reason: { code: "tool-unavailable", message: lacking } };
   const gradable = gradableTasks(all, decider, judge !== null);
   if ("reason" in gradable) return gradable;
-  const { tasks: decidable, leftOut } = gradable;
-  warnings.push(...leftOut);
+  const decidable = gradable.tasks;
   const { shell = false } = runner.spec;
-  if (content.hasScripts && !shell) warnings.push("The skill has scripts, which neither arm can run without --shell.");
+  // A dry run has no figure, and so no caveat to say these.
+  warnings.push(...gradable.leftOut);
+  if (content.hasScripts && !shell) warnings.push(WITHOUT_SCRIPTS);
   const given = armSkill(skill, content);
   const obstacle = context.obstacle(given, decidable);
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
@@ -190,9 +211,12 @@ function upliftState(
     (column.shell || !shell) &&
     !size.tasks &&
     tasks.every(({ prompt }) => column.tasks.some((task) => task.prompt === prompt)) &&
-    covers("uplift", column, digest, context)
-  )
-    return { report: upliftFindings(column, true, margin) };
+    covers("uplift", column, digest, skill, context)
+  ) {
+    const report = upliftFindings(column, true, margin);
+    // A column of format 1 has no `graders`, and was complete as it stood.
+    if (report.suite.on_suite || !column.graders) return { report };
+  }
   const regradable = (size.fresh || context.unsaved ? [] : upliftOnFile(context, skill.id)).filter(
     (other) => sameTools(other) && other.shell === shell && other.runner_version === runner.version,
   );
@@ -261,10 +285,17 @@ function workOf<E extends AnyExperiment>(experiment: E, inSuite: number, { runs 
 }
 
 /** Whether a stored column is current and holds at least the runs that are asked for. */
-function covers(name: Column, column: Provenance, digest: string, { runner, size }: JobContext): boolean {
+function covers(
+  name: Column,
+  column: TriggerColumn | UpliftColumn,
+  digest: string,
+  skill: AgentSkill,
+  { runner, size }: JobContext,
+): boolean {
   return (
     !size.fresh &&
     isCurrent(name, column, digest) &&
+    !evidenceFault(column, skill, runner.spec.runner) &&
     column.runner_version === runner.version &&
     column.runs >= size.runs &&
     (column.all_runs || !size.allRuns)

@@ -1,12 +1,15 @@
 import type { Profile, UpliftColumn } from "../../core/measurement.ts";
 import { IMPORTED_RUNNER, UNRECORDED_MODEL } from "../../core/profile.ts";
+import type { SkillContent } from "../../core/skill.ts";
 import type { ArmSkill } from "../../core/trial.ts";
 import { readContent } from "../../library/content.ts";
 import { readHistory } from "../../library/git.ts";
 import type { Library } from "../../library/library.ts";
+import { caveatsOf } from "../../score/caveats/caveats.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { armSkill, columnDigest, hasCurrentVersions } from "../../score/staleness.ts";
 import { filesOfModel, type MeasurementReader, measurementFile, measurementReader } from "../../store/measurements.ts";
+import { importPins } from "../../store/merge.ts";
 import type { ColumnContext, ColumnResult } from "../bench/columns.ts";
 import { type SkillReport, upliftFindings } from "../bench/report.ts";
 import { skillReport } from "../bench/skill-report.ts";
@@ -22,6 +25,7 @@ export interface ImportTarget {
 export interface ImportJob extends Recorded, ImportTarget {
   read: MeasurementReader;
   profile: Profile;
+  content: SkillContent;
   given: ArmSkill;
   /** Of the skill as it was when these results were first imported, and whether it has changed since. */
   digest: string;
@@ -55,13 +59,16 @@ export async function makeJobs(
     const profile = { runner: IMPORTED_RUNNER, model: model ?? UNRECORDED_MODEL, ...grading };
     const content = readContent(library, skill);
     const stored = against === "none" ? storedMeasurement(read, skill.id, profile)?.uplift : undefined;
-    const isSame = (column: UpliftColumn | null | undefined): column is UpliftColumn =>
-      column?.imported_digest === each.importedDigest;
+    const isSame =
+      stored?.imported_digest === each.importedDigest &&
+      stored.tasks.every(({ prompt }, at) => prompt === tasks[at]?.prompt);
     // Old results stay pinned to the skill as it was, or importing them again would pass them off as current.
     const first = filesOfModel(out, skill.id, profile)
       .map((file) => read(file))
-      .map((found) => (found && "measurement" in found ? found.measurement.uplift : null))
-      .find(isSame);
+      .map((found) =>
+        found && "measurement" in found ? importPins(found.measurement)[each.importedDigest] : undefined,
+      )
+      .find(Boolean);
     const { commit = null, dirty = null } = first ?? history?.bySkill.get(skill.id) ?? {};
     const digest = columnDigest("uplift", skill, content);
     return {
@@ -69,6 +76,7 @@ export async function makeJobs(
       ...target,
       read,
       profile,
+      content,
       given: armSkill(skill, content),
       digest: first?.content_digest ?? digest,
       stale: first !== undefined && first.content_digest !== digest,
@@ -83,26 +91,24 @@ export async function makeJobs(
         runs: Math.max(...new Set(tasks.flatMap((task) => SIDES.map((side) => answersOf(task, side).length)))),
         all_runs: false,
       },
-      stored:
-        isSame(stored) && hasCurrentVersions("uplift", stored)
-          ? { column: stored, errors: [], warnings: [] }
-          : undefined,
+      stored: isSame && hasCurrentVersions("uplift", stored) ? { column: stored, errors: [], warnings: [] } : undefined,
     };
   });
 }
 
 /** Saves a job's result, unless it is a comparison or is on file already, and reports it. */
 export function finishJob(job: ImportJob, result: ColumnResult<UpliftColumn>): ImportedSkill {
-  const { skill, model, against, profile, folder, margin } = job;
+  const { skill, content, model, against, profile, folder, margin } = job;
   const [comparison, reused] = [against !== "none", job.stored !== undefined];
-  const { column } = result;
+  let { column = null } = result;
   if (column && !reused) {
     const warnings = [...job.warnings, ...(column.warnings ?? [])];
     Object.assign(column, { imported_from: folder, imported_digest: job.importedDigest, warnings });
-    if (!comparison) saveFindings(job, { skill: skill.id, profile }, { uplift: { column } });
+    if (!comparison) column = saveFindings(job, { skill, content, profile }, { uplift: { column } }).measurement.uplift;
   }
   const uplift = result.reason ? { reason: result.reason } : { report: upliftFindings(result.column, reused, margin) };
-  const row = { skill, trigger: { reason: NO_TRIGGERS }, uplift, warnings: job.stale ? [STALE] : [] };
+  const caveats = caveatsOf(job, { profile, trigger: null, uplift: column });
+  const row = { skill, trigger: { reason: NO_TRIGGERS }, uplift, caveats, warnings: job.stale ? [STALE] : [] };
   return {
     ...skillReport(row, { uplift: result }, { comparison, price: null, margin }),
     model,

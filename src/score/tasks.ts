@@ -1,21 +1,14 @@
-import { SkillgaugeError } from "../../core/errors.ts";
-import type { Reason } from "../../core/measurement.ts";
-import type { AgentSkill, Task } from "../../core/skill.ts";
-import { excerpt, plural } from "../../core/text.ts";
-import { distinct } from "../../score/distinct.ts";
-import type { Decider } from "../../score/votes.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import type { Reason } from "../core/measurement.ts";
+import type { AgentSkill, Task } from "../core/skill.ts";
+import { excerpt, plural } from "../core/text.ts";
+import { distinct } from "./distinct.ts";
+import type { Decider } from "./votes.ts";
 
 /** A skill's tasks, each once and each with an id: its own, or else its number in the suite. */
 export function numberedTasks(skill: AgentSkill): (Task & { id: string })[] {
   const numbers = new Map(skill.suite?.tasks.map(({ source }, at) => [source, String(at + 1)]));
   return distinct(skill).tasks.map((task) => ({ ...task, id: task.id ?? numbers.get(task.source) ?? "" }));
-}
-
-export function informedWarning({ suite }: AgentSkill): string[] {
-  if (!suite?.informedBy) return [];
-  return [
-    `Some tasks were chosen with knowledge of ${excerpt(suite.informedBy, 200)}, to resemble those on which the arms differed. The uplift holds for such tasks, and may overstate the effect on others.`,
-  ];
 }
 
 /** Throws unless each of `wanted` names a task of one of the skills. */
