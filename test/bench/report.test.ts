@@ -117,7 +117,7 @@ test("a comparison names the commit, shows the edit and the prompts that it move
     "│ +description:",
     'edit broke:\n    Did not fire on "dinner idea 1',
     'edit fixed:\n    Now fires on "dinner for two',
-    "with the new version",
+    "answer with the new version",
     "with the old version",
   ]);
   writeFiles(root, { [`${ID}/references/wine.md`]: "Red.\n" });

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { ID, kindOf, plantedLibrary, plantedReply, plantedSuite, promptOf } from "../support/planted.ts";
+import { gradeByWord, gradedIn, ID, kindOf, plantedLibrary, plantedReply, plantedSuite, promptOf } from "../support/planted.ts";
 import { needRedis, startRedis, undated } from "../support/redis.ts";
 import { startScriptedServer } from "../support/scripted-server.ts";
 
@@ -22,6 +22,7 @@ const WRITTEN = JSON.stringify({
 test.each([
   ["agentic", "--tasks", "tasks.json"],
   ["audit", "--max-pairs", "2"],
+  ["bench", ID, "--grader", "criteria", "--task", "1"],
   ["draft", "grocery-list", "--prompts", "2", "--tasks", "0"],
   ["tune", ID, "--train", "train.json", "--runs", "1", "--rounds", "1", "--candidates", "1"],
 ])("%s gives the same result on a queue, where the workers make every call", async (...args) => {
@@ -30,6 +31,7 @@ test.each([
     // Each judge's first reply is junk, which only the coordinator can tell.
     const repeat = seen.has(call.raw) || !seen.add(call.raw);
     if (kindOf(call) === "judge" && !repeat) return { text: promptOf(call).slice(0, 9) };
+    if (gradedIn(call)) return { promptTokens: 5000, ...gradeByWord(call) };
     return { promptTokens: 5000, ...(kindOf(call) === "answer" ? { text: WRITTEN } : plantedReply(call)) };
   });
   const run = async (...more: string[]) => {

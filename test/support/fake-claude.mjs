@@ -52,6 +52,7 @@ function trigger() {
 
 if (marked("garbled")) console.log('{"kind":"something-new"}');
 else if (prompt.includes("<answer_a>")) judge();
+else if (prompt.includes("<answer>")) grade();
 else if (prompt.includes("Use the bicycle-repair skill")) {
   if (prompt.includes("<tool_call>"))
     finish('<tool_call>{"name": "activate_skill", "arguments": {"name": "bicycle-repair"}}</tool_call>');

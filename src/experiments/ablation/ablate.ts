@@ -42,7 +42,7 @@ export interface Ablation {
 export async function ablate(target: string, options: AblateOptions): Promise<Ablation> {
   const settings = resolveOptions({ ...options, grader: "criteria", only: "uplift" });
   const { flags } = settings;
-  const library = await loadLibrary(target, { cwd: settings.scope.cwd });
+  const library = await loadLibrary(target, { cwd: settings.scope.cwd, out: settings.out });
   const skill = onlySkill(library, target);
   requireTasks([skill], settings.size.tasks ?? []);
   if (options.write) editableFile(library, skill);

@@ -9,7 +9,7 @@ import { distinct } from "../distinct.ts";
 import { findAnswerKeys } from "./answer-key.ts";
 import { answerReasons, type Compared } from "./answers.ts";
 import { type CaveatReasons, caveatsFrom, WARNINGS, WITHOUT_SCRIPTS } from "./kinds.ts";
-import { leftOut, similarTasks, unreadInputs } from "./suite.ts";
+import { informedSuite, leftOut, similarTasks, unreadInputs } from "./suite.ts";
 
 /** A skill as it is today. */
 export interface Subject {
@@ -82,6 +82,7 @@ function upliftReasons(
   return {
     ...common,
     "suite-cut": leftOut(skill, column),
+    "informed-suite": informedSuite(skill),
     "unread-input": unreadInputs(own, column, runner),
     "without-scripts": content.hasScripts && !column.shell ? [WITHOUT_SCRIPTS] : [],
   };

@@ -13,6 +13,7 @@ export const CAVEATS = {
   imported: { bars: true, meaning: "Another tool ran the trials." },
   "length-bias": { bars: false, meaning: "The longer answer nearly always won." },
   "similar-tasks": { bars: false, meaning: "Tasks are near copies of each other." },
+  "informed-suite": { bars: false, meaning: "Some tasks were chosen with knowledge of a measurement." },
   "without-scripts": { bars: false, meaning: "The skill's scripts could not run." },
   repeated: { bars: false, meaning: "This suite was measured several times, and the last result is shown." },
   "old-baseline": { bars: false, meaning: "The arms were answered over a week apart." },

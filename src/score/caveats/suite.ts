@@ -43,6 +43,13 @@ export function leftOut(skill: AgentSkill, column: Conditions): string[] {
   ];
 }
 
+export function informedSuite({ suite }: AgentSkill): string[] {
+  if (!suite?.informedBy) return [];
+  return [
+    `Some tasks were chosen with knowledge of ${excerpt(suite.informedBy, 200)}, to resemble those on which the arms differed. The uplift may overstate the effect on other tasks.`,
+  ];
+}
+
 /** The most that the released `read_file` gives. */
 const READABLE_BYTES = 2 ** 20;
 /** How a PDF and a ZIP archive, such as an Office document, start in base64. The judge gets their text. */
