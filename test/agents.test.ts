@@ -82,6 +82,15 @@ describe("a run in an agent", () => {
     expect((await bench(again)).json.calls).toMatchObject({ made: 3, reused: 0 });
   });
 
+  test("is graded by criterion, with its turns and its time", async () => {
+    const { json } = await machine(plantedLibrary()).bench([...UPLIFT, "--grader", "criteria"]);
+    expect(json.skills[0]).toMatchObject({
+      uplift: { win_rate: 62.5, unopened_files: ["references/ports.md"] },
+      on_suite: { with_skill: 50, baseline: 25 },
+      effort: { with_skill: { turns: expect.any(Number), seconds: expect.any(Number) } },
+    });
+  });
+
   test.for([
     ["[look first] [fire]", 100],
     ["[rival] [look first] [fire]", 100],

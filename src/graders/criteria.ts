@@ -128,7 +128,7 @@ function schemaFor(texts: string[]): JsonObject {
     additionalProperties: false,
   });
   const prefixItems = texts.map((_, at) =>
-    object({ id: { const: at + 1 }, reasoning: { type: "string", maxLength: 160 }, pass: { type: "boolean" } }),
+    object({ id: { const: at + 1 }, reasoning: { type: "string", maxLength: 100 }, pass: { type: "boolean" } }),
   );
   return object({ criteria: { type: "array", prefixItems, items: false, minItems: texts.length } });
 }

@@ -1,6 +1,15 @@
 import { beforeEach, expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { gradeByWord, gradedIn, ID, kindOf, plantedLibrary, plantedReply, plantedSuite, promptOf } from "../support/planted.ts";
+import {
+  gradeByWord,
+  gradedIn,
+  ID,
+  kindOf,
+  plantedLibrary,
+  plantedReply,
+  plantedSuite,
+  promptOf,
+} from "../support/planted.ts";
 import { needRedis, startRedis, undated } from "../support/redis.ts";
 import { startScriptedServer } from "../support/scripted-server.ts";
 

@@ -40,6 +40,11 @@ function judge() {
   finish(JSON.stringify({ reasoning: "Planted.", winner: good("a") === good("b") ? "tie" : good("a") ? "A" : "B" }));
 }
 
+function grade() {
+  const pass = /EXCELLENT|Bring a pan/.test(prompt.split("<answer>")[1].split("</answer>")[0]);
+  finish(JSON.stringify({ criteria: [1, 2].map((id) => ({ id, reasoning: "Planted.", pass })) }));
+}
+
 function trigger() {
   if (marked("lingers")) hang();
   if (marked("look first")) use("Read", { file_path: "notes.txt" });

@@ -81,6 +81,8 @@ export function gate() {
 /** A report or a measurement without its dates and its server, to compare two runs. */
 export function undated(value: unknown) {
   return JSON.parse(
-    JSON.stringify(value, (key, item) => (/^(measured_at|answered_at|seconds|server_digest)$/.test(key) ? undefined : item)),
+    JSON.stringify(value, (key, item) =>
+      /^(measured_at|answered_at|seconds|server_digest)$/.test(key) ? undefined : item,
+    ),
   );
 }
