@@ -15,6 +15,8 @@ const ARMS: Record<Side, string> = { with_skill: "the with-skill arm", baseline:
 
 /** This share of an arm's answers matters whatever the result, from this many answers. */
 const MANY = { share: 0.2, answers: 2 };
+/** A cut answer is graded on its start, which often does. Where it lost its arm no task, it takes this share. */
+const MOST_CUT = 0.5;
 const BASELINE_DAYS = 7;
 
 /** What `read_file` says of a file that is there and that it cannot give. */
@@ -34,7 +36,7 @@ export function answerReasons(column: Compared): CaveatReasons {
   const eachArm = (reasons: (side: Side) => string[]): string[] => SIDES.flatMap(reasons);
   return {
     "empty-answers": eachArm((side) => faulty(column, side, isEmpty, "were empty")),
-    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns")),
+    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", MOST_CUT)),
     // With a shell there are other ways to read a file.
     "unread-input": column.shell
       ? []
@@ -63,14 +65,15 @@ function isTooLongToJudge(answer: AnswerEvidence): boolean {
 }
 
 /** Faulty answers matter when they are many, or when the result rests on the tasks that they lost. */
-function faulty(column: Compared, side: Side, isFaulty: (answer: AnswerEvidence) => boolean, what: string): string[] {
+function faulty(column: Compared, side: Side, isFaulty: (answer: AnswerEvidence) => boolean, what: string, share = MANY.share): string[] {
   const answers = column.tasks.flatMap((task) => answersOf(task, side));
   const count = answers.filter(isFaulty).length;
   if (count === 0) return [];
   const lost: TaskOutcome = side === "baseline" ? "win" : "loss";
   const forfeited = (task: TaskEvidence): boolean => task.outcome === lost && mostOf(answersOf(task, side), isFaulty);
+  const inLost = column.tasks.flatMap((task) => (task.outcome === lost ? answersOf(task, side) : [])).filter(isFaulty);
   const matters =
-    (count >= MANY.answers && count >= MANY.share * answers.length) ||
+    (count >= MANY.answers && (count >= share * answers.length || inLost.length >= MANY.share * answers.length)) ||
     resultOf(column.tasks.map(({ outcome }) => outcome)) !==
       resultOf(column.tasks.map((task) => (forfeited(task) ? "tie" : task.outcome)));
   return matters ? [`In ${(column.arms ?? ARMS)[side]}, ${count} of ${plural(answers.length, "answer")} ${what}.`] : [];
