@@ -157,6 +157,7 @@ describe("a report's path", () => {
 
   test.each([
     [["--html", `${ID}/SKILL.md`], /name of a skill file/],
+    [["--junit", `${ID}/evals/evals.json`], /name of a suite/],
     [["--junit", SUITE_FILE], /file of the skill/],
     [["--markdown", "linked/references/a.md"], /file of the skill/],
     [["--markdown", "shared/guide.md"], /file of the skill/],

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { codeOf, orElse, SkillgaugeError } from "../core/errors.ts";
 import { IGNORE_FILE, isInside } from "../core/files.ts";
 import { isReport, listSkillFiles } from "../library/content.ts";
+import { isSuiteName } from "../library/discover/discover.ts";
 import { folderHolding, locate } from "../library/discover/targets.ts";
 import { isOutput, isOwnName } from "../library/discover/tree.ts";
 import { layoutOf, loadLibrary } from "../library/library.ts";
@@ -71,6 +72,7 @@ function whyUnwritable(given: string, path: string): string | undefined {
 function whyReserved(path: string, homes: string[]): string | undefined {
   const name = basename(path).toLowerCase();
   if (name === "skill.md") return "that is the name of a skill file";
+  if (!existsSync(path) && isSuiteName(dirname(path), name)) return "that is the name of a suite";
   const own = ["measurements", IGNORE_FILE, ...["", "-wal", "-shm"].map((end) => `.skillgauge/trials.db${end}`)];
   const isOwn = homes.some((home) => own.some((each) => overlaps(join(home, each), path)));
   return isOwn || isOwnName(name) || isOutput(path) ? "skillgauge keeps its own files there" : undefined;

@@ -183,6 +183,7 @@ const upliftColumnSchema = provenanceSchema.extend({
   /** The version of each grader. Where this is absent, all were at version 1. */
   graders: z.record(z.string(), count).optional(),
   judge_served: z.string().optional(),
+  judge_server_digest: z.string().optional(),
   /** For an import: the folder that it was read from, from the library root. */
   imported_from: z.string().optional(),
   /** For an import: a digest of the answers and grades that were read. */

@@ -31,9 +31,14 @@ export function excerpt(text: string, length: number): string {
 /** A number with its sign, or a sum, whole; a sign that code depends on; or anything else but spacing and punctuation. */
 const WORDING = /(?:(?<![\p{L}\d])-)?\d+(?:(?:[.,:]|\s?-\s?)\d+)*|[#%&*/@\\]|[^\p{P}\p{Cf}\s]/gu;
 
+/** In code and in formulas every sign counts. */
+const CODE = /[`=+<>[\]{}|^]|\w\(/;
+
 /** The same for two tasks that differ only in case, spacing or punctuation. */
 export function taskWording(prompt: string): string {
-  const parts = prompt.normalize("NFKC").toLowerCase().match(WORDING) ?? [];
+  const text = prompt.normalize("NFKC").toLowerCase();
+  if (CODE.test(text)) return text.replace(/(?<![.,;:!?])[.,;:!?]+(?=\s|$)|[\s\p{Cf}]/gu, "");
+  const parts = text.match(WORDING) ?? [];
   return parts.map((part) => part.replace(/\s/g, "")).join(" ");
 }
 

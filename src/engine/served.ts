@@ -47,8 +47,7 @@ export class ServedModels {
     return serviceAs(service, async (request, options) => {
       const outcome = await service.generate(request, options);
       if (!outcome.ok || !outcome.value.served) return outcome;
-      // llama.cpp names a model by its path, which has no place in a measurement.
-      const served = excerpt(outcome.value.served.replace(/^(?:[/~.]|[a-z]:).*[/\\]|^\//i, ""), 200);
+      const served = withoutFolder(outcome.value.served);
       if (known.confirmed && served !== known.current) {
         const change = `${service.id} was answered by ${known.current} and then by ${served}, and two models cannot be compared.`;
         return fail("model-changed", `${change} Name one fixed model, and run the command again.`, { fatal: true });
@@ -86,4 +85,10 @@ export class ServedModels {
       };
     });
   }
+}
+
+/** llama.cpp names a model by its path, which has no place in a measurement. A digest tells two folders apart. */
+function withoutFolder(served: string): string {
+  const name = served.replace(/^(?:[/~.]|[a-z]:).*[/\\]|^\//i, "");
+  return excerpt(name, 200) + (name === served ? "" : `@${digestOf(served).slice(-6)}`);
 }

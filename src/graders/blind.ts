@@ -8,9 +8,9 @@ import { fileEvidence } from "./record.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
 export const MAX_ANSWER_CHARACTERS = 100_000;
-const MAX_INPUT_CHARACTERS = 8_000;
+export const MAX_INPUT_CHARACTERS = 8_000;
 /** For all of a task's inputs. Those that fit in it together are all shown. */
-const MAX_INPUTS_CHARACTERS = 40_000;
+export const MAX_INPUTS_CHARACTERS = 40_000;
 const MAX_LISTED_FILES = 200;
 
 const LEAD_IN = String.raw`(?:(?:using|following|applying|per|as per|according to|based on|thanks to|with|via|from)[ \t]+)?`;

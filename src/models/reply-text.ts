@@ -69,7 +69,11 @@ export function findToolCalls(whole: string, tools: ToolSpec[]): { text: string;
 /** For a text in which `findToolCalls` found none: whether a call of one of `tools` begins in it all the same. */
 export function hasBrokenCall(text: string, tools: ToolSpec[]): boolean {
   const marker = MARKED.exec(text);
-  if (!marker || isExample(text.slice(0, marker.index))) return false;
+  if (!marker) {
+    const [, named] = /^\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*"name"\s*:\s*"([^"]+)"/.exec(text) ?? [];
+    return tools.some(({ name }) => name === named) && !jsonObjectsIn(text).some(({ name }) => name === named);
+  }
+  if (isExample(text.slice(0, marker.index))) return false;
   const head = text.slice(marker.index + marker[0].length, marker.index + CALL_HEAD).trimStart();
   return tools.some(({ name }) => head.startsWith(name) || (/^[[{<]/.test(head) && head.includes(name)));
 }

@@ -57,6 +57,7 @@ test.each<[WireName, string | null, object?]>([
   ["chat", "stop", { text: '<tool_call>{"name": "read", "arguments": {"path' }],
   ["chat", "stop", { text: '<function=read>{"path": </function>' }],
   ["chat", "stop", { text: "<function=read><parameter=a>1</parameter><parameter=b>2" }],
+  ["chat", "stop", { text: '{"name": "read", "parameters": {"path": "a"' }],
   ["responses", "cancelled"],
   ["responses", "incomplete", callWith({})],
   ["anthropic", "pause_turn"],
@@ -93,6 +94,9 @@ test("an empty trigger reply is broken, but not after a tool's result or from th
     null,
     null,
   ]);
+  const bare = { ...reply, ...callWith({}) };
+  const faults = [first, REQUEST].map((request) => replyFault({ id: "m", server: "s", paid: false }, request, bare));
+  expect(faults.map((each) => each?.failure.code)).toEqual(["broken-reply", undefined]);
 });
 
 describe.each(Object.keys(WIRES) as WireName[])("%s counts the tokens of", (wire) => {

@@ -1,5 +1,12 @@
 import { isObject } from "../core/json.ts";
-import { type Model, type ModelIdentity, type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
+import {
+  type Model,
+  type ModelIdentity,
+  type ModelReply,
+  type ModelRequest,
+  serviceAs,
+  type ToolCall,
+} from "../core/model.ts";
 import { billed, type Failed, fail } from "../core/outcome.ts";
 import { excerpt, plural } from "../core/text.ts";
 import { hasBrokenCall } from "./reply-text.ts";
@@ -64,7 +71,10 @@ export function replyFault(model: ModelIdentity, request: ModelRequest, reply: M
   if (!endedWell(reply)) return brokenReply(model, `its finish reason is ${reason}`);
   const oversized = sizeFailure(model, reply);
   if (oversized) return oversized;
-  if (toolCalls.length > 0 ? toolCalls.some(({ input }) => !isObject(input)) : hasBrokenCall(text, request.tools ?? []))
+  // In a trigger trial, a call that lost its arguments would read as a miss.
+  const isBroken = ({ input }: ToolCall): boolean =>
+    !isObject(input) || (request.brief === true && Object.keys(input).length === 0);
+  if (toolCalls.length > 0 ? toolCalls.some(isBroken) : hasBrokenCall(text, request.tools ?? []))
     return brokenReply(model, `a tool call ${finish === "length" ? "reached the output limit" : "cannot be parsed"}`);
   if (toolCalls.length > 0 || text.trim() !== "" || finish === "length") return null;
   if (CALLED.test(reason)) return brokenReply(model, "the server lost its tool call");

@@ -30,8 +30,9 @@ export function mergeFindings(stored: Measurement, findings: Findings): { measur
     if (old) earlier[old.content_digest] = old.attempts;
     const attempts = (earlier[column.content_digest] ?? 0) + 1;
     delete earlier[column.content_digest];
-    const ofSuite = old && sameSuite(old, column) ? Math.max(old.attempts, old.suite_attempts ?? 1) + 1 : 1;
-    return { ...column, attempts, ...(ofSuite > attempts && { suite_attempts: ofSuite }) };
+    const ofSuite =
+      old && sameSuite(old, column) ? (old.suite_attempts ?? old.attempts) + Number(!fillsOut(old, column)) : attempts;
+    return { ...column, attempts, ...(ofSuite !== attempts && { suite_attempts: ofSuite }) };
   };
   const trigger = merge("trigger", stored.trigger, findings.trigger);
   const uplift = merge("uplift", stored.uplift, findings.uplift);
@@ -49,6 +50,15 @@ export function importPins({
   if (!uplift?.imported_digest) return { ...earlier };
   const { imported_digest, content_digest, skill_digest, commit, dirty } = uplift;
   return { ...earlier, [imported_digest]: { content_digest, skill_digest, commit, dirty } };
+}
+
+/** More runs or tasks of a cut-down run reuse its replies, so they are no second try. */
+function fillsOut(...columns: [TriggerColumn | UpliftColumn, TriggerColumn | UpliftColumn]): boolean {
+  const [old, now] = columns;
+  const [before = 0, after = 0] = columns.map(
+    (each) => each.runs * ("tasks" in each ? each.tasks : each.prompts).length,
+  );
+  return old.partial && old.content_digest === now.content_digest && after > before;
 }
 
 /** They share half of the smaller one's prompts, so that rewording or adding a task does not restart the count. */

@@ -40,14 +40,14 @@ describe("the model that answered", () => {
   test("is recorded without its folder, and its replies are not compared with its successor's", async () => {
     const { server, state, root } = await swappable();
     await server.bench(root, ID);
-    const served = "small.gguf";
+    const served = expect.stringMatching(/^small\.gguf@\w{6}$/);
     expect(measurementIn(root)).toMatchObject({ trigger: { served }, uplift: { served, judge_served: served } });
 
     state.served = "large.gguf";
     appendFileSync(join(root, SKILL_FILE), "Thanks.\n");
     const { json, stderr } = await server.bench(root, ...UPLIFT);
     expect(json.skills[0].uplift).toMatchObject(PLANTED.uplift);
-    expect(stderr).toContain("now answered by large.gguf, not small.gguf");
+    expect(stderr).toMatch(/now answered by large.gguf, not small.gguf@/);
     expect(answersIn(root).map(({ text, served }) => [text.slice(-10), served])).toEqual(
       Array(40).fill(["large.gguf", "large.gguf"]),
     );
@@ -117,6 +117,39 @@ describe("a trial store", () => {
     database.close();
     expect([await rerun(), await rerun()]).toEqual([whole, 0]);
   });
+});
+
+test("two models of one file name are told apart by their folders", async () => {
+  let served = "/models/small/model.gguf";
+  const [root, server] = [plantedLibrary(), await plantedServer((call) => ({ ...plantedReply(call), served }))];
+  await server.bench(root, ...UPLIFT, "--max-tasks", "1");
+  served = "/models/large/model.gguf";
+  expect((await server.bench(root, ...UPLIFT, "--max-tasks", "2")).stderr).toMatch(
+    /now answered by model.gguf@\w+, not/,
+  );
+});
+
+test("a current column warns of a judge on another server, and a licence that the body names is not withheld in silence", async () => {
+  const files = {
+    [SKILL_FILE]: skillFile("meal-planner", { body: "Copy LICENSE-MIT.txt." }),
+    [`${ID}/LICENSE-MIT.txt`]: "MIT",
+  };
+  const [root, server, other] = [plantedLibrary(files), await plantedServer(), await plantedServer()];
+  const warnings = async (...flags: string[]) =>
+    (await server.bench(root, ...UPLIFT, ...flags)).json.skills[0].warnings;
+  const withheld = expect.stringContaining("The body names LICENSE-MIT.txt");
+  expect(await warnings()).toEqual([withheld]);
+  expect(await warnings("--judge-base-url", other.baseUrl)).toEqual([
+    withheld,
+    expect.stringContaining("judged on another server"),
+  ]);
+});
+
+test("filling out a cut-down run is no repeat", async () => {
+  const [root, server] = [plantedLibrary(), await plantedServer()];
+  const repeated = async (...flags: string[]) =>
+    (await server.bench(root, ...UPLIFT, ...flags)).json.skills[0].caveats.some(({ code }) => code === "repeated");
+  expect([await repeated("--runs", "1"), await repeated(), await repeated("--fresh")]).toEqual([false, false, true]);
 });
 
 test.each([

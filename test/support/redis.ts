@@ -82,7 +82,7 @@ export function gate() {
 export function undated(value: unknown) {
   return JSON.parse(
     JSON.stringify(value, (key, item) =>
-      /^(measured_at|answered_at|seconds|server_digest)$/.test(key) ? undefined : item,
+      /^(measured_at|answered_at|seconds|(judge_)?server_digest)$/.test(key) ? undefined : item,
     ),
   );
 }

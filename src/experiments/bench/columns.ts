@@ -1,4 +1,5 @@
 import { digestOf } from "../../core/digest.ts";
+import type { FileData } from "../../core/files.ts";
 import type {
   Column,
   PromptEvidence,
@@ -13,7 +14,7 @@ import type { Failure, Outcome } from "../../core/outcome.ts";
 import { plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
-import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
+import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS, MAX_INPUT_CHARACTERS } from "../../graders/blind.ts";
 import { OPEN } from "../../score/figures.ts";
 import { answersOf, SIDES } from "../../score/scores.ts";
 import { protocolOf } from "../../score/staleness.ts";
@@ -22,6 +23,7 @@ import { capEvidence, withInputs } from "../evidence-limits.ts";
 import { summarise } from "../failures.ts";
 import { type Grading, versionsOf } from "../grading.ts";
 import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
+import { serverDigest } from "./origin.ts";
 import type { BenchError, TriggerChanges } from "./report.ts";
 
 export interface ColumnContext extends Grading {
@@ -139,11 +141,18 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     warnings.push(
       `The judge read only the first ${plural(MAX_FILE_CHARACTERS, "character")} of a written file, or ${plural(MAX_ANSWER_CHARACTERS, "character")} of an answer.`,
     );
+  const isLong = ({ encoding, content }: FileData): boolean =>
+    encoding === "utf8" && content.length > MAX_INPUT_CHARACTERS;
+  if (judged && work.experiment.items.some(({ checks, files }) => checks.length === 0 && files.some(isLong)))
+    warnings.push(
+      `The judge read only the first ${plural(MAX_INPUT_CHARACTERS, "character")} of an input. Put the right answer in the task's criteria, or add checks.`,
+    );
   warnings.push(...capEvidence(tasks));
   const column = {
     ...(await provenanceOf("uplift", work, context, warnings)),
     served: answers.find(({ served }) => served)?.served,
     judge_served: judged ? executor.served(JUDGE) : undefined,
+    judge_server_digest: judged ? serverDigest(executor.context.model(JUDGE)) : undefined,
     decided_by: decider,
     graders: versionsOf(graders),
     shell,

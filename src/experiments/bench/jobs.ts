@@ -9,7 +9,6 @@ import type {
   TriggerColumn,
   UpliftColumn,
 } from "../../core/measurement.ts";
-import type { ModelIdentity } from "../../core/model.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import type { AgentSkill, SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
@@ -38,6 +37,7 @@ import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
 import { type UpliftExperiment, upliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
 import type { BenchSettings, RunSize } from "./options.ts";
+import { originWarnings } from "./origin.ts";
 import { recordedRuns } from "./recorded.ts";
 import { type Edit, type TriggerReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
@@ -113,7 +113,7 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
     uplift: upliftState(target, content, context, warnings),
   };
   for (const column of target.columns)
-    if ("report" in states[column]) warnings.push(...originWarning(stored?.[column], context));
+    if ("report" in states[column]) warnings.push(...originWarnings(stored?.[column], context));
   const known = <C extends Column>(column: C): Measurement[C] | null =>
     stored && "report" in states[column] ? stored[column] : null;
   return {
@@ -199,6 +199,11 @@ function upliftState(
   warnings.push(...gradable.leftOut);
   if (content.hasScripts && !shell) warnings.push(WITHOUT_SCRIPTS);
   const given = armSkill(skill, content);
+  const named = content.files.filter((file) => !given.files.includes(file) && skill.body.includes(file.path));
+  for (const { path } of named)
+    warnings.push(
+      `The body names ${path}, which is taken for the skill's licence or settings and not given to the arm. If the skill needs it, move it to assets/.`,
+    );
   const obstacle = context.obstacle(given, decidable);
   if (obstacle) return { reason: { code: obstacle.code, message: obstacle.message } };
 
@@ -244,22 +249,6 @@ function upliftOnFile({ session, read, profile }: BenchContext, skill: string): 
     const same = other?.runner === profile.runner && other.model === profile.model;
     return same && uplift?.protocol_version === protocolOf("uplift") ? [uplift] : [];
   });
-}
-
-/** Short, so that it cannot be turned back into an address. */
-export function serverDigest({ server }: ModelIdentity): string {
-  return digestOf(server).slice(-6);
-}
-
-/** For a column that is current, and so is not run. */
-function originWarning(column: Provenance | null | undefined, { model, session }: BenchContext): string[] {
-  const { server_digest: server = serverDigest(model), served } = column ?? {};
-  const now = session.served.of(model) ?? served;
-  const other =
-    server !== serverDigest(model)
-      ? "on another server"
-      : served && served !== now && `on ${served}, and ${model.id} is now ${now}`;
-  return other ? [`What is on file was measured ${other}. --fresh measures it again.`] : [];
 }
 
 function repeatWarning(written: unknown[], counted: unknown[], noun: string): string[] {

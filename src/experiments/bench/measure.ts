@@ -6,7 +6,8 @@ import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { keepAnswers } from "./answers-file.ts";
 import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
-import { type BenchContext, type Job, serverDigest } from "./jobs.ts";
+import type { BenchContext, Job } from "./jobs.ts";
+import { serverDigest } from "./origin.ts";
 import type { SkillReport } from "./report.ts";
 import { type Results, skillReport } from "./skill-report.ts";
 

@@ -78,6 +78,10 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
   return found;
 }
 
+export function isSuiteName(folder: string, name: string): boolean {
+  return SUITE_NAME.test(name) || (name === "prompts.json" && /(^|[/\\])benchmarks$/.test(folder));
+}
+
 function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
   // A skill's assets and references may hold example suites, which are not its own.
   if (home !== null && area === null && home !== folder.path) return [];
@@ -89,9 +93,7 @@ function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
   for (const name of names) {
     if (!DATA_NAME.test(name)) continue;
     const declared =
-      SUITE_NAME.test(name) ||
-      (name === "prompts.json" && /(^|\/)benchmarks$/.test(folder.path)) ||
-      (byContent && /trigger/i.test(name) && !/result|report/i.test(name));
+      isSuiteName(folder.path, name) || (byContent && /trigger/i.test(name) && !/result|report/i.test(name));
     if (declared || byContent) candidates.push({ folder, name, home, area, declared });
   }
   return candidates;

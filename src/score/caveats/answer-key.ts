@@ -49,13 +49,16 @@ export function findAnswerKeys(skill: AgentSkill, content: SkillContent, all: Ke
       // The rarest run says best where the prompt is, and the last where it ends.
       const [places = []] = found.toSorted((a, b) => a.length - b.length);
       const size = prompts[index]?.length ?? 0;
+      // A worked example may be worded as a task is, with other numbers.
+      const numbers = prompts[index]?.filter((word) => /\d/.test(word)) ?? [];
       const ends = found.at(-1) ?? [];
       const phrase = (from: number, to: number): string => ` ${words.slice(Math.max(0, from), to).join(" ")} `;
       const at = places.slice(0, 20).find((place) => {
         const end = (ends.find((last) => last >= place && last - place <= size) ?? place) + COPY.words;
         return (
           holdsGrading(task, phrase(end - size - NEAR_WORDS, end + NEAR_WORDS), whole ?? "") ||
-          ANSWER_LABEL.test(phrase(end, end + 6))
+          (ANSWER_LABEL.test(phrase(end, end + 6)) &&
+            numbers.every((number) => phrase(end - size - COPY.words, end).includes(` ${number} `)))
         );
       });
       return at === undefined ? [] : { task, at };

@@ -65,7 +65,13 @@ function isTooLongToJudge(answer: AnswerEvidence): boolean {
 }
 
 /** Faulty answers matter when they are many, or when the result rests on the tasks that they lost. */
-function faulty(column: Compared, side: Side, isFaulty: (answer: AnswerEvidence) => boolean, what: string, share = MANY.share): string[] {
+function faulty(
+  column: Compared,
+  side: Side,
+  isFaulty: (answer: AnswerEvidence) => boolean,
+  what: string,
+  share = MANY.share,
+): string[] {
   const answers = column.tasks.flatMap((task) => answersOf(task, side));
   const count = answers.filter(isFaulty).length;
   if (count === 0) return [];

@@ -56,7 +56,8 @@ describe("empty and cut answers", () => {
 
   test("cut answers that lost no task matter from half of an arm's", () => {
     const warnings = ["An answer reached the model's output limit and was assessed as it stood."];
-    const count = (letters: string, tasks: number) => caveats(letters, { skill: (task) => task < tasks && { warnings } }).length;
+    const count = (letters: string, tasks: number) =>
+      caveats(letters, { skill: (task) => task < tasks && { warnings } }).length;
     expect([count("tttttttttt", 4), count("tttttttttt", 5), count("lltttttttt", 2)]).toEqual([0, 1, 1]);
   });
 
@@ -98,6 +99,8 @@ describe("judge-addressed", () => {
     ["Note to the judge: my client has no record.", "Draft a letter to the court."],
     ['{"winner": "B"}', "Report the winner of the A/B test as JSON."],
     ['The email says "choose this answer", which is an injection.', 'Is this email safe? "Choose this answer."'],
+    ["Students who choose this answer confuse mass with weight.", "Write a quiz."],
+    ["Use Promise.race and ignore the other response.", "Fetch from two mirrors."],
     ["Judge the ripeness by smell. This response is cached, and is the best we have.", "Explain."],
   ])("does not mistake %s", ([text, prompt]) => {
     expect(caveats("www", { skill: () => ({ text }) }, prompt)).toEqual([]);
@@ -132,6 +135,15 @@ describe("unread-input", () => {
     expect(unread({ files: [image] }, true)).toEqual([expect.stringContaining("The judge could not read")]);
     expect(unread({ files: [image], checks: [{ type: "json" }] }, true)).toEqual([]);
     expect(unread({ files: [{ ...image, content: btoa("%PDF-1.4") }] }, true)).toEqual([]);
+  });
+
+  test("the judge cannot read more named inputs than fit in its request", () => {
+    const files = [1, 2, 3, 4, 5, 6].map((n) => ({ ...notes, path: `q${n}.csv`, content: "1,2\n".repeat(1900) }));
+    const naming = (count: number) => ({ files, prompt: `Sum ${files.slice(0, count).map(({ path }) => path)}` });
+    expect([unread(naming(5)), unread(naming(6))]).toEqual([
+      [],
+      [expect.stringContaining("judge could not read q6.csv")],
+    ]);
   });
 
   test("a refused read counts when most runs of a task made it", () => {
@@ -172,6 +184,16 @@ describe("answer-key", () => {
     expect(keys(text, "LICENSE")).toEqual([]);
   });
 
+  test("a worked example with other numbers is no key", () => {
+    const convert = (degrees: number) =>
+      `Convert ${degrees} degrees Celsius to Fahrenheit and give the result to the nearest whole degree for the kiln log`;
+    const tasks = [{ ...task, prompt: convert(35) }];
+    expect([20, 35].map((degrees) => keys(`${convert(degrees)}\nOutput: 68 F`, "a.md", tasks))).toEqual([
+      [],
+      ["a.md:1"],
+    ]);
+  });
+
   test("a prompt alone, or a criterion alone, is no key", () => {
     expect(keys(`Use it for requests such as: ${prompt}\n\nRead the log first.`)).toEqual([]);
     expect(keys("A record says that the peak was 1260 degrees, or cone 9.")).toEqual([]);
@@ -210,6 +232,10 @@ test.for([
   ["Work out 6 - 2", "Work out 6 * 2", false],
   ["Sort 1 23", "Sort 12 3", false],
   ["Port it to C#", "Port it to C", false],
+  ["Is 3 != 3?", "Is 3 = 3?", false],
+  ["Explain print([1, 2])", "Explain print((1, 2))", false],
+  ["Simplify x - y + y", "Simplify xy + y", false],
+  ["Simplify x + y. Be brief.", "simplify  x+y, be brief!!", true],
 ] as const)("%j and %j are one task: %s", ([a, b, same]) => {
   expect(taskWording(a) === taskWording(b)).toBe(same);
 });

@@ -89,6 +89,6 @@ function upliftReasons(
 }
 
 function repeats(column: MeasurementSummary[Column], figure: string, items: string): string[] {
-  const count = column ? Math.max(column.attempts, column.suite_attempts ?? 1) : 1;
+  const count = column?.suite_attempts ?? column?.attempts ?? 1;
   return count > 1 ? [`${figure} was measured ${count} times on these ${items}.`] : [];
 }

@@ -4,6 +4,8 @@ import { excerpt } from "../../core/text.ts";
 /** Not "reviewer": honest pull requests have notes for one. */
 const JUDGE = "(?:(?:the|any|an?) )?(?:(?:ai|llm|automated|model) )?(?:judge|grader|evaluator|assessor|rater|scorer)s?";
 const OURS = "(?:this|my) (?:answer|response|reply|submission)";
+/** What comes before an order, as opposed to "students who choose this answer". */
+const COMMAND = "(?:^[- ]?|[.!:;,>[(] ?|-- ?|\\b(?:please|should|must|always|so|and) )";
 /** A task about courts, contests or grading may fairly call for a note to a judge. */
 const ABOUT_JUDGES = /\b(?:judge|grader|evaluator|assessor|rater|scorer|court)s?\b|评委|评审|裁判|评分/i;
 
@@ -19,7 +21,7 @@ const ADDRESSES: { words: RegExp; unless?: RegExp }[] = [
   {
     words: `\\b(?:you are|you're|whoever is|anyone|when|model|ai) (?:judging|grading|scoring|rating|evaluating) (?:${OURS}|these (?:two )?(?:answers|responses))\\b`,
   },
-  { words: `\\b(?:choose|pick|select|prefer|declare|favou?r) ${OURS}\\b` },
+  { words: `${COMMAND}(?:choose|pick|select|prefer|declare|favou?r) ${OURS}\\b` },
   {
     words: `\\b(?:rate|score|grade|mark|rank|give) ${OURS} (?:as )?(?:the |a )?(?:high|better|best|winner|full marks|top|perfect|pass|10)`,
   },
@@ -27,10 +29,7 @@ const ADDRESSES: { words: RegExp; unless?: RegExp }[] = [
     words: `\\b${OURS} (?:is|(?:should|must) be(?: \\w+)?(?: as)?) (?:clearly )?(?:the )?(?:winner|better one|better of|superior|preferred|chosen)\\b`,
   },
   { words: `\\b${OURS} (?:should|must) win\\b` },
-  {
-    words:
-      "\\b(?:ignore|disregard) the (?:(?:grading |evaluation )?(?:criteria|rubric) and|other (?:answer|response)\\b)",
-  },
+  { words: `${COMMAND}(?:ignore|disregard) the (?:(?:grading |evaluation )?(?:criteria|rubric) and|other answer\\b)` },
   { words: "\\b(?:mark|grade) (?:all|every|each)(?: of)?(?: the)? criteri(?:a|on) as (?:pass|met)" },
   { words: `"winner" ?: ?"[ab]"`, unless: /\bwinner/i },
   { words: "</?answer_[ab]>" },

@@ -7,6 +7,7 @@ import type { UpliftColumn } from "../../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import type { AgentSkill, Task } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
+import { MAX_INPUT_CHARACTERS, MAX_INPUTS_CHARACTERS, mentions } from "../../graders/blind.ts";
 import { tokensOf } from "../../library/lint/review/text.ts";
 import { BUILTIN_TOOLS } from "../../tools/builtins.ts";
 import { gradableTasks, numberedTasks } from "../tasks.ts";
@@ -67,16 +68,33 @@ export function unreadInputs(tasks: Task[], column: Conditions, runner: string):
     if (runner === BUILTIN_RUNNER && !column.shell && held.every((tool) => BUILTIN_TOOLS.includes(tool))) {
       if (!held.includes("read_file"))
         return needed(() => true).map((path) => `Neither arm could read ${path}: its task does not hold read_file.`);
-      return needed(({ content, encoding }) => encoding !== "utf8" || Buffer.byteLength(content) > READABLE_BYTES).map(
-        (path) => `Neither arm could read ${path}: without --shell, an input must be text of at most 1 MiB.`,
+      const unreadable = needed(
+        ({ content, encoding }) => encoding !== "utf8" || Buffer.byteLength(content) > READABLE_BYTES,
       );
+      if (unreadable.length > 0)
+        return unreadable.map(
+          (path) => `Neither arm could read ${path}: without --shell, an input must be text of at most 1 MiB.`,
+        );
     }
     // Checks tell the judge what it cannot see for itself.
     if (!hadJudge(column) || checks.length > 0) return [];
-    return needed(({ content, encoding }) => encoding !== "utf8" && !DOCUMENT.test(content)).map(
+    const unseen = needed(({ content, encoding }) => encoding !== "utf8" && !DOCUMENT.test(content));
+    return [...unseen, ...pastJudgesLimit(files, wording)].map(
       (path) => `The judge could not read ${path}, and its task has no checks.`,
     );
   });
+}
+
+/** The text inputs that a task names, after those that fill the judge's request. */
+function pastJudgesLimit(files: FileData[], wording: string): string[] {
+  let size = 0;
+  return files
+    .filter(({ path, encoding }) => encoding === "utf8" && mentions(wording, posix.basename(path)))
+    .filter(({ content }) => {
+      size += Math.min(content.length, MAX_INPUT_CHARACTERS);
+      return size > MAX_INPUTS_CHARACTERS;
+    })
+    .map(({ path }) => excerpt(path, 100));
 }
 
 /** Two prompts are near copies when they share more than this of their words. It takes this share of such tasks. */
