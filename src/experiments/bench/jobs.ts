@@ -1,14 +1,6 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { digestOf } from "../../core/digest.ts";
-import type {
-  Caveat,
-  Column,
-  Measurement,
-  Provenance,
-  Reason,
-  TriggerColumn,
-  UpliftColumn,
-} from "../../core/measurement.ts";
+import type { Caveat, Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../../core/measurement.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
 import type { AgentSkill, SkillContent, Task, TriggerPrompt } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
