@@ -63,8 +63,8 @@ function Limits(): VNode {
         The table has to put one row above another; where their intervals overlap, do not take that order as a finding.
       </p>
       <p>
-        <b>A result belongs to a profile</b>: one runner, one model and one judge. A skill that helps a small model may
-        do nothing for a large one, so each profile has its own ranking and none are mixed.
+        <b>A result belongs to a profile</b>: one runner, one model, one judge and one grader. A skill that helps a
+        small model may do nothing for a large one, so each profile has its own ranking and none are mixed.
       </p>
     </Section>
   );
@@ -88,6 +88,11 @@ function Score(): VNode {
         orders agree. A task takes the outcome of more than half of its runs ({DEFAULT_RUNS} by default), or else is a
         tie. Uplift is 100 × (wins + ties ÷ 2) ÷ tasks. A judge that picks by position in over half of the runs gives no
         uplift at all. In a profile with no judge, the suite's mechanical checks decide instead.
+      </p>
+      <p>
+        In a profile marked <b>by criterion</b>, the judge reads one answer at a time, without knowing its arm, and
+        passes or fails it on each of the task's criteria. The arm that passes more, on average over all runs, wins the
+        task.
       </p>
       <h3>Trigger accuracy</h3>
       <p>

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { describeProfile } from "../src/core/profile.ts";
 import { figure, plural } from "../src/core/text.ts";
+import { editLines } from "../src/experiments/bench/findings.ts";
 import type { BenchReport, SkillReport } from "../src/experiments/bench/report.ts";
 import type { ReportBoot } from "../src/publish/site/data.ts";
 import { caveatLine } from "../src/score/caveats/kinds.ts";
-import { baselineName, spendLine } from "../src/score/words.ts";
-import { CriteriaTable } from "./evidence/criteria.tsx";
+import { armNames, baselineName, spendLine } from "../src/score/words.ts";
 import { Evidence } from "./evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "./evidence/summary.tsx";
 import { Estimate, Message, Notice, Table, UpliftCell } from "./figures.tsx";
@@ -42,7 +42,7 @@ function Report({ boot }: { boot: ReportBoot }): VNode {
   );
 }
 
-function RunNotices({ report: { status, against } }: { report: BenchReport }): VNode {
+function RunNotices({ report: { status, against }, skill }: { report: BenchReport; skill?: SkillReport }): VNode {
   return (
     <>
       {status !== "complete" && (
@@ -50,7 +50,8 @@ function RunNotices({ report: { status, against } }: { report: BenchReport }): V
       )}
       {against !== "none" && (
         <Notice title="A comparison.">
-          Uplift here is against {baselineName(against)}, and is not the skill's published figure.
+          {skill && editLines(skill, against).join(" ")} Uplift here is against{" "}
+          {skill?.edit ? armNames(against).baseline : baselineName(against)}, and is not the skill's published figure.
         </Notice>
       )}
     </>
@@ -153,7 +154,7 @@ function Skill({
         <h1>{skill.name ?? id}</h1>
         <p class="lead">Run on {describeProfile(report.profile)}.</p>
       </div>
-      <RunNotices report={report} />
+      <RunNotices report={report} skill={skill} />
       {gate && (
         <Notice title={`Gate ${gate.status}.`} tone={GATE_TAGS[gate.status]}>
           <Message text={gate.findings.filter((finding) => !caveats.includes(finding)).join(" ")} />
@@ -173,8 +174,9 @@ function Skill({
         <VerdictCard result={skill} against={report.against} />
         <ScoreCard result={skill} />
       </div>
-      <CriteriaTable criteria={skill.criteria} against={report.against} />
-      {measurement && <Evidence measurement={measurement} against={report.against} stale={[]} />}
+      {measurement && (
+        <Evidence measurement={measurement} skill={skill} against={report.against} stale={[]} route={route} />
+      )}
     </>
   );
 }

@@ -54,13 +54,19 @@ export function setQuery(changes: Query): void {
   dispatchEvent(new Event("hashchange"));
 }
 
+/** Adds a place on this page to the history. The reader's focus and scroll position stay as they are. */
+export function pushAddress(address: string): void {
+  if (address !== location.hash) history.pushState("seen", "", address);
+  dispatchEvent(new Event("hashchange"));
+}
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);
   useLayoutEffect(() => {
     const update = (): void => setRoute(current());
     // A link to the current address raises no event, yet the reader expects to be taken there again.
-    const repeat = ({ target }: Event): void => {
-      if (!(target instanceof Element) || target.closest("a")?.href !== location.href) return;
+    const repeat = ({ target, defaultPrevented }: Event): void => {
+      if (defaultPrevented || !(target instanceof Element) || target.closest("a")?.href !== location.href) return;
       history.replaceState(null, "");
       update();
     };
@@ -82,7 +88,6 @@ export function useArrival(route: Route, title: string, ready = true): void {
   useLayoutEffect(() => {
     if (!ready) return;
     const section = document.getElementById(route.query.get("at") ?? "");
-    if (section instanceof HTMLDetailsElement) section.open = true;
     // After a reload the browser cannot restore a place in content that was not there yet.
     const first = loading;
     loading = false;
@@ -91,7 +96,6 @@ export function useArrival(route: Route, title: string, ready = true): void {
     if (section) section.scrollIntoView();
     else scrollTo(0, 0);
     if (first && !section) return;
-    const target = section?.querySelector<HTMLElement>(":scope > summary") ?? section ?? document.querySelector("main");
-    target?.focus({ preventScroll: true });
+    (section ?? document.querySelector("main"))?.focus({ preventScroll: true });
   }, [route, ready]);
 }

@@ -1,33 +1,33 @@
 // Criteria in words, for the terminal and the page alike.
 
+import { groupBy } from "../core/lists.ts";
 import type { CriterionRow } from "../core/on-suite.ts";
 import { excerpt } from "../core/text.ts";
+import { mean } from "../stats/moments.ts";
 
-/** What most needs an author's attention comes first. */
-const EFFECTS = [
-  ["lost", "lost"],
-  ["both-fail", "still failing"],
-  ["gained", "gained"],
-  ["flaky", "flaky"],
-  [null, "graded in one arm only"],
-  ["both-pass", "passed either way"],
-] as const;
-
-export interface EffectGroup {
-  effect: CriterionRow["effect"];
-  name: string;
-  rows: CriterionRow[];
+function passRate({ passed, runs }: CriterionRow["with_skill"]): number {
+  return passed / runs;
 }
 
-export function byEffect(rows: CriterionRow[]): EffectGroup[] {
-  return EFFECTS.map(([effect, name]) => ({ effect, name, rows: rows.filter((row) => row.effect === effect) })).filter(
-    (group) => group.rows.length > 0,
-  );
-}
-
-/** As in "1 lost, 5 gained, 6 passed either way". */
-export function criteriaTally(groups: EffectGroup[]): string {
-  return groups.map(({ name, rows }) => `${rows.length} ${name}`).join(", ");
+/**
+ * The lost ones by how far they fell, then the rest by their pass rate with the skill. Single runs leave many equal, so
+ * then come the text that failed most often in all tasks, and the task that passes least.
+ */
+export function weakestFirst(rows: CriterionRow[]): CriterionRow[] {
+  const graded = rows.filter((row) => row.with_skill.runs > 0);
+  const [ofText, ofTask] = [groupBy(graded, ({ text }) => text), groupBy(graded, ({ task }) => task)];
+  const keyed = graded.map((row) => ({
+    row,
+    keys: [
+      row.effect === "lost" ? passRate(row.with_skill) - passRate(row.baseline) : 0,
+      passRate(row.with_skill),
+      (ofText.get(row.text) ?? []).reduce((sum, { with_skill: own }) => sum + own.passed - own.runs, 0),
+      mean((ofTask.get(row.task) ?? []).map((other) => passRate(other.with_skill))),
+    ],
+  }));
+  return keyed
+    .sort((a, b) => a.keys.map((key, at) => key - (b.keys[at] ?? 0)).find(Boolean) ?? 0)
+    .map(({ row }) => row);
 }
 
 /** As `--task` takes it. */
@@ -37,17 +37,16 @@ export function taskIdOf({ task, task_id: id }: Pick<CriterionRow, "task" | "tas
 
 /** Those that the skill does not make worse and that still fail with it in some run, the weakest first. */
 export function stillFailing(rows: CriterionRow[]): CriterionRow[] {
-  const rate = ({ with_skill: own }: CriterionRow): number => own.passed / own.runs;
-  return rows
-    .filter((row) => (row.effect === "both-fail" || row.effect === "flaky") && rate(row) < 1)
-    .sort((a, b) => rate(a) - rate(b));
+  return weakestFirst(rows).filter(
+    (row) => (row.effect === "both-fail" || row.effect === "flaky") && passRate(row.with_skill) < 1,
+  );
 }
 
 /** As in "tasks 1, 2: 0/6 → 6/6", from the baseline to the skill. */
 export function passesIn(rows: CriterionRow[]): string {
   const passes = (side: "with_skill" | "baseline"): string =>
     (["passed", "runs"] as const).map((key) => rows.reduce((sum, row) => sum + row[side][key], 0)).join("/");
-  const tasks = [...new Set(rows.map((row) => excerpt(taskIdOf(row), 30)))];
+  const tasks = [...new Set(rows.toSorted((a, b) => a.task - b.task).map((row) => excerpt(taskIdOf(row), 30)))];
   const named = tasks.length > 4 ? `${tasks.length} tasks` : `task${tasks.length > 1 ? "s" : ""} ${tasks.join(", ")}`;
   return `${named}: ${passes("baseline")} → ${passes("with_skill")}`;
 }

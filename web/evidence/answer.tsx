@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { AnswerEvidence, FileEvidence, TranscriptEntry } from "../../src/core/measurement.ts";
 import { plural } from "../../src/core/text.ts";
+import { resultsOf } from "./cells.ts";
 
 /** Text as it was written, since that is what the judge read. */
 export function Text({ text }: { text: string }): VNode {
@@ -18,18 +19,20 @@ interface AnswerProps {
   answer: AnswerEvidence | undefined;
   checks: string[];
   better: boolean;
+  /** Whether the transcript starts open. */
+  traced: boolean;
 }
 
-export function Answer({ title, answer, checks, better }: AnswerProps): VNode {
+export function Answer({ title, answer, checks, better, traced }: AnswerProps): VNode {
   const output = answer?.tokens.output ?? null;
   return (
     <div class={`answer ${better ? "won" : ""}`}>
-      <h3>
+      <h4>
         {title} {better && <span class="tag better">better</span>}{" "}
         {output !== null && <small>{plural(output, "token")}</small>}
-      </h3>
+      </h4>
       {answer ? (
-        <AnswerBody answer={answer} checks={checks} />
+        <AnswerBody answer={answer} checks={checks} traced={traced} />
       ) : (
         <p class="remark">
           This arm has no such run. It is missing, not failed: each arm is scored on the runs that it has.
@@ -39,12 +42,9 @@ export function Answer({ title, answer, checks, better }: AnswerProps): VNode {
   );
 }
 
-function AnswerBody({ answer, checks }: { answer: AnswerEvidence; checks: string[] }): VNode {
-  const { files, deleted = [], transcript = [], grades = [], uncut_characters: uncut } = answer;
-  const results: typeof grades = [
-    ...grades,
-    ...checks.map((criterion, index) => ({ criterion, pass: answer.checks[index] === true })),
-  ];
+function AnswerBody({ answer, checks, traced }: { answer: AnswerEvidence; checks: string[]; traced: boolean }): VNode {
+  const { files, deleted = [], transcript, uncut_characters: uncut } = answer;
+  const results = resultsOf(answer, checks);
   return (
     <>
       {answer.unrecorded ? (
@@ -56,15 +56,16 @@ function AnswerBody({ answer, checks }: { answer: AnswerEvidence; checks: string
         <p class="remark">Cut to keep the measurement small. The whole answer had {plural(uncut, "character")}.</p>
       )}
       {files.map((file) => (
-        <WrittenFile key={file.path} file={file} open={files.length === 1} />
+        <FileText key={file.path} label="Wrote" file={file} open={files.length === 1} />
       ))}
       {deleted.map((path) => (
         <p key={path} class="remark">
           Deleted <code>{path}</code>
         </p>
       ))}
-      {transcript.length > 0 && (
-        <details class="file transcript">
+      {!transcript && <p class="remark">No transcript was recorded.</p>}
+      {transcript && transcript.length > 0 && (
+        <details class="file transcript" open={traced}>
           <summary>
             Transcript <small>{plural(transcript.length, "message")}</small>
           </summary>
@@ -91,12 +92,12 @@ function speaker({ role, tool }: TranscriptEntry): string {
   return tool === undefined ? role : role === "tool" ? `result of ${tool}` : `call to ${tool}`;
 }
 
-function WrittenFile({ file, open }: { file: FileEvidence; open: boolean }): VNode {
+export function FileText({ label, file, open }: { label: string; file: FileEvidence; open: boolean }): VNode {
   const { path, size_bytes: size, text, type, extracted } = file;
   return (
     <details class="file" open={open}>
       <summary>
-        Wrote <code>{path}</code> <small>{[type, plural(size, "byte")].filter(Boolean).join(", ")}</small>
+        {label} <code>{path}</code> <small>{[type, plural(size, "byte")].filter(Boolean).join(", ")}</small>
       </summary>
       {text === null && (
         <p class="remark">{extracted ? "A binary file. This is its text:" : "A binary file, not shown."}</p>

@@ -1,28 +1,52 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Column, Measurement, Provenance } from "../../src/core/measurement.ts";
 import { IMPORTED_RUNNER, NO_JUDGE, RECORDED_JUDGE } from "../../src/core/profile.ts";
+import type { Findable } from "../../src/experiments/bench/findings.ts";
+import { criterionRows } from "../../src/score/criteria.ts";
 import { Dash, Section, Table } from "../figures.tsx";
 import { CaveatTag, PARTIAL } from "../labels.tsx";
+import type { Route } from "../route.ts";
+import { gridOf } from "./cells.ts";
+import { EditDiff } from "./edit.tsx";
+import { Findings } from "./findings.tsx";
 import { TriggerEvidence } from "./triggers.tsx";
 import { UpliftEvidence } from "./uplift.tsx";
 
-/** All that one measurement holds. A skill's page and a run's report both show it. */
-export function Evidence({
-  measurement,
-  against,
-  stale,
-}: {
+interface EvidenceProps {
   measurement: Measurement;
+  /** Its current figures. */
+  skill: Findable;
   against: string;
   stale: Column[];
-}): VNode {
+  route: Route;
+}
+
+/** All that one measurement holds. A skill's page and a run's report both show it. */
+export function Evidence({ measurement, skill, against, stale, route }: EvidenceProps): VNode {
   const { uplift, trigger, caveats = [] } = measurement;
+  const rows = useMemo(
+    () => skill.criteria ?? skill.uplift?.checks ?? criterionRows(uplift?.tasks ?? []),
+    [skill, uplift],
+  );
+  const tasks = useMemo(() => (uplift ? gridOf(uplift, rows) : []), [uplift, rows]);
   return (
     <>
+      <Findings skill={skill} against={against} tasks={tasks} />
+      {skill.edit?.diff && <EditDiff diff={skill.edit.diff} />}
       {uplift && (
-        <UpliftEvidence column={uplift} caveats={caveats} against={against} stale={stale.includes("uplift")} />
+        <UpliftEvidence
+          column={uplift}
+          tasks={tasks}
+          caveats={caveats}
+          against={against}
+          stale={stale.includes("uplift")}
+          route={route}
+        />
       )}
-      {trigger && <TriggerEvidence column={trigger} stale={stale.includes("trigger")} />}
+      {trigger && (
+        <TriggerEvidence column={trigger} changes={skill.trigger_changes} stale={stale.includes("trigger")} />
+      )}
       {(uplift || trigger) && <ProvenanceTable measurement={measurement} />}
     </>
   );
@@ -78,7 +102,11 @@ function ProvenanceTable({ measurement: { profile, uplift, trigger } }: { measur
         label="Provenance"
         columns={["Figure", "Model", "Runner", "Date", "Commit", "Skill digest", "Tool lock", ">Protocol", ">Attempt"]}
       >
-        {row("Uplift", uplift, `${judge}${uplift?.shell ? ", with a shell" : ""}`)}
+        {row(
+          "Uplift",
+          uplift,
+          `${judge}${profile.grader ? ", by criterion" : ""}${uplift?.shell ? ", with a shell" : ""}`,
+        )}
         {row("Trigger", trigger)}
       </Table>
     </Section>

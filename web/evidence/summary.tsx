@@ -4,7 +4,7 @@ import { figure, plural } from "../../src/core/text.ts";
 import type { SkillReport } from "../../src/experiments/bench/report.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
 import { isDecisive, type Verdicts, verdictLines } from "../../src/score/verdict-words.ts";
-import { baselineName } from "../../src/score/words.ts";
+import { armNames, isVersion } from "../../src/score/words.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
 
 /** A skill's current figures, from the catalog or from a run. */
@@ -29,8 +29,9 @@ export function VerdictCard({ result, against }: { result: Result; against: stri
       </div>
     );
   }
+  const other = armNames(against).baseline;
   // The sentence opens with the verdict itself, which makes the heading.
-  const [sentence, ...others] = verdictLines({ ...result, uplift }, against);
+  const [sentence, ...others] = verdictLines({ ...result, uplift }, isVersion(against) ? other : against);
   const tone =
     uplift.verdict === "inconclusive" && against !== "self" && isDecisive(suite) ? suite.verdict : uplift.verdict;
   const [, heading = "The noise floor", rest = sentence] =
@@ -48,7 +49,7 @@ export function VerdictCard({ result, against }: { result: Result; against: stri
         <IntervalBar value={uplift.win_rate} interval={uplift.interval} verdict={uplift.verdict} />
         <div class="ends">
           <span>0 · always worse</span>
-          <span>50 · {against === "none" ? "no effect" : `as good as ${baselineName(against)}`}</span>
+          <span>50 · {against === "none" ? "no effect" : `as good as ${other}`}</span>
           <span>100 · always better</span>
         </div>
       </div>

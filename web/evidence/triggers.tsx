@@ -1,11 +1,18 @@
 import type { VNode } from "preact";
 import type { PromptEvidence, TriggerColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
+import type { TriggerChanges } from "../../src/experiments/bench/report.ts";
 import { promptFired } from "../../src/score/votes.ts";
 import { Section, Table } from "../figures.tsx";
 import { ColumnNotices } from "./notices.tsx";
 
-export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stale: boolean }): VNode {
+interface Props {
+  column: TriggerColumn;
+  /** In a comparison of two versions. */
+  changes: TriggerChanges | null;
+}
+
+export function TriggerEvidence({ column, changes, stale }: Props & { stale: boolean }): VNode {
   const {
     true_positives: hits,
     false_negatives: missed,
@@ -13,8 +20,9 @@ export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stal
     true_negatives: quiet,
   } = column.figures;
   const { precision, recall } = column.figures;
-  const right = column.prompts.filter((prompt) => promptFired(prompt.runs, column.runs) === prompt.should_trigger);
-  const wrong = column.prompts.filter((prompt) => !right.includes(prompt));
+  const notable = column.prompts.filter((prompt) => !isRight(prompt, column) || changeOf(prompt, changes));
+  const right = column.prompts.filter((prompt) => !notable.includes(prompt));
+  const label = changes ? "Prompts that went wrong or changed" : "Prompts that went wrong";
   const rates =
     precision === null
       ? "Nothing fired, so there is no precision."
@@ -26,11 +34,11 @@ export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stal
       lead={`It fired on ${hits} of ${plural(hits + missed, "prompt")} meant for it, and on ${stray} of ${stray + quiet} that were not. ${rates}`}
     >
       <ColumnNotices what="results" stale={stale} warnings={column.warnings} />
-      {wrong.length > 0 && <Prompts label="Prompts that went wrong" prompts={wrong} wrong={true} />}
+      {notable.length > 0 && <Prompts label={label} prompts={notable} column={column} changes={changes} />}
       {right.length > 0 && (
         <details class="more">
           <summary>{plural(right.length, "prompt")} that went as intended</summary>
-          <Prompts label="Prompts that went as intended" prompts={right} wrong={false} />
+          <Prompts label="Prompts that went as intended" prompts={right} column={column} changes={changes} />
         </details>
       )}
       <p class="footnote">
@@ -40,16 +48,27 @@ export function TriggerEvidence({ column, stale }: { column: TriggerColumn; stal
   );
 }
 
-function Prompts({ label, prompts, wrong }: { label: string; prompts: PromptEvidence[]; wrong: boolean }): VNode {
-  const [wanted, unwanted] = wrong ? ["missed", "false alarm"] : ["fired", "kept quiet"];
+function isRight(prompt: PromptEvidence, column: TriggerColumn): boolean {
+  return promptFired(prompt.runs, column.runs) === prompt.should_trigger;
+}
+
+function changeOf({ prompt }: PromptEvidence, changes: TriggerChanges | null): keyof TriggerChanges | undefined {
+  return (["broken", "fixed"] as const).find((kind) => changes?.[kind].some((miss) => miss.prompt === prompt));
+}
+
+function Prompts({ label, prompts, column, changes }: Props & { label: string; prompts: PromptEvidence[] }): VNode {
   return (
     <Table stacked label={label} columns={["Result", "Prompt", ">Runs fired", "Rivals that fired"]}>
-      {prompts.map(({ prompt, should_trigger, runs }, index) => {
+      {prompts.map((evidence, index) => {
+        const { prompt, should_trigger, runs } = evidence;
+        const [wrong, change] = [!isRight(evidence, column), changeOf(evidence, changes)];
+        const [wanted, unwanted] = wrong ? ["missed", "false alarm"] : ["fired", "kept quiet"];
         const done = runs.filter((run) => run !== null);
         return (
           <tr key={index}>
             <td class="tight">
               <span class={`tag ${wrong ? "loss" : "win"}`}>{should_trigger ? wanted : unwanted}</span>
+              {change && <b class="change">{change} by the edit</b>}
             </td>
             <td class="wide" dir="auto">
               {prompt}

@@ -1,116 +1,72 @@
 import type { VNode } from "preact";
-import type { ArmFigures, Caveat, UpliftColumn } from "../../src/core/measurement.ts";
-import { figure, plural } from "../../src/core/text.ts";
-import { upliftReport } from "../../src/experiments/bench/report.ts";
+import type { Caveat, UpliftColumn } from "../../src/core/measurement.ts";
+import { plural } from "../../src/core/text.ts";
 import { otherWarnings } from "../../src/score/caveats/kinds.ts";
-import { answersOf, mean, SIDES, scoreOf } from "../../src/score/scores.ts";
-import { baselineName } from "../../src/score/words.ts";
-import { Dash, Section, Table, whole } from "../figures.tsx";
+import { armNames } from "../../src/score/words.ts";
+import { Notice, Section, whole } from "../figures.tsx";
+import type { Route } from "../route.ts";
+import type { GridTask } from "./cells.ts";
+import { Grid, Key } from "./grid.tsx";
 import { ColumnNotices } from "./notices.tsx";
-import { type Arms, Task } from "./tasks.tsx";
-
-const UNCOUNTED = "The model's server did not count the tokens of every answer.";
+import { ANSWERS, askedTask, placeIn } from "./place.tsx";
+import { Task } from "./task.tsx";
 
 const LEADS: Record<UpliftColumn["decided_by"], string> = {
-  judge: "The judge read each pair blind. A run is won or lost only when it picks the same answer in both orders.",
-  checks: "The suite's mechanical checks decided alone: no judge read the answers.",
-  criteria:
-    "An answer's score is the share of its criteria that it passed. The arm with the higher mean wins the task.",
+  judge:
+    "The judge compared whole answers blind, so each cell is a run or a check. A run is won or lost only when both orders agree.",
+  checks: "Each cell is one of the suite's mechanical checks, which decided alone: no judge read the answers.",
+  criteria: "Each cell is a criterion of that task. The arm that passes more of them wins the task.",
 };
 
-const MEANS: { key: keyof ArmFigures; name: string; missing: string }[] = [
-  { key: "characters", name: "Characters", missing: "No run has two answers." },
-  { key: "input_tokens", name: "Tokens in", missing: UNCOUNTED },
-  { key: "output_tokens", name: "Tokens out", missing: UNCOUNTED },
-  { key: "checks_passed", name: "Checks passed", missing: "No task has mechanical checks." },
-];
-
-export function UpliftEvidence({
-  column,
-  caveats,
-  against,
-  stale,
-}: {
+interface Props {
   column: UpliftColumn;
+  tasks: GridTask[];
   /** Shown above, so their warnings are not repeated here. */
   caveats: Caveat[];
   against: string;
   stale: boolean;
-}): VNode {
-  const report = upliftReport(column, false);
-  const arms: Arms = ["With the skill", against === "none" ? "Without it" : `With ${baselineName(against)}`];
-  const judged = column.decided_by === "judge";
-  const imported = column.imported_from !== undefined;
-  const fact = (value: string, words: string): VNode => (
-    <li>
-      <b>{value}</b> {words}
-    </li>
-  );
+  route: Route;
+}
+
+export function UpliftEvidence({ column, tasks, caveats, against, stale, route: { query } }: Props): VNode {
+  const { decided_by: decider, imported_from: source, figures } = column;
+  const names = armNames(against);
+  const arms = {
+    with_skill: `With ${names.with_skill}`,
+    baseline: against === "none" ? "Without it" : `With ${names.baseline}`,
+  };
+  const id = askedTask(tasks, query);
+  const asked = tasks.find((task) => task.id === id);
+  const task = asked ?? tasks[0];
+  const unknown = id !== undefined && !asked;
+  const place = task && placeIn(task, unknown ? new URLSearchParams() : query, decider);
+  const [own, other] = [figures.with_skill.characters, figures.baseline.characters];
   return (
     <Section
       id="tasks"
-      title="The answers, side by side"
-      lead={[imported && `Imported from ${column.imported_from}.`, LEADS[column.decided_by]].filter(Boolean).join(" ")}
+      title="Task by task"
+      lead={`${source === undefined ? "" : `Imported from ${source}. `}${LEADS[decider]} The worst task is first. Choose a cell, or move with the arrow keys, to read its answers.`}
     >
       <ColumnNotices what="answers" stale={stale} warnings={otherWarnings(column.warnings ?? [], caveats)} />
-      <div class="pair behind">
-        <Table label="The mean answer of each arm" columns={["Mean answer", ...arms.map((arm) => `>${arm}`)]}>
-          {column.decided_by === "criteria" && (
-            <tr>
-              <th scope="row">Criteria passed</th>
-              {SIDES.map((side) => (
-                <td key={side} class="number">
-                  {figure(100 * mean(column.tasks.map((task) => mean(answersOf(task, side).map(scoreOf)))))}%
-                </td>
-              ))}
-            </tr>
-          )}
-          {MEANS.filter(({ key }) => !imported || key !== "checks_passed").map(({ key, name, missing }) => (
-            <tr key={key}>
-              <th scope="row">{name}</th>
-              {[report.with_skill[key], report.baseline[key]].map((value, arm) => (
-                <td key={arm} class="number">
-                  {value === null ? (
-                    <Dash reason={{ message: imported ? "It was not recorded for every answer." : missing }} />
-                  ) : key === "checks_passed" ? (
-                    `${figure(value)}%`
-                  ) : (
-                    whole(value)
-                  )}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </Table>
-        <ul class="card tallies">
-          {judged &&
-            fact(`${report.splits} of ${report.compared_runs}`, "runs in which the judge's two orders disagreed")}
-          {fact(`${report.longer_won} of ${report.decided_runs}`, "decided runs won by the longer answer")}
-          {fact(
-            `${report.undiscriminating.length} of ${column.tasks.length}`,
-            "tasks that told the arms apart in no run",
-          )}
-          {fact(
-            `up to ${plural(column.runs, "run")}`,
-            column.decided_by === "criteria"
-              ? "of each task in each arm"
-              : "of each task, which takes the outcome of more than half",
-          )}
-        </ul>
-      </div>
-      <div class="card">
-        {column.tasks.map((task, index) => (
-          <Task
-            key={index}
-            task={task}
-            number={index + 1}
-            decider={column.decided_by}
-            arms={arms}
-            imported={imported}
-            undiscriminating={report.undiscriminating.includes(task.prompt)}
-          />
-        ))}
-      </div>
+      <Key tasks={tasks} />
+      {place && (
+        <div class="tasks">
+          <Grid tasks={tasks} place={place} onlyLosses={query.get("show") === "losses"} />
+          <div id={ANSWERS} tabIndex={-1}>
+            {unknown && (
+              <Notice title="No such task.">This measurement has no task {id}, so the worst is shown.</Notice>
+            )}
+            <Task key={place.task.number} place={place} decider={decider} arms={arms} />
+          </div>
+        </div>
+      )}
+      <p class="footnote">
+        Each task had up to {plural(column.runs, "run")}. The longer answer won {figures.longer_won} of{" "}
+        {plural(figures.decided_runs, "decided run")}.
+        {own !== null &&
+          other !== null &&
+          ` A mean answer has ${whole(own)} characters with ${names.with_skill}, and ${whole(other)} with ${names.baseline}.`}
+      </p>
     </Section>
   );
 }

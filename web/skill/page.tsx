@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
 import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
 import { TIERS } from "../../src/score/words.ts";
-import { CriteriaTable } from "../evidence/criteria.tsx";
 import { Evidence } from "../evidence/evidence.tsx";
-import { type Result, ScoreCard, VerdictCard } from "../evidence/summary.tsx";
+import { ScoreCard, VerdictCard } from "../evidence/summary.tsx";
 import { Message, Notice, Section, whole } from "../figures.tsx";
 import { type Caveat, caveatsOf, TierLabel, tierCaveat } from "../labels.tsx";
 import { loadDetail, useLoaded } from "../load.ts";
@@ -14,6 +14,7 @@ import { href, hrefWith, type Route, useArrival } from "../route.ts";
 import { NotFound } from "../shell.tsx";
 import { Aside } from "./aside.tsx";
 import { Profiles } from "./profiles.tsx";
+import { resultOf } from "./result.ts";
 
 interface Props {
   boot: SiteBoot;
@@ -38,31 +39,17 @@ function Skill({
   row,
   rows,
 }: Props & { ranking: Ranking; row: Row; rows: { ranking: Ranking; row: Row }[] }): VNode {
-  const { entry, metrics, measurement: summary } = row;
+  const { entry, measurement: summary } = row;
   const { value: detail, error } = useLoaded(() => loadDetail(row.id, boot.version));
   useArrival(route, `${row.name} · ${boot.title}`, Boolean(detail || error));
   const measurement = detail?.measurements.find(
     ({ profile }) => summary && profileKey(profile) === profileKey(summary),
   );
-  const result: Result = {
-    skill_score: metrics.skill_score,
-    skill_score_interval: summary?.skill_score_interval ?? null,
-    context_tokens: entry.context_tokens,
-    efficiency: metrics.efficiency,
-    unmeasured: row.unmeasured,
-    uplift:
-      metrics.quality_uplift === null
-        ? null
-        : measurement?.uplift
-          ? { ...measurement.uplift.figures, decided_by: measurement.uplift.decided_by }
-          : null,
-    on_suite: summary?.on_suite ?? null,
-    trigger: metrics.trigger_accuracy === null ? null : (measurement?.trigger?.figures ?? null),
-  };
+  const result = useMemo(() => resultOf(row, measurement), [row, measurement]);
   const scored = ranking.rows.filter(({ rank }) => rank !== null).length;
   const sections = [
-    summary?.criteria && ["criteria", "Criteria"],
-    measurement?.uplift && ["tasks", "Answers"],
+    (result.uplift || result.trigger) && ["criteria", "What to change"],
+    measurement?.uplift && ["tasks", "Tasks and answers"],
     measurement?.trigger && ["triggers", "Triggers"],
     measurement && ["provenance", "Provenance"],
     ["source", "SKILL.md"],
@@ -124,9 +111,15 @@ function Skill({
             <Aside entry={entry} detail={detail} boot={boot} />
           </div>
           <Profiles rows={rows} shown={row} />
-          <CriteriaTable criteria={summary?.criteria} against="none" />
           {measurement && (
-            <Evidence key={ranking.key} measurement={measurement} against="none" stale={summary?.stale ?? []} />
+            <Evidence
+              key={ranking.key}
+              measurement={measurement}
+              skill={result}
+              against="none"
+              stale={summary?.stale ?? []}
+              route={route}
+            />
           )}
           <Source detail={detail} />
         </>

@@ -4,31 +4,46 @@
 import { groupBy } from "../../core/lists.ts";
 import type { CriterionRow } from "../../core/on-suite.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
-import { passesIn, stillFailing, taskIdOf } from "../../score/criteria-words.ts";
+import { passesIn, stillFailing, taskIdOf, weakestFirst } from "../../score/criteria-words.ts";
 import { SIDES } from "../../score/scores.ts";
 import type { TriggerMiss } from "../../score/votes.ts";
 import { armNames, dollars, isVersion } from "../../score/words.ts";
 import type { SkillReport } from "./report.ts";
 
+/** The part of a report that a stored measurement can supply too. */
+export type Findable = Pick<
+  SkillReport,
+  "id" | "uplift" | "trigger" | "criteria" | "on_suite" | "effort" | "edit" | "trigger_changes"
+>;
+
 export interface Finding {
   text: string;
   /** The judge's reason. */
   reason?: string;
+  /** What it is about: one criterion in each task that has it, or a whole task. */
+  rows?: CriterionRow[];
+  task_id?: string;
 }
 
 export interface FindingGroup {
   title: string;
   findings: Finding[];
+  /** How many a short report shows. */
+  most: number;
 }
 
 const MOST = { faults: 5, gains: 3 };
 
-function rowsOf({ criteria, uplift }: SkillReport): CriterionRow[] {
+function rowsOf({ criteria, uplift }: Findable): CriterionRow[] {
   return criteria ?? uplift?.checks ?? [];
 }
 
-function withEffect(skill: SkillReport, effect: CriterionRow["effect"]): CriterionRow[] {
+function withEffect(skill: Findable, effect: CriterionRow["effect"]): CriterionRow[] {
   return rowsOf(skill).filter((row) => row.effect === effect);
+}
+
+function madeWorse(skill: Findable): CriterionRow[] {
+  return weakestFirst(rowsOf(skill)).filter((row) => row.effect === "lost");
 }
 
 function quote(prompt: string): string {
@@ -36,10 +51,7 @@ function quote(prompt: string): string {
 }
 
 function group(title: string, findings: Finding[], most = MOST.faults): FindingGroup[] {
-  const more = findings.length > most + 1 ? [{ text: `${findings.length - most} more, which --json lists` }] : [];
-  return findings.length === 0
-    ? []
-    : [{ title, findings: more.length > 0 ? [...findings.slice(0, most), ...more] : findings }];
+  return findings.length === 0 ? [] : [{ title, findings, most }];
 }
 
 /** A text that tasks share is one finding. */
@@ -47,6 +59,7 @@ function ofRows(rows: CriterionRow[], withReason = true): Finding[] {
   return [...groupBy(rows, ({ text }) => text)].map(([text, own]) => ({
     text: `${excerpt(text, 100)} (${passesIn(own)})`,
     reason: withReason ? own.find(({ reason }) => reason)?.reason : undefined,
+    rows: own,
   }));
 }
 
@@ -56,20 +69,21 @@ function ofMiss({ prompt, should_trigger: wanted, rivals }: TriggerMiss): Findin
 }
 
 /** What got worse, what still fails, and what was gained. */
-export function findingGroups(skill: SkillReport, against: string): FindingGroup[] {
+export function allFindings(skill: Findable, against: string): FindingGroup[] {
   const { uplift, trigger, trigger_changes: changes } = skill;
   const { broken = [], fixed = [] } = changes ?? {};
   const [subject, arm] = [isVersion(against) ? "The edit" : "The skill", armNames(against).with_skill];
   const lost = (uplift?.decided_by === "judge" ? uplift.lost : []).map(({ task_id: id, prompt, reason }) => ({
     text: `Task ${id}: ${quote(prompt)}`,
     reason: excerpt(reason, 400),
+    task_id: id,
   }));
   const misses = (trigger?.misses ?? []).filter((miss) => !broken.some(({ prompt }) => prompt === miss.prompt));
   const mended = fixed.map(({ prompt, should_trigger: wanted }) => ({
     text: `${wanted ? "Now fires" : "No longer fires"} on ${quote(prompt)}`,
   }));
   return [
-    ...group(`${subject} made these worse:`, ofRows(withEffect(skill, "lost"))),
+    ...group(`${subject} made these worse:`, ofRows(madeWorse(skill))),
     ...group(`Lost tasks (to the judge, the answer with ${arm} was A):`, lost),
     ...group("Trigger prompts that the edit broke:", broken.map(ofMiss), Number.POSITIVE_INFINITY),
     ...group(`Still failing with ${arm}:`, ofRows(stillFailing(rowsOf(skill)))),
@@ -79,8 +93,16 @@ export function findingGroups(skill: SkillReport, against: string): FindingGroup
   ];
 }
 
+/** The first of each group's findings. */
+export function findingGroups(skill: Findable, against: string): FindingGroup[] {
+  return allFindings(skill, against).map(({ title, findings, most }) => {
+    const more = { text: `${findings.length - most} more, which --json lists` };
+    return { title, most, findings: findings.length > most + 1 ? [...findings.slice(0, most), more] : findings };
+  });
+}
+
 /** What in the suite and the skill is idle, and what an answer takes in each arm. */
-export function closingLines(skill: SkillReport, against: string): string[] {
+export function closingLines(skill: Findable, against: string): string[] {
   const { uplift, effort } = skill;
   if (!uplift) return [];
   const [names, rows, idle] = [armNames(against), rowsOf(skill).length, withEffect(skill, "both-pass").length];
@@ -116,7 +138,7 @@ export function closingLines(skill: SkillReport, against: string): string[] {
 }
 
 /** Which versions a comparison was of. */
-export function editLines({ edit }: SkillReport, against: string): string[] {
+export function editLines({ edit }: Findable, against: string): string[] {
   if (!edit) return [];
   const old = edit.commit ? `commit ${edit.commit.slice(0, 10)} (${against})` : against;
   const same =
@@ -127,10 +149,10 @@ export function editLines({ edit }: SkillReport, against: string): string[] {
 }
 
 /** The one thing most worth doing next, if the run shows any. */
-export function nextStep(skill: SkillReport, against: string): string | undefined {
+export function nextStep(skill: Findable, against: string): string | undefined {
   const { id, uplift, trigger, on_suite: suite, trigger_changes: changes } = skill;
   if (against === "self" || !(uplift || trigger)) return undefined;
-  const [worst] = [...withEffect(skill, "lost"), ...stillFailing(rowsOf(skill))];
+  const [worst] = [...madeWorse(skill), ...stillFailing(rowsOf(skill))];
   const task = (uplift?.decided_by === "judge" && uplift.lost[0]?.task_id) || (worst && taskIdOf(worst));
   if (changes?.broken.length) return `Next: mend the description, by hand or with \`skillgauge tune ${id}\`.`;
   if (task)
