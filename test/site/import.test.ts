@@ -30,17 +30,16 @@ test("an import shows each answer with its grades, and says what was not recorde
   await textOf(page, ".board tbody tr:first-child").toContain("imported");
   await page.getByRole("link", { name: "ferries", exact: true }).first().click();
   await textOf(page, "#tasks").toContain(`Imported from ${ITERATION}.`);
-  await textOf(page, "#tasks .behind").toContain("Criteria passed75.0%37.5%");
+  await textOf(page, ".closing").toMatch(/skill: 75\.0% of criteria passed.*no skill: 37\.5% of/);
+  await page.getByRole("link", { name: "Run 1: 100% against 25%" }).click();
   await textOf(page, ".answer:first-child").toMatch(
     /METHOD answer 1\. Ask <b>.*map\.png PNG.*Oban to Mull.*Deleted old\.txt/s,
   );
   await textOf(page, ".answer:last-child .checks").toContain("failed Gives the time Left out in line 2");
-  expect(await page.getByText("Read the timetable.").isVisible()).toBe(false);
-  await page.locator(".transcript summary").click();
   expect(await page.getByText("Read the timetable.").isVisible()).toBe(true);
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Run 2: 75% against 50%" }).click();
+  await page.getByRole("link", { name: "Run 2: 75% against 50%" }).click();
   await textOf(page, ".answer").toMatch(/whole answer had 80,000 characters.*answer was not recorded/s);
-  await page.getByRole("button", { name: "Run 3: one arm" }).click();
+  await page.getByRole("link", { name: "Run 3: one arm" }).click();
   await textOf(page, ".answer").toMatch(/METHOD answer 3.*missing, not failed/s);
 });

@@ -21,10 +21,13 @@ test("the leaderboard, a skill's page and a run's report show both verdicts, and
     await textOf(page, ".verdict > p").toMatch(
       /^\+25 points .* cannot show that it helps in general.*\n.*won 4, tied 0/,
     );
-    await textOf(page, "#criteria .lead").toMatch(/^4 still failing, 4 gained, 8 passed either way\./);
-    await textOf(page, "#criteria > section tbody tr:nth-child(6) td").toBe("Task 2\n2 of 2\n0 of 2\ngained");
+    await textOf(page, ".key li").toBe("× 4 still failing\n+ 4 gained\n· 8 passed either way");
+    await textOf(page, ".findings a").toBe("tasks 1, 2, 3, 4: 0/8 → 0/8\ntasks 1, 2, 3, 4: 0/8 → 8/8");
     await expectAccessible(page);
-    await page.locator("#criteria").getByRole("link", { name: "Task 2" }).first().click();
+    await page
+      .getByRole("link", { name: /METHOD.*: gained/ })
+      .nth(1)
+      .click();
     await textOf(page, "#task-2 .answer").toContain("METHOD-1 answer");
   }
 });

@@ -28,19 +28,21 @@ test("a skill's page opens each number onto its evidence", async () => {
   const url = await publish(await measuredLibrary());
   const page = await visit(`${url}#/skill/skills/code/bravo?at=task-9`);
   await textOf(page, "#task-9 .answer").toMatch(
-    /^With the skill 30 tokensGuided answer 9\.\nWithout it better 20 tokensPlain answer 9\.$/,
+    /^With the skill 30 tokensGuided answer 9\.No transcript.*\nWithout it better 20 tokensPlain answer 9\.No transcript/,
   );
   await textOf(page, "#task-9 .judgement").toMatch(
     /picked “Without it”.*Reason 9\.0\n.*picked “Without it”.*Reason 9\.1/,
   );
-  expect(await page.evaluate("document.activeElement.parentElement.id")).toBe("task-9");
+  expect(await page.evaluate("document.activeElement.id")).toBe("task-9");
   expect(await page.title()).toMatch(/^bravo/);
   await textOf(page, ".verdict").toMatch(/^Inconclusive.*won 6, tied 2 and lost 2 of 10 tasks.*37\.7–90\.6/);
   await textOf(page, ".score h2").toMatch(/^Skill Score 71\.7 95% interval [\d.]+–[\d.]+$/);
   await textOf(page, ".score td:last-child").toBe("35.00\n26.67\n10.00");
-  await textOf(page, ".tallies b").toBe("2 of 20\n12 of 16\n2 of 10\nup to 3 runs");
-  await textOf(page, ".behind tbody tr:nth-child(3) td").toBe("30\n20");
-  await page.locator("#task-8 summary").press("Enter");
+  await textOf(page, ".closing").toMatch(/^2 tasks told .* 30 out.* 20 out.*disagreed in 2 of 20 runs\.$/);
+  await textOf(page, "#tasks .footnote").toContain("up to 3 runs. The longer answer won 12 of 16 decided runs.");
+  await textOf(page, ".task-grid th b").toBe("9\n10\n7\n8\n1\n2\n3\n4\n5\n6");
+  await textOf(page, ".key li").toBe("L 4 runs lost\nS 2 runs split\nT 2 runs tied\nW 12 runs won");
+  await page.getByRole("link", { name: "Run 2: split" }).press("Enter");
   await textOf(page, "#task-8").toContain("picked the same position both times");
   await textOf(page, "#triggers > section tbody tr").toBe("missedWanted request 10 of 2alpha");
   await textOf(page, "#provenance tbody tr:first-child").toMatch(
@@ -59,7 +61,7 @@ test("a skill's page opens each number onto its evidence", async () => {
 
   await textOf(page, "#profiles tbody th").toBe("Built-in \nclaude-code 2.1.0");
   await page.locator("#profiles tr:not(.current) a").click();
-  await textOf(page, ".tallies b").toContain("0 of 10");
+  await textOf(page, ".closing").toContain("disagreed in 0 of");
   await textOf(page, ".verdict h2").toBe("It helps");
 
   await page.goto(`${url}#/skill/skills/prose/delta`);
@@ -152,16 +154,9 @@ test("markup in any field is shown as text", async () => {
       ".files",
       "#profiles th",
       ".prompt",
+      ".findings",
     ],
-    ...[
-      ".task-body li",
-      ".answer > .text",
-      ".file summary",
-      ".file .text",
-      ".checks",
-      ".judgement p",
-      "#triggers .wide",
-    ],
+    ...[".task li", ".answer > .text", ".file summary", ".file .text", ".checks", ".judgement p", "#triggers .wide"],
     ...["#triggers .label", "#provenance", ".markdown > p", ".markdown h3", ".markdown .inert", ".markdown td"],
   ]);
   expect(await page.title()).toBe(`${closing} · ${folder}`);
@@ -176,7 +171,7 @@ test("every page passes axe, wide in the light and narrow in the dark", async ()
   const url = await publish(root);
   const pages = {
     "/": [".plot .name", "alpha"],
-    "/skill/skills/code/bravo": ["#task-1", "Guided answer"],
+    "/skill/skills/code/bravo": ["#task-9", "Guided answer"],
     "/skill/skills/prose/misnamed": ["main > .notice", "Its own files have errors"],
     "/models": ["tbody tr", "compat:planner100.0 20.7–100.0"],
     "/method": ["#error-rates tbody tr:last-child", `50${errorRates().at(-1)!.false_helps.toFixed(2)}%`],
@@ -210,13 +205,15 @@ test("bench --html gives the same evidence as one file, and names a comparison's
   await expectAccessible(page);
   await page.getByRole("link", { name: ID }).click();
   await textOf(page, ".score h2 b").toBe("69.0");
-  await textOf(page, "#task-1 .answer:first-child .text").toBe(`METHOD-1 ${markup}`);
-  await textOf(page, "#task-1 .judgement").toContain("It wastes less food.");
+  await textOf(page, ".findings:first-child li:first-child").toMatch(/Task 9: .*It wastes less food\./);
+  await page.locator(".findings").getByRole("link", { name: "answers" }).last().click();
+  await textOf(page, "#task-10 .answer:first-child .text").toBe(`METHOD-1 ${markup}`);
+  await textOf(page, "#task-10 .judgement").toContain("It wastes less food.");
   await textOf(page, "#triggers").toContain("grocery-list");
   await expectAccessible(page);
 
   await server.bench(root, ID, "--html", file, "--against", "placebo");
   const comparison = await visit(file);
-  await textOf(comparison, "#task-1 .answer:last-child h3").toContain("With filler of the same length");
+  await textOf(comparison, ".answer:last-child h4").toContain("With filler of the same length");
   await textOf(comparison, ".score h2").toBe("Skill Score — A comparison gives no score.");
 });

@@ -73,16 +73,24 @@ function AnswerBody({ answer, checks, traced }: { answer: AnswerEvidence; checks
         </details>
       )}
       {results.length > 0 && (
-        <ul class="checks">
-          {results.map(({ criterion, pass, reasoning }, index) => (
-            <li key={index}>
-              <b class={pass ? "win" : "loss"}>{pass ? "passed" : "failed"}</b>{" "}
-              <span dir="auto">
-                {criterion} {reasoning && <small class="line">{reasoning}</small>}
-              </span>
-            </li>
-          ))}
-        </ul>
+        <details class="file">
+          <summary>
+            Every result{" "}
+            <small>
+              {results.filter(({ pass }) => pass).length} of {results.length} passed
+            </small>
+          </summary>
+          <ul class="checks">
+            {results.map(({ criterion, pass, reasoning }, index) => (
+              <li key={index}>
+                <b class={pass ? "win" : "loss"}>{pass ? "passed" : "failed"}</b>{" "}
+                <span dir="auto">
+                  {criterion} {reasoning && <small class="line">{reasoning}</small>}
+                </span>
+              </li>
+            ))}
+          </ul>
+        </details>
       )}
     </>
   );

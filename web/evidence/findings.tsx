@@ -35,7 +35,12 @@ export function Findings({
     </ul>
   );
   const names = armNames(against);
-  const order = `The weakest criteria are first: those that fell furthest, then those that pass least. Of equal ones, that from the task with the lowest score leads. Counts are runs passed with ${names.baseline} → with ${names.with_skill}.`;
+  const single = weak.every(({ rows = [] }) => rows.every((row) => row.with_skill.runs === 1));
+  const order = [
+    "The weakest criteria come first: those that fell furthest, then those that pass least, and among equals those of the lowest-scoring task.",
+    `Counts are runs passed with ${names.baseline} → with ${names.with_skill}.`,
+    ...(single ? ["Each task ran once, so any one result may be chance."] : []),
+  ].join(" ");
   return (
     <Section id="criteria" title="What to change" lead={weak.length > 0 && order}>
       <div class="card">

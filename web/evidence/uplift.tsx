@@ -45,7 +45,7 @@ export function UpliftEvidence({ column, tasks, caveats, against, stale, route: 
     <Section
       id="tasks"
       title="Task by task"
-      lead={`${source === undefined ? "" : `Imported from ${source}. `}${LEADS[decider]} The worst task is first. Choose a cell, or move with the arrow keys, to read its answers.`}
+      lead={`${source === undefined ? "" : `Imported from ${source}. `}${LEADS[decider]} The worst task is first. Choose a cell to read its answers; the arrow keys move between cells.`}
     >
       <ColumnNotices what="answers" stale={stale} warnings={otherWarnings(column.warnings ?? [], caveats)} />
       <Key tasks={tasks} />
