@@ -7,25 +7,38 @@ import { blind, mentions, toolCallsOf } from "./blind.ts";
 const MAX_CALL_CHARACTERS = 500;
 const MAX_CALLS = 100;
 const SKILL_TOOL = /^(activate_)?skill$/i;
+const WRITING_TOOL = /write|edit|replace|patch|file_change/i;
 
-/** Whether a call names a file, by its name alone or by a wildcard in its folder. */
-export function namesFile({ text }: TranscriptEntry, path: string): boolean {
-  return mentions(text, posix.basename(path)) || text.includes(`${posix.dirname(path)}/*`);
+/**
+ * Whether a call names one of the skill's files, by its name alone or by a wildcard in its folder. Where one of the
+ * task's own files could be meant as well, it takes the whole path.
+ */
+function namesFile({ text }: TranscriptEntry, path: string, others: string[] = []): boolean {
+  const [name, folder] = [posix.basename(path), posix.dirname(path)];
+  if (folder !== "." && text.includes(`${folder}/*`) && !others.some((it) => posix.dirname(it) === folder)) return true;
+  if (!others.some((it) => posix.basename(it) === name)) return mentions(text, name);
+  return mentions(text, others.some((it) => mentions(it, path)) ? `.skill/${path}` : path);
 }
 
 /**
  * A trial's tool calls, one a line. Those that load a skill or read its documents would give the arm away, and are left
  * out. Running one of its scripts is part of the work, and stays, without the folder that the skill was installed in.
  */
-export function actionsForJudge(trial: TrialRecord, skillNames: string[], skillFiles: string[]): string[] {
-  const written = new Set(trial.files.map(({ path }) => posix.basename(path)));
-  const documents = [...skillFiles, "SKILL.md"].filter(
-    (path) => !path.startsWith("scripts/") && !written.has(posix.basename(path)),
-  );
+export function actionsForJudge(
+  trial: TrialRecord,
+  skillNames: string[],
+  skillFiles: string[],
+  inputs: string[] = [],
+): string[] {
+  const others = [...inputs, ...trial.files.map(({ path }) => path)];
+  const documents = [...skillFiles, "SKILL.md"].filter((path) => !path.startsWith("scripts/"));
+  const isOfSkill = (call: TranscriptEntry): boolean =>
+    SKILL_TOOL.test(call.tool ?? "") ||
+    (!WRITING_TOOL.test(call.tool ?? "") && documents.some((path) => namesFile(call, path, others)));
   const folders = ["\\.skill", ...skillNames.map((name) => `skills/${name.replace(/\W/g, "\\$&")}`)];
   const installed = new RegExp(String.raw`(?<![\w./~$-])[\w./~$-]{0,200}?(?:${folders.join("|")})/`, "g");
   const lines = toolCallsOf(trial)
-    .filter((call) => !SKILL_TOOL.test(call.tool ?? "") && !documents.some((path) => namesFile(call, path)))
+    .filter((call) => !isOfSkill(call))
     .map(({ tool, text }) =>
       excerpt(`${tool} ${blind(text.replace(installed, ""), skillNames, "")}`, MAX_CALL_CHARACTERS),
     );

@@ -47,11 +47,12 @@ export const criteria: Grader = {
 
   async grade(task, trials, { judge, run, skillNames, skillFiles }) {
     if (task.criteria.length === 0) return succeed([]);
+    const inputs = task.files.map(({ path }) => path);
     const outcomes = await Promise.all(
       trials.map(async (trial) => {
         const question = {
           task: await taskForJudge(task, [trial]),
-          actions: actionsForJudge(trial, skillNames, skillFiles?.get(trial.arm) ?? []),
+          actions: actionsForJudge(trial, skillNames, skillFiles?.get(trial.arm) ?? [], inputs),
           answer: answerForJudge(trial, skillNames, task.prompt),
           criteria: task.criteria,
         };

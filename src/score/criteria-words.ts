@@ -35,10 +35,16 @@ export function taskIdOf({ task, task_id: id }: Pick<CriterionRow, "task" | "tas
   return id ?? String(task + 1);
 }
 
-/** Those that the skill does not make worse and that still fail with it in some run, the weakest first. */
+/** Those that pass less often with the skill, the weakest first. */
+export function madeWorse(rows: CriterionRow[]): CriterionRow[] {
+  return weakestFirst(rows).filter((row) => passRate(row.with_skill) < passRate(row.baseline));
+}
+
+/** The others that still fail with it in some run, unless they were gained. */
 export function stillFailing(rows: CriterionRow[]): CriterionRow[] {
   return weakestFirst(rows).filter(
-    (row) => (row.effect === "both-fail" || row.effect === "flaky") && passRate(row.with_skill) < 1,
+    ({ effect, with_skill: own, baseline }) =>
+      (effect === "both-fail" || effect === "flaky") && passRate(own) < 1 && passRate(own) >= passRate(baseline),
   );
 }
 

@@ -11,7 +11,8 @@ import { baselineName } from "./words.ts";
 
 /** Both verdicts of one skill, as a report holds them. */
 export interface Verdicts {
-  uplift: UpliftFigures & { decided_by?: Decider };
+  uplift: UpliftFigures & { decided_by?: Decider; partial?: boolean };
+  edit?: { body_unchanged: boolean } | null;
   on_suite: OnSuite | null;
   context_tokens?: number | null;
   context_tokens_before?: number | null;
@@ -113,6 +114,8 @@ export function verdictLines(result: Verdicts, against: string): [string, ...str
   const record = `Against ${baselineName(against)} it won ${wins}, tied ${ties} and lost ${losses} of ${plural(wins + ties + losses, "task")}`;
   const second = [suite ? suiteSentence(suite, result, against) : SUITE_LEFT_OPEN.message];
   if (against === "self") return [`${record}. Both arms were the same, so any distance from 50 is noise.`, ...second];
+  if (result.edit?.body_unchanged && verdict === "inconclusive" && !isDecisive(suite))
+    return [`Inconclusive. ${record}. With the same instructions in both arms, more runs would show nothing.`];
   if (verdict !== "inconclusive")
     return [`It ${verdict}. ${record}, which chance would rarely give (p = ${p}).`, ...second];
   if (isDecisive(suite)) return [`${second[0]} ${generalSentence(uplift, suite)}`, `${record}.`];
@@ -122,5 +125,5 @@ export function verdictLines(result: Verdicts, against: string): [string, ...str
     more === null
       ? "More tasks like these are unlikely to settle it."
       : `At this rate, ${plural(more, "more task")} would settle it.`;
-  return [`Inconclusive. ${record}; ${why}. ${advice}`, ...second];
+  return [`Inconclusive. ${record}; ${why}. ${uplift.partial ? "This run was cut down." : advice}`, ...second];
 }

@@ -20,7 +20,7 @@ describe("a planted skill", () => {
     expect(json.sections[1].points).toBe(-25);
     expect(json.trimmed).toMatchObject({ removed: ["Tone", "History", "Reminder"], verdict: "better", points: 25 });
     // Against the full skill, losing Tone makes up exactly for losing the pair.
-    expect(json.attempts[0]).toEqual({ removed: ["Tone", "History", "Units", "Reminder"], verdict: "worse" });
+    expect(json.attempts[0]).toMatchObject({ removed: ["Tone", "History", "Units", "Reminder"], verdict: "worse" });
     expect(json.kept).toMatchObject([{ heading: "Units", code: "joint-worse" }]);
     expect(json.calls.made).toBeLessThanOrEqual(json.plan.calls.most);
     expect(readFileSync(join(root, FILE), "utf8")).toBe(skillText());
@@ -30,6 +30,36 @@ describe("a planted skill", () => {
     expect(written.stdout).toContain(`--- a/${FILE}\n+++ b/${FILE}`);
     expect(written.stdout).toContain("\n-## Tone\n");
     expect(readFileSync(join(root, FILE), "utf8")).toBe(skillText({ Format: SECTIONS.Format, Units: SECTIONS.Units }));
+  });
+
+  test("keeps a spare section that one task needs", async () => {
+    const task = (_: unknown, n: number) => ({
+      prompt: `Write note ${n}`,
+      checks: ["Note", "note", "Write", ...(n === 0 ? ["BETA"] : [])].map((value) => ({ type: "contains", value })),
+    });
+    const { Format, History, Units } = SECTIONS;
+    const root = library({
+      [FILE]: skillText({ Format, History, Units }),
+      [`${ID}/benchmarks/prompts.json`]: { tasks: Array.from({ length: 10 }, task) },
+    });
+    const { json } = await (await server()).ablate(root, "--json");
+    expect([verdictsIn(json).Units, json.trimmed.removed]).toEqual(["spare", ["Format", "History"]]);
+    expect(json.kept).toMatchObject([{ heading: "Units", message: expect.stringMatching(/"BETA".* task 1\./) }]);
+  });
+
+  test("keeps a group in which a harmful section cancels a needed one", async () => {
+    const filler = Object.fromEntries([..."ABCDEFGHIJ"].map((name) => [name, SECTIONS.History.repeat(2)]));
+    const root = library({ [FILE]: skillText({ Format: SECTIONS.Format, Tone: SECTIONS.Tone, ...filler }) });
+    const { json } = await (await server()).ablate(root, "--json");
+    expect([verdictsIn(json)["Format + Tone"], json.trimmed.removed]).toEqual(["spare", Object.keys(filler)]);
+    expect(json.kept.map(({ code }: { code: string }) => code)).toEqual(["criterion-lost", "criterion-lost"]);
+  });
+
+  test("is not cut on the word of some tasks", async () => {
+    const { ablate, calls } = await server();
+    const { code, stderr } = await ablate(library(), "--task", "2", "--write");
+    expect([code, calls.length]).toEqual([2, 0]);
+    expect(stderr).toContain("--write cannot go with --task");
   });
 
   test("shares the full skill's trials with bench, and draws both arms again for the cut", async () => {

@@ -179,3 +179,11 @@ test("a suite that --suite finds in the skill's folder is withheld from the arm"
   const { code } = await server.bench(root, ID, ...UPLIFT, "--suite", `${ID}/mine.json`);
   expect([code, JSON.stringify(server.calls).includes("mine.json")]).toEqual([0, false]);
 });
+
+test("it is withheld from the other version's arm too", async () => {
+  const files = { [`${ID}/mine.json`]: { tasks: TASKS } };
+  const [root, old, server] = [library(TASKS, files), library(TASKS, files), await plantedServer(gradeByWord)];
+  const { json } = await server.bench(root, ID, ...UPLIFT, "--suite", `${ID}/mine.json`, "--against", join(old, ID));
+  expect(json.skills[0].edit).toMatchObject({ diff: "", body_unchanged: true });
+  expect(JSON.stringify(server.calls)).not.toContain("mine.json");
+});

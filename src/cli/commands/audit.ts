@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import type { GraderName } from "../../core/profile.ts";
 import type { AuditOptions } from "../../experiments/audit/judging.ts";
 import type { Finish } from "../exit.ts";
 import {
@@ -35,7 +34,7 @@ export function registerAudit(program: Command, finish: Finish): void {
       ]),
     )
     .option("--max-pairs <n>", "cut the run down to the first n pairs or answers", wholeNumber(1));
-  addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags & { grader?: GraderName }) => {
+  addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
     const report =
       flags.grader === "criteria"
         ? await withTerminal(flags, (await import("../../experiments/audit/criteria-audit.ts")).auditCriteria)

@@ -28,7 +28,7 @@ export function benchView(report: BenchReport): string {
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
   const steps = shown.flatMap((skill) => {
-    const step = nextStep(skill, report.against);
+    const step = nextStep(skill, report.against, report.suite);
     return step === undefined ? [] : shown.length > 1 ? step.replace(/^Next/, () => `Next, for ${skill.id}`) : step;
   });
   const footer = [

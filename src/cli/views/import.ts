@@ -27,6 +27,7 @@ export function importView(report: ImportReport): string {
     calls.made + calls.reused > 0 && spendLine(report),
     saved.length > 0 &&
       `Imported ${plural(saved.length, "measurement")}${unchanged > 0 ? `, ${unchanged} already on file` : ""}. An import earns no tier. \`skillgauge site\` shows the answers and their grades.`,
+    saved.length > 0 && "Next: edit a skill for what still fails, and measure the edit with `skillgauge bench`.",
   ];
   return [
     ...skills.map((skill) =>

@@ -71,10 +71,10 @@ export function benchMarkdown(report: BenchReport): string {
   const blocks = [
     `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
     skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
-    ...skills.flatMap((skill) => skillBlocks(skill, against, gates.get(skill.id)?.findings ?? [])),
     text(
       `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
     ),
+    ...skills.flatMap((skill) => skillBlocks(skill, report, gates.get(skill.id)?.findings ?? [])),
   ];
   return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
@@ -83,7 +83,7 @@ function list(lines: string[]): string {
   return [...new Set(lines)].map((line) => `- ${text(line)}`).join("\n");
 }
 
-function skillBlocks(skill: SkillReport, against: string, gate: string[]): string[] {
+function skillBlocks(skill: SkillReport, { against, suite }: BenchReport, gate: string[]): string[] {
   const { uplift, unmeasured, edit, warnings } = skill;
   const verdicts = uplift ? verdictLines({ ...skill, uplift }, against) : [];
   return [
@@ -103,7 +103,7 @@ function skillBlocks(skill: SkillReport, against: string, gate: string[]): strin
       list(findings.map(({ text: line, reason }) => (reason ? `${line}: ${reason}` : line))),
     ]),
     [...closingLines(skill, against), ...warnings].map(text).join("  \n"),
-    text(nextStep(skill, against) ?? "").replace(/\\`(skillgauge [\w ./-]+)\\`/, "`$1`"),
+    text(nextStep(skill, against, suite) ?? "").replace(/\\`(skillgauge [\w ./-]+)\\`/, "`$1`"),
   ].filter(Boolean);
 }
 

@@ -16,7 +16,7 @@ import { requireTasks } from "../../score/tasks.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { type BenchContext, makeJob } from "../bench/jobs.ts";
-import { type BenchOptions, resolveOptions } from "../bench/options.ts";
+import { type BenchOptions, badOption, resolveOptions } from "../bench/options.ts";
 import { gradingFor, versionsOf } from "../grading.ts";
 import type { Design } from "./arms.ts";
 import { without } from "./cut.ts";
@@ -45,6 +45,8 @@ export async function ablate(target: string, options: AblateOptions): Promise<Ab
   const library = await loadLibrary(target, { cwd: settings.scope.cwd, out: settings.out });
   const skill = onlySkill(library, target);
   requireTasks([skill], settings.size.tasks ?? []);
+  if (options.write && settings.size.tasks)
+    throw badOption("--write cannot go with --task: other tasks may need what is cut.", "Drop one of them.");
   if (options.write) editableFile(library, skill);
   const { root, config } = library;
   const out = settings.out ?? root;
@@ -79,6 +81,7 @@ function designOf(skill: AgentSkill, context: BenchContext): { design: Design; w
     );
   }
   const tasks = "work" in uplift ? uplift.work.experiment.items : [];
+  if (size.tasks) warnings.push("--task left tasks out, and they may need a part that is spare here.");
   const { runner, shell = false } = context.runner.spec;
   const conditions = { decided_by: decider, graders: versionsOf(graders), shell };
   const caveatsOf: Design["caveatsOf"] = (leads) =>

@@ -58,7 +58,7 @@ export async function measureAblation(
   return {
     sections,
     trimmed: held && trimmedOf({ ...held, cut: inOrder(held.cut) }, design, skill),
-    attempts: attempts.map(({ cut, verdict }) => ({ removed: namesOf(inOrder(cut)), verdict })),
+    attempts: attempts.map(({ cut, verdict, lost }) => ({ removed: namesOf(inOrder(cut)), verdict, lost })),
     kept,
     caveats: design.caveatsOf(
       leads.flatMap((lead, at) => (lead.ok ? { ...lead.value, lacks: sections[at]?.heading ?? "" } : [])),

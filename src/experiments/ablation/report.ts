@@ -37,7 +37,7 @@ export interface Trimmed {
   interval: Interval | null;
   /** The body's, after the cut. */
   context_tokens: number;
-  /** The cut as a unified diff, from the library root. */
+  /** The cut as a unified diff, from the library root, with LF line ends. */
   diff: string;
 }
 
@@ -45,7 +45,7 @@ export interface Findings {
   sections: SectionRow[];
   trimmed: Trimmed | null;
   /** Each joint removal that was measured, in order. */
-  attempts: { removed: string[]; verdict: Attempt["verdict"] }[];
+  attempts: { removed: string[]; verdict: Attempt["verdict"]; lost: CriterionRow[] }[];
   kept: Trim["kept"];
   caveats: Caveat[];
   unmeasured: { trimmed?: Reason };

@@ -19,7 +19,7 @@ function filesIn(cut: Part[]): string[] {
   return cut.filter(({ kind }) => kind === "file").map(({ name }) => name);
 }
 
-/** The cut as a unified diff. A deleted file is in it whole, so the diff can undo the cut. */
+/** The cut as a unified diff. A deleted file is in it whole, so that its text is not lost. */
 export function diffOf({ id, file }: AgentSkill, { text, files }: ArmSkill, cut: Part[]): string {
   const patch = (path: string, before: string, after: string | null): string => {
     const names = [`a/${path}`, after === null ? "/dev/null" : `b/${path}`] as const;

@@ -3,7 +3,7 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import type { Failure, Outcome } from "../../core/outcome.ts";
-import { NO_JUDGE } from "../../core/profile.ts";
+import { type GraderName, NO_JUDGE } from "../../core/profile.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
 import { badPrice } from "../../engine/prices.ts";
@@ -17,6 +17,7 @@ export interface AuditOptions extends ModelFlags, SessionOptions {
   verdicts?: string;
   maxPairs?: number;
   out?: string;
+  grader?: GraderName;
 }
 
 /** What the report of every audit holds. */
@@ -41,6 +42,11 @@ export function withJudge<Result extends { failures: Failure[] }>(
   const choice = chooseJudge(options, config.profile);
   if (choice.spec === NO_JUDGE) {
     throw new SkillgaugeError("no-judge", "The judge is none, so there is nobody to audit.", "Name one with --judge.");
+  }
+  if (options.grader === undefined && config.profile?.grader === "criteria") {
+    const message =
+      "This audits pairwise judging, but `bench` grades by criterion here. Add --grader criteria for that.";
+    options.onEvent?.({ type: "warning", message });
   }
   // Unless a flag names a server for the model too, the key and --header can only be meant for the judge.
   const alone = options.baseUrl === undefined && (options.model === undefined || options.judge === undefined);

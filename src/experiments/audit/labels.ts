@@ -57,6 +57,8 @@ function answerOf(item: Field): LabelledAnswer {
 function criterionOf(row: Field): { text: string; label: boolean } {
   const field = row.get("label");
   if (!field.present) throw refusal(row, 'has no "label"', LABELS_FORMAT);
+  if (typeof field.value === "number" && field.value !== 0 && field.value !== 1)
+    throw refusal(field, `is ${field.value}`, "Write 1 if the answer meets the criterion, and 0 if not.");
   const text = requiredText(row, "text", LABELS_FORMAT);
   if (text === "") throw refusal(row.get("text"), "is empty", "Say what the answer should do.");
   return { text, label: field.flag() === true };

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { posix, resolve } from "node:path";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import type { ArmSkill, ListedSkill } from "../../core/trial.ts";
 import { readContent } from "../../library/content.ts";
 import { resolveCommit } from "../../library/git.ts";
-import { type Library, loadLibrary } from "../../library/library.ts";
+import { type Library, layoutOf, loadLibrary } from "../../library/library.ts";
 import { listed } from "../../library/listing.ts";
 import { armSkill } from "../../score/staleness.ts";
 import { forkPoint, readEarlier } from "./earlier.ts";
@@ -47,7 +47,7 @@ const PLACEBO: Baseline = {
 export async function readBaselines(
   skills: AgentSkill[],
   library: Library,
-  { against, cwd, changed }: Scope,
+  { against, cwd, changed, suite }: Scope,
 ): Promise<Map<string, Baseline>> {
   if (against === "self" || against === "placebo")
     return new Map(skills.map(({ id }) => [id, against === "self" ? SELF : PLACEBO]));
@@ -58,14 +58,15 @@ export async function readBaselines(
     soleMatch: boolean,
     commit: string | null = null,
   ): Map<string, Baseline> => {
-    const found = new Map(
-      skills.map((skill) => [skill.id, counterpart(skill, candidates) ?? (soleMatch ? candidates[0] : undefined)]),
-    );
+    // The other version was read without --suite, and may hold that file and its inputs as its own.
+    const isWithheld = (skill: AgentSkill) => (path: string) =>
+      suite !== undefined && layoutOf(library, skill).withheld.has(posix.join(skill.id, path));
+    const edit = (old: ArmSkill, now: ArmSkill): Edit => editBetween(old, now, commit);
     return new Map(
-      [...found].map(([id, version]) => [
-        id,
-        version ? versionBaseline(other, version, (old, now) => editBetween(old, now, commit)) : absent(against),
-      ]),
+      skills.map((skill) => {
+        const version = counterpart(skill, candidates) ?? (soleMatch ? candidates[0] : undefined);
+        return [skill.id, version ? versionBaseline(other, version, isWithheld(skill), edit) : absent(against)];
+      }),
     );
   };
   if (against.startsWith("git:")) {
@@ -100,6 +101,7 @@ function counterpart({ id, name }: AgentSkill, candidates: AgentSkill[]): AgentS
 function versionBaseline(
   library: Library,
   version: AgentSkill,
+  isWithheld: (path: string) => boolean,
   edit: (old: ArmSkill, now: ArmSkill) => Edit,
 ): Baseline {
   const content = readContent(library, version);
@@ -110,7 +112,7 @@ function versionBaseline(
       "The version to compare with cannot be read whole.",
       describeDiagnostic(unread),
     );
-  const held = armSkill(version, content);
+  const held = armSkill(version, { ...content, files: content.files.filter(({ path }) => !isWithheld(path)) });
   return {
     arm: () => held,
     listed: listed(version),

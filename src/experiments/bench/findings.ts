@@ -4,7 +4,7 @@
 import { groupBy } from "../../core/lists.ts";
 import type { CriterionRow } from "../../core/on-suite.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
-import { passesIn, stillFailing, taskIdOf, weakestFirst } from "../../score/criteria-words.ts";
+import { madeWorse, passesIn, stillFailing, taskIdOf } from "../../score/criteria-words.ts";
 import { SIDES } from "../../score/scores.ts";
 import type { TriggerMiss } from "../../score/votes.ts";
 import { armNames, dollars, isVersion } from "../../score/words.ts";
@@ -33,6 +33,7 @@ export interface FindingGroup {
 }
 
 const MOST = { faults: 5, gains: 3 };
+const TASKS_TO_ADD = 5;
 
 function rowsOf({ criteria, uplift }: Findable): CriterionRow[] {
   return criteria ?? uplift?.checks ?? [];
@@ -40,10 +41,6 @@ function rowsOf({ criteria, uplift }: Findable): CriterionRow[] {
 
 function withEffect(skill: Findable, effect: CriterionRow["effect"]): CriterionRow[] {
   return rowsOf(skill).filter((row) => row.effect === effect);
-}
-
-function madeWorse(skill: Findable): CriterionRow[] {
-  return weakestFirst(rowsOf(skill)).filter((row) => row.effect === "lost");
 }
 
 function quote(prompt: string): string {
@@ -83,7 +80,7 @@ export function allFindings(skill: Findable, against: string): FindingGroup[] {
     text: `${wanted ? "Now fires" : "No longer fires"} on ${quote(prompt)}`,
   }));
   return [
-    ...group(`${subject} made these worse:`, ofRows(madeWorse(skill))),
+    ...group(`${subject} made these worse:`, ofRows(madeWorse(rowsOf(skill)))),
     ...group(`Lost tasks (to the judge, the answer with ${arm} was A):`, lost),
     ...group("Trigger prompts that the edit broke:", broken.map(ofMiss), Number.POSITIVE_INFINITY),
     ...group(`Still failing with ${arm}:`, ofRows(stillFailing(rowsOf(skill)))),
@@ -148,12 +145,14 @@ export function editLines({ edit }: Findable, against: string): string[] {
   return [`New is the working copy, and old is ${old}.`, ...(edit.body_unchanged ? [same] : [])];
 }
 
-/** The one thing most worth doing next, if the run shows any. */
-export function nextStep(skill: Findable, against: string): string | undefined {
+/** The one thing most worth doing next, if the run shows any. `file` is the suite that `--suite` named. */
+export function nextStep(skill: Findable, against: string, file?: string): string | undefined {
   const { id, uplift, trigger, on_suite: suite, trigger_changes: changes } = skill;
   if (against === "self" || !(uplift || trigger)) return undefined;
-  const [worst] = [...madeWorse(skill), ...stillFailing(rowsOf(skill))];
+  const [worst] = [...madeWorse(rowsOf(skill)), ...stillFailing(rowsOf(skill))];
   const task = (uplift?.decided_by === "judge" && uplift.lost[0]?.task_id) || (worst && taskIdOf(worst));
+  if (file !== undefined && !task)
+    return `Next: move ${file} into the skill's evals/ folder, to keep its measurements.`;
   if (changes?.broken.length) return `Next: mend the description, by hand or with \`skillgauge tune ${id}\`.`;
   if (task)
     return `Next: edit the skill for task ${task}, try it with --task ${task}, then compare with --against git:HEAD.`;
@@ -161,8 +160,10 @@ export function nextStep(skill: Findable, against: string): string | undefined {
   if (!uplift || skill.edit?.body_unchanged) return undefined;
   if (uplift.decided_by === "judge")
     return "Next: --grader criteria says which criteria still fail, from the same answers.";
+  if (uplift.partial && against === "none") return "Next: run the whole suite, with three runs or more.";
+  const tasks = uplift.wins + uplift.ties + uplift.losses;
   if (suite?.verdict === "better") return `Next: \`skillgauge ablate ${id}\` finds which sections do the work.`;
   return suite?.verdict === "same" && isVersion(against)
     ? "Next: keep the edit if you prefer it, and measure it without --against."
-    : `Next: add tasks that the model fails without the skill, by hand or with \`skillgauge draft ${id} --top-up\`.`;
+    : `Next: add tasks that the model fails without the skill, by hand or with \`skillgauge draft ${id} --top-up --tasks ${tasks + TASKS_TO_ADD}\`.`;
 }

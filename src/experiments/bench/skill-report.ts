@@ -38,6 +38,11 @@ export function skillReport(
   const uplift = settle(job.uplift, results.uplift, (column, reused) => upliftFindings(column, reused, margin));
   const score = skillScore(contextTokens, trigger, uplift);
   const unscored: Reason = { code: "comparison", message: "A comparison gives no score." };
+  const partial = Boolean(trigger.figures?.partial || uplift.figures?.partial);
+  const cutDown = {
+    code: "suite-too-small",
+    message: `This run was cut down. ${score.unmeasured.skill_score?.message}`,
+  };
   const before = results.trigger?.before;
   const notes = [results.trigger, results.uplift].filter((result) => result !== undefined);
   const ofColumns = [...notes, trigger.figures, uplift.figures].flatMap((column) => column?.warnings ?? []);
@@ -57,10 +62,11 @@ export function skillReport(
     edit: job.edit ?? null,
     trigger_changes: results.trigger?.changes ?? null,
     effort: uplift.figures?.effort ?? null,
-    partial: Boolean(trigger.figures?.partial || uplift.figures?.partial),
+    partial,
     unmeasured: {
       ...score.unmeasured,
       ...(uplift.figures?.suite.on_suite === null && { on_suite: SUITE_LEFT_OPEN }),
+      ...(partial && score.unmeasured.skill_score?.code === "suite-too-small" && { skill_score: cutDown }),
       ...(comparison && { skill_score: unscored }),
     },
     caveats: job.caveats,

@@ -54,7 +54,7 @@ export function caveatLine(caveat: Caveat): string {
 export const WARNINGS = {
   "empty-answers": /^\d+ of \d+ answers were empty/,
   "cut-answers": /^An answer (?:reached the model's output limit|was still calling tools|wrote files that were too)/,
-  "suite-cut": /^With no judge, /,
+  "suite-cut": /^With no judge, |^[\d,]+ tasks? with no criteria and no checks /,
   "without-scripts": /^The skill has scripts, /,
   "answer-key": /^The skill's arm was given /,
 } satisfies Partial<Record<CaveatCode, RegExp>>;
