@@ -87,7 +87,7 @@ describe("a run in an agent", () => {
     expect(json.skills[0]).toMatchObject({
       uplift: { win_rate: 62.5, unopened_files: ["references/ports.md"] },
       on_suite: { with_skill: 50, baseline: 25 },
-      effort: { with_skill: { turns: expect.any(Number), seconds: expect.any(Number) } },
+      effort: { with_skill: { turns: 1, seconds: expect.any(Number) } },
     });
   });
 

@@ -135,7 +135,7 @@ test.each([
     /p\.json:2: \[0\] is a pair[\s\S]*Drop --grader/,
   ],
   [["--pairs", "p.json"], ANSWERS, /p\.json:2: \[0\] is one answer[\s\S]*--grader criteria/],
-  [CRITERIA, one([{ text: "c", label: 2 }]), /criteria\[0\]\.label .* must be true or false/],
+  [CRITERIA, one([{ text: "c", label: 2 }]), /criteria\[0\]\.label is 2\.\nWrite 1 if/],
   [CRITERIA, one(["c"]), /criteria\[0\] has no "label"/],
   [CRITERIA, one([]), /\[0\] has no criteria/],
   [CRITERIA, [], /holds no labelled answer/],

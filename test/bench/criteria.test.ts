@@ -121,12 +121,12 @@ test("with no judge, checks are scored as criteria are, and no run is skipped", 
 
 test("a task with nothing to grade is named and left out", async () => {
   const server = await plantedServer(gradeByWord);
-  const { json, stderr } = await server.bench(library([...TASKS, { prompt: "Surprise me" }]), ID, ...UPLIFT);
+  const { json } = await server.bench(library([...TASKS, { prompt: "Surprise me" }]), ID, ...UPLIFT);
   expect(json.skills[0].on_suite.tasks).toBe(3);
   expect(json.skills[0].caveats).toEqual([
     { code: "suite-cut", message: expect.stringContaining('task 4 ("Surprise me")') },
   ]);
-  expect(stderr).toContain("Surprise me");
+  expect(json.skills[0].warnings).toEqual([]);
 });
 
 test("a comparison and the gate take it too", async () => {

@@ -150,8 +150,8 @@ describe("a planted truth", () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/Skill Score +69\.0/);
     expect(stdout).toContain("Inconclusive. Against no skill it won 6, tied 2 and lost 2 of 10 tasks");
-    expect(stdout).toContain('"dinner for two [rival]" → grocery-list');
-    expect(stdout).toMatch(/Fired, and should not have:\n +"lunch \]0;ownedbox/);
+    expect(stdout).toContain('Did not fire on "dinner for two [rival]"; grocery-list did');
+    expect(stdout).toMatch(/Fired wrongly on "lunch \]0;ownedbox/);
     expect(stdout).toMatch(/menu 8 \[loss\]"\n +Too \[2Jsalty\./);
     expect(stdout).toContain("judging its own answers");
     expect(stdout).not.toMatch(/(?!\n)\p{Cc}/u);

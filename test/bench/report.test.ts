@@ -118,7 +118,7 @@ test("a comparison names the commit, shows the edit and the prompts that it move
     'edit broke:\n    Did not fire on "dinner idea 1',
     'edit fixed:\n    Now fires on "dinner for two',
     "answer with the new version",
-    "with the old version",
+    "answer with the old version",
   ]);
   writeFiles(root, { [`${ID}/references/wine.md`]: "Red.\n" });
   const { edit } = (await server.bench(root, ...flags)).json.skills[0];

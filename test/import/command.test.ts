@@ -40,7 +40,7 @@ test("gives both verdicts from recorded grades, and a repeat changes no file", a
   const before = filesUnder(root);
   const again = await runCli(["import", "skills/ferries-workspace"], { cwd: root });
   expect(again.stdout).toMatch(
-    /imported, with its recorded grades.*It helps.*100\.0% with the skill, 50\.0%.*already on file/s,
+    /imported, with its recorded grades.*It helps.*the skill: 100\.0%.*no skill: 50\.0%.*already on file/s,
   );
   expect(filesUnder(root)).toEqual(before);
   expect((await run(root, "check")).code).toBe(0);

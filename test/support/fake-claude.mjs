@@ -79,5 +79,6 @@ else if (prompt.includes("<tool_call>")) {
 } else if (prompt.includes("Task [")) {
   if (marked("unconfined")) use("Bash", { command: "true" });
   writeFileSync("out.txt", marked(prompt.startsWith("/tide-tables ") ? "win" : "loss") ? "EXCELLENT" : "plain");
+  print({ type: "assistant", message: { id: "last", content: [] } });
   finish(`Wrote ${process.cwd()}/out.txt`);
 } else trigger();

@@ -118,7 +118,7 @@ export function closingLines(skill: Findable, against: string): string[] {
       turns !== null && `${figure(turns)} turns`,
       seconds !== null && `${figure(seconds)} s`,
       cost && dollars(cost),
-      unknown.length > 0 && `${unknown.join(" and ")} not recorded`,
+      unknown.length > 0 && `${new Intl.ListFormat("en-GB").format(unknown)} not recorded`,
     ];
     return `Mean answer with ${names[side]}: ${parts.filter(Boolean).join(", ")}`;
   });
