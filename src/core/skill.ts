@@ -57,25 +57,57 @@ export interface TriggerPrompt {
   source: Source;
 }
 
-/** A mechanical test of an answer's final text or, with `file`, of a file that the arm wrote. */
-export type Check =
+/** A mechanical test of a trial: its final text, its finished workspace, its tool calls or how it ended. */
+export type Check = { weight?: number } & (
   | { type: "contains" | "not_contains"; value: string; ignore_case?: boolean; file?: string }
   | { type: "regex" | "not_regex"; pattern: string; file?: string }
   | { type: "min_length" | "max_length"; value: number; file?: string }
   | { type: "json"; file?: string }
-  | { type: "file_exists" | "file_absent"; path: string };
+  | { type: "file_exists" | "file_absent" | "file_unchanged"; path: string }
+  | { type: "command"; run: string }
+  | { type: "tool_called" | "tool_not_called"; tool?: string; pattern?: string }
+  | { type: "finished" }
+);
 
+/** A tool that stands in for a service. The first response whose `when` is a subset of the input answers. */
+export interface Mock {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  responses: { when?: JsonObject; result: unknown }[];
+}
+
+/** The optional fields are absent unless they are used, so that stored digests and replies still hold. */
 export interface Task {
   /** A name for `--task`, reports and links. It is no part of what is measured. */
   id?: string;
   prompt: string;
   criteria: string[];
+  /** One for each criterion, where they are not all 1. */
+  weights?: number[];
+  /** A right answer, for the judge alone. */
+  reference?: string;
   /** Put in both arms' workspaces. Never one of the skill's own files or a suite file. */
   files: FileData[];
+  /** Put in place after the answer, for the checks. */
+  hiddenFiles?: FileData[];
+  /** Bash commands that prepare the workspace. */
+  setup?: string[];
+  /** The user's later messages. */
+  replies?: string[];
+  /** What the user knows and wants, for the judge's model to play. */
+  user?: string;
+  maxTurns?: number;
+  mocks?: Mock[];
   checks: Check[];
   /** The tool skills that the agent holds; `null` for the four built-ins. */
   tools: string[] | null;
   source: Source;
+}
+
+/** Whether any part of a task runs only under `--shell`. */
+export function needsShell({ setup, checks }: Pick<Task, "setup" | "checks">): boolean {
+  return setup !== undefined || checks.some(({ type }) => type === "command");
 }
 
 export interface Suite {

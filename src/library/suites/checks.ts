@@ -1,62 +1,102 @@
 import { posix } from "node:path";
-import type { RE2JS } from "re2js";
-import { messageOf } from "../../core/errors.ts";
 import type { FileData } from "../../core/files.ts";
 import { tryParseJson } from "../../core/json.ts";
-import { getOrCreate } from "../../core/memo.ts";
+import type { TranscriptEntry } from "../../core/measurement.ts";
 import type { Check } from "../../core/skill.ts";
-import { codePoints, plural } from "../../core/text.ts";
-import type { Answer } from "../../core/trial.ts";
+import { codePoints, excerpt, plural } from "../../core/text.ts";
+import { commonToolName } from "../../core/tool-names.ts";
 import { globMatcher } from "../discover/glob.ts";
-import { re2 } from "../lazy.ts";
-import { LIMITS } from "../limits.ts";
+import { compilePattern } from "./patterns.ts";
 
-type Checked = Pick<Answer, "text" | "files">;
-
-const compiled = new Map<string, RE2JS | string>();
-
-/** A pattern that runs in linear time, or the reason why this one cannot. */
-export function compilePattern(pattern: string): RE2JS | string {
-  if (compiled.size >= 1000) compiled.clear();
-  return getOrCreate(compiled, pattern, () => compile(pattern));
+/** A finished trial, as checks see it. */
+export interface Checked {
+  text: string;
+  /** Those of the finished workspace. A document is its text. */
+  files: FileData[];
+  /** The paths that the workspace started with, and those of the files that were then written or deleted. */
+  given?: string[];
+  changed?: string[];
+  calls?: TranscriptEntry[];
+  reachedLimit?: boolean;
 }
 
-function compile(pattern: string): RE2JS | string {
-  if (pattern.length > LIMITS.patternCharacters) {
-    return `it is over the limit of ${plural(LIMITS.patternCharacters, "character")}`;
-  }
-  try {
-    // RE2 spells JavaScript's \u00e9 as \x{00e9}.
-    const spelled = pattern.replace(/\\(?:u([\da-f]{4})|.)/gis, (whole, hex) => (hex ? `\\x{${hex}}` : whole));
-    const result = re2().RE2JS.compile(spelled);
-    return result.programSize() > LIMITS.patternInstructions ? "its repeats make it too large" : result;
-  } catch (error) {
-    return /\(\?<?[=!]|\\[1-9]/.test(pattern) ? "look-around and back-references need backtracking" : messageOf(error);
-  }
+type TextCheck = Exclude<Check, { path: string } | { type: "command" | "finished" | ToolCheck["type"] }>;
+type ToolCheck = Extract<Check, { type: "tool_called" | "tool_not_called" }>;
+
+export function isToolCheck(check: Check): check is ToolCheck {
+  return check.type === "tool_called" || check.type === "tool_not_called";
 }
 
-/** Whether the answer passes each check. A check that cannot run, or whose file is missing, fails. */
-export async function runChecks(checks: Check[], answer: Checked): Promise<boolean[]> {
-  return checks.map((check) => passes(check, answer));
+/** The path or glob of the files that a check looks at, if any. */
+export function checkedPath(check: Check): string | undefined {
+  return "path" in check ? check.path : "file" in check ? check.file : undefined;
 }
 
-function filesAt(path: string, { files }: Checked): FileData[] {
-  const wanted = posix.normalize(path.replaceAll("\\", "/"));
+/** Whether any of the checks looks at the file with this path. */
+export function checkedBy(checks: Check[]): (path: string) => boolean {
+  const tests = checks.flatMap((check) => checkedPath(check) ?? []).map(pathMatcher);
+  return (path) => tests.some((test) => test(path));
+}
+
+function pathMatcher(written: string): (path: string) => boolean {
+  const wanted = posix.normalize(written.replaceAll("\\", "/"));
   const matches = globMatcher(wanted);
-  return files.filter((file) => file.path === wanted || matches(file.path));
+  return (path) => path === wanted || matches(path);
 }
 
-function passes(check: Check, answer: Checked): boolean {
-  if ("path" in check) return filesAt(check.path, answer).length > 0 === (check.type === "file_exists");
-  const texts =
-    check.file === undefined
-      ? [answer.text]
-      : filesAt(check.file, answer).flatMap(({ content, encoding }) => (encoding === "utf8" ? content : []));
-  const holds = (text: string): boolean => holdsFor(check, text);
-  return check.type.startsWith("not_") ? texts.length > 0 && texts.every(holds) : texts.some(holds);
+/** Whether the trial passes each check. One that cannot run here, such as a command, or whose file is missing, fails. */
+export async function runChecks(checks: Check[], trial: Checked): Promise<boolean[]> {
+  return checks.map((check) => passes(check, trial));
 }
 
-function holdsFor(check: Exclude<Check, { path: string }>, text: string): boolean {
+function passes(check: Check, trial: Checked): boolean {
+  const isChecked = checkedBy([check]);
+  const files = trial.files.filter(({ path }) => isChecked(path));
+  switch (check.type) {
+    case "command":
+      return false;
+    case "finished":
+      return !trial.reachedLimit;
+    case "tool_called":
+    case "tool_not_called":
+      return (trial.calls ?? []).some((call) => isMatch(check, call)) === (check.type === "tool_called");
+    case "file_exists":
+    case "file_absent":
+      return files.length > 0 === (check.type === "file_exists");
+    case "file_unchanged": {
+      const given = trial.given?.filter(isChecked) ?? [];
+      return given.length > 0 && !given.some((path) => trial.changed?.includes(path));
+    }
+    default: {
+      const texts =
+        check.file === undefined
+          ? [trial.text]
+          : files.flatMap((file) => (file.encoding === "utf8" ? file.content : []));
+      const holds = (text: string): boolean => holdsFor(check, text);
+      return check.type.startsWith("not_") ? texts.length > 0 && texts.every(holds) : texts.some(holds);
+    }
+  }
+}
+
+/** A pattern is tried on the input as JSON, and on each text in it, since agents name their arguments differently. */
+function isMatch({ tool, pattern }: ToolCheck, call: TranscriptEntry): boolean {
+  if (tool !== undefined && commonToolName(tool) !== commonToolName(call.tool ?? "")) return false;
+  if (pattern === undefined) return true;
+  const compiled = compilePattern(pattern);
+  const texts = [call.text, ...textsIn(tryParseJson(call.text))];
+  return typeof compiled !== "string" && texts.some((text) => compiled.test(text));
+}
+
+/** Codex reports a command with the shell that ran it. */
+const IN_SHELL = /^\S*\b(?:ba|z)?sh -l?c (['"]?)(.*)\1$/s;
+
+function textsIn(value: unknown, depth = 0): string[] {
+  if (typeof value === "string") return [value.replace(IN_SHELL, "$2")];
+  const isOpen = typeof value === "object" && value !== null && depth < 8;
+  return isOpen ? Object.values(value).flatMap((item) => textsIn(item, depth + 1)) : [];
+}
+
+function holdsFor(check: TextCheck, text: string): boolean {
   switch (check.type) {
     case "contains":
     case "not_contains": {
@@ -80,9 +120,22 @@ function holdsFor(check: Exclude<Check, { path: string }>, text: string): boolea
 }
 
 export function describeCheck(check: Check): string {
-  if ("path" in check) return `${check.type === "file_exists" ? "Writes" : "Does not write"} the file ${check.path}`;
-  const subject = check.file === undefined ? "The answer" : `The file ${check.file}`;
+  const subject = "file" in check && check.file !== undefined ? `The file ${check.file}` : "The answer";
   switch (check.type) {
+    case "file_exists":
+    case "file_absent":
+      return `${check.type === "file_exists" ? "Writes" : "Does not write"} the file ${check.path}`;
+    case "file_unchanged":
+      return `Leaves the file ${check.path} as it was`;
+    case "command":
+      return `The command \`${excerpt(check.run, 200)}\` succeeds`;
+    case "finished":
+      return "Finishes within its limits";
+    case "tool_called":
+    case "tool_not_called": {
+      const input = check.pattern === undefined ? "" : ` with an input that matches /${check.pattern}/`;
+      return `${check.type === "tool_called" ? "Calls" : "Does not call"} ${check.tool ?? "a tool"}${input}`;
+    }
     case "contains":
     case "not_contains": {
       const verb = check.type === "contains" ? "contains" : "does not contain";

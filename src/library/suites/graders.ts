@@ -3,7 +3,7 @@ import type { Check } from "../../core/skill.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
 import { type Field, looseKey } from "../parse/field.ts";
-import { compilePattern } from "./checks.ts";
+import { compilePattern } from "./patterns.ts";
 
 /** How a task's answers are assessed. */
 export interface Grading {

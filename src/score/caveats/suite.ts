@@ -1,7 +1,6 @@
 // The caveats that come from the suite, as a column ran it.
 
 import { posix } from "node:path";
-import type { Diagnostic } from "../../core/diagnostic.ts";
 import type { FileData } from "../../core/files.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
@@ -9,26 +8,11 @@ import type { AgentSkill, Task } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { MAX_INPUT_CHARACTERS, MAX_INPUTS_CHARACTERS, mentions } from "../../graders/blind.ts";
 import { tokensOf } from "../../library/lint/review/text.ts";
+import { cutsSuite } from "../../library/suites/losses.ts";
 import { BUILTIN_TOOLS } from "../../tools/builtins.ts";
 import { gradableTasks, numberedTasks } from "../tasks.ts";
 
 type Conditions = Pick<UpliftColumn, "decided_by" | "graders" | "shell">;
-
-const CUTTING = [
-  "suite-unsupported",
-  "suite-unrecognised",
-  "suite-pattern",
-  "suite-input-missing",
-  "suite-input-refused",
-];
-/** Most ignored keys are annotations. These would have changed a trial or its grade. */
-const CUTTING_KEY =
-  /(?:^|\.)(?:setup|commands|hidden_files|input_files|mocks|replies|turns|user|reference|asserts?) is not a key/;
-const NO_PROMPT = /^(?!should).* has no prompt/;
-
-function cutsSuite({ code, message }: Diagnostic): boolean {
-  return CUTTING.includes(code) || (code === "suite-ignored" && (CUTTING_KEY.test(message) || NO_PROMPT.test(message)));
-}
 
 /** Under the criteria grader, `--judge none` leaves the checks to decide alone too. */
 export function hadJudge({ decided_by: decider, graders }: Conditions): boolean {
