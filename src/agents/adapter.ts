@@ -9,7 +9,12 @@ import type { View } from "../workspace/sandbox/view.ts";
 export interface Invocation {
   /** `question` is one exchange with no tool, for an agent that is used as a model. */
   kind: "trigger" | "answer" | "question";
+  /** The user's newest message. */
   prompt: string;
+  /** The messages before it, in a trial that is a conversation; otherwise `null`. With any, the agent resumes its session. */
+  history: { role: "user" | "assistant"; text: string }[] | null;
+  /** The address of the MCP server that holds the task's mocks, which is to be called `MOCK_SERVER`. */
+  mocks: string | null;
   home: string;
   workspace: string;
   /** The one other folder that commands can write. */
@@ -28,6 +33,8 @@ export interface Invocation {
   /** The user's variables that this agent may have. */
   credentials: Env;
 }
+
+export const MOCK_SERVER = "mocks";
 
 interface ProcessSpec {
   args: string[];
@@ -101,6 +108,8 @@ export interface Adapter {
   placeholders?: { pattern: RegExp; escape(body: string): string };
   /** Matches `TOOL: RESULT` when it has refused a write. */
   refusal?: RegExp;
+  /** Its `answer` counts the tokens of the session so far, and not only those since the user's last message. */
+  cumulativeUsage?: true;
   /** It need not report its messages and tool calls, so their absence does not show that there were none. */
   transcriptOptional?: true;
   /** Throws if it cannot be run like this. */
@@ -130,8 +139,8 @@ export function asText(prompt: string): string {
 }
 
 /** For an agent that has no way to load a skill from a prompt. */
-export function withSkillInline({ prompt, given, skillsFolder }: Invocation): string {
-  if (!given) return asText(prompt);
+export function withSkillInline({ prompt, history, given, skillsFolder }: Invocation): string {
+  if (!given || history?.length) return asText(prompt);
   const heading = `Follow these instructions where they apply. Their files are in ${skillsFolder}/${given.name}.`;
   return `${heading}\n\n<instructions>\n${given.body}\n</instructions>\n\n${prompt}`;
 }

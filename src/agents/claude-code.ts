@@ -1,7 +1,17 @@
 import { join } from "node:path";
 import type { JsonObject } from "../core/json.ts";
 import { ARGUMENT } from "../core/placeholders.ts";
-import { type Adapter, type AgentEvent, asText, countOf, cutAt, type Invocation, objectOf, textOf } from "./adapter.ts";
+import {
+  type Adapter,
+  type AgentEvent,
+  asText,
+  countOf,
+  cutAt,
+  type Invocation,
+  MOCK_SERVER,
+  objectOf,
+  textOf,
+} from "./adapter.ts";
 
 const DESCRIPTION_LIMIT = 1536;
 const LISTING_LIMIT = 8000;
@@ -45,7 +55,12 @@ export const claudeCode: Adapter = {
     return [...cutAt("Claude Code", DESCRIPTION_LIMIT, target), ...(size > LISTING_LIMIT ? [crowded] : [])];
   },
 
-  invoke({ kind, prompt, home, scratch, skillsFolder, given, shell, model, baseUrl, credentials }) {
+  invoke(invocation) {
+    const { kind, prompt, history, mocks, home, scratch, skillsFolder, shell, model, baseUrl, credentials } =
+      invocation;
+    const given = history?.length ? null : invocation.given;
+    const session = !history ? ["--no-session-persistence"] : history.length > 0 ? ["--continue"] : [];
+    const servers = mocks && { mcpServers: { [MOCK_SERVER]: { type: "http", url: mocks } } };
     const commands = shell ? ["Bash"] : [];
     const tools = kind === "question" ? [] : ["Skill", "Read", "Glob", "Grep", "Write", "Edit", ...commands];
     const settings = {
@@ -53,7 +68,15 @@ export const claudeCode: Adapter = {
       skillOverrides: { "plugin-authoring": "off" },
       disableAllHooks: !shell,
       disableSkillShellExecution: !shell,
-      permissions: { allow: ["Skill", "Edit(./**)", `Read(/${skillsFolder}/**)`, ...commands] },
+      permissions: {
+        allow: [
+          "Skill",
+          "Edit(./**)",
+          `Read(/${skillsFolder}/**)`,
+          ...commands,
+          ...(mocks ? [`mcp__${MOCK_SERVER}`] : []),
+        ],
+      },
     };
     // In a block of its own, the task is not the skill's arguments.
     const blocks = given && ARGUMENT.test(given.body) ? [prompt, `/${given.name}`] : null;
@@ -61,7 +84,8 @@ export const claudeCode: Adapter = {
     const line = given ? `/${given.name} ${prompt}` : asText(prompt);
     return {
       args: [
-        ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--strict-mcp-config"],
+        ...["-p", "--output-format", "stream-json", "--verbose", ...session, "--strict-mcp-config"],
+        ...(servers ? [`--mcp-config=${JSON.stringify(servers)}`] : []),
         ...["--setting-sources", "user", "--settings", JSON.stringify(settings), "--permission-mode", "dontAsk"],
         `--tools=${tools.join(",")}`,
         ...(message ? ["--input-format=stream-json"] : []),

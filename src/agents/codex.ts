@@ -7,6 +7,7 @@ import {
   countOf,
   cutAt,
   type Invocation,
+  MOCK_SERVER,
   objectOf,
   stubBody,
   textOf,
@@ -33,6 +34,7 @@ export const codex: Adapter = {
     "CODEX_ACCESS_TOKEN. With an API key, set CODEX_API_KEY or OPENAI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
   refusal: /^(?:file_change: patch rejected|command_execution: recorded sandbox violation)/,
+  cumulativeUsage: true,
 
   // The sandbox starts Codex's own binary, which any kind of launcher on PATH may hide. apply_patch is a link to it.
   async ownSandbox(run) {
@@ -59,10 +61,11 @@ export const codex: Adapter = {
   loads: (prompt, name) => new RegExp(`\\$${name}(?![\\w-])`).test(prompt),
 
   invoke(invocation) {
-    const { prompt, home, given, view, model, credentials } = invocation;
+    const { prompt, history, home, given, view, model, credentials } = invocation;
+    const session = !history ? ["--ephemeral"] : history.length > 0 ? ["resume", "--last"] : [];
     const { OPENAI_API_KEY, ...others } = credentials;
     return {
-      args: ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...(model ? [`--model=${model}`] : []), "-"],
+      args: ["exec", "--json", "--skip-git-repo-check", ...(model ? [`--model=${model}`] : []), ...session, "-"],
       env: {
         ...others,
         CODEX_API_KEY: others.CODEX_API_KEY ?? (others.CODEX_ACCESS_TOKEN ? undefined : OPENAI_API_KEY),
@@ -72,7 +75,7 @@ export const codex: Adapter = {
         PATH: view?.path,
       },
       files: { ".codex/config.toml": configuration(invocation) },
-      input: given ? `$${given.name} ${prompt}` : prompt,
+      input: given && !history?.length ? `$${given.name} ${prompt}` : prompt,
     };
   },
 
@@ -119,6 +122,7 @@ export const codex: Adapter = {
         text = textOf(item.text);
         return [{ type: "text", text }];
       }
+      if (item.type === "mcp_tool_call") return completed ? mcpEvents(item) : [];
       if (item.type !== "command_execution" && item.type !== "file_change") return [];
       // Its events do not name the tool, so the item's type is used.
       const { type: tool, id, command, changes } = item;
@@ -132,6 +136,15 @@ export const codex: Adapter = {
     };
   },
 };
+
+function mcpEvents({ tool, arguments: input, result, error }: JsonObject): AgentEvent[] {
+  const { content } = objectOf(result);
+  const texts = Array.isArray(content) ? content.map((block) => textOf(objectOf(block).text)) : [];
+  return [
+    { type: "tool_call", tool: textOf(tool), input },
+    { type: "tool_result", tool: textOf(tool), text: texts.join("\n") || textOf(objectOf(error).message) },
+  ];
+}
 
 function resultText({ aggregated_output: output, exit_code: code, status }: JsonObject): string {
   return textOf(output ?? status) + (typeof code === "number" && code !== 0 ? `[Exit code ${code}]` : "");
@@ -149,7 +162,7 @@ function commandEvents(item: JsonObject, skills: Invocation["skills"]): AgentEve
   });
 }
 
-function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): string {
+function configuration({ kind, mocks, skillsFolder, view, baseUrl }: Invocation): string {
   // A JSON string is also a TOML string.
   const table = (name: string, entries: Record<string, unknown>): string =>
     [
@@ -185,5 +198,8 @@ function configuration({ kind, skillsFolder, view, baseUrl }: Invocation): strin
     table("features", each([...FEATURES_OFF, ...(kind === "question" ? ["shell_tool"] : [])], false)),
     ...["agents", "analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
     ...(given ? [table("model_providers.given", given)] : []),
+    ...(mocks
+      ? [table(`mcp_servers.${MOCK_SERVER}`, { url: mocks, required: true, default_tools_approval_mode: "approve" })]
+      : []),
   ].join("\n\n");
 }

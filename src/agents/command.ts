@@ -5,6 +5,7 @@ import { orElse, SkillgaugeError } from "../core/errors.ts";
 import { type Adapter, eventSchema } from "./adapter.ts";
 
 const COMMAND_PROTOCOL = 1;
+const NEXT_MESSAGE = "You are the assistant in this conversation. Go on from the user's last message.";
 const MAX_HASHED_BYTES = 16 * 2 ** 20;
 
 /** Any other agent, behind a program of the user's that speaks the protocol in docs/agents.md. */
@@ -18,11 +19,16 @@ export const command: Adapter = {
   signIn: "Name the variables that it needs in SKILLGAUGE_AGENT_ENV, as in SKILLGAUGE_AGENT_ENV=MY_KEY.",
   transcriptOptional: true,
 
-  invoke({ kind, prompt, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
+  invoke({ kind, prompt, history, mocks, workspace, skillsFolder, skills, given, shell, model, baseUrl, credentials }) {
+    const messages = history && [...history, { role: "user", text: prompt }];
+    // A program that keeps no session, and reads only the prompt, still gets the whole conversation.
+    const turns = history?.length && messages?.map(({ role, text }) => `<${role}>\n${text}\n</${role}>`);
     const request = {
       schema_version: COMMAND_PROTOCOL,
       kind,
-      prompt,
+      prompt: turns ? [NEXT_MESSAGE, ...turns].join("\n\n") : prompt,
+      ...(messages && { messages }),
+      ...(mocks && { mcp_url: mocks }),
       workspace,
       skills: skills.map((skill) => ({ ...skill, path: `${skillsFolder}/${skill.name}` })),
       use_skill: given?.name ?? null,

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { JsonObject } from "../core/json.ts";
-import { type Adapter, type AgentEvent, countOf, objectOf, textOf, withSkillInline } from "./adapter.ts";
+import { type Adapter, type AgentEvent, countOf, MOCK_SERVER, objectOf, textOf, withSkillInline } from "./adapter.ts";
 
 /** Its system prompt has the model call this in the first turn and the last. */
 const TOPIC_TOOL = "update_topic";
@@ -31,7 +31,9 @@ export const gemini: Adapter = {
 
   invoke(invocation) {
     const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = invocation;
+    const { history, mocks } = invocation;
     const settings = {
+      ...(mocks && { mcpServers: { [MOCK_SERVER]: { httpUrl: mocks, trust: true } } }),
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
@@ -50,9 +52,16 @@ export const gemini: Adapter = {
       ...(kind === "question"
         ? []
         : [`toolName = ${allowed}\ndecision = "allow"\npriority = 901\nallowRedirection = true`]),
+      ...(mocks ? [`mcpName = "${MOCK_SERVER}"\ntoolName = "*"\ndecision = "allow"\npriority = 902`] : []),
     ];
     return {
-      args: ["-o", "stream-json", "--skip-trust", ...(model ? [`--model=${model}`] : [])],
+      args: [
+        "-o",
+        "stream-json",
+        "--skip-trust",
+        ...(history?.length ? ["--resume=latest"] : []),
+        ...(model ? [`--model=${model}`] : []),
+      ],
       env: {
         ...credentials,
         GEMINI_CLI_HOME: home,

@@ -2,12 +2,14 @@ import { join } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { addUsage, NO_USAGE } from "../core/model.ts";
+import { LIMIT_WARNINGS } from "../core/trial.ts";
 import { findProgram, searchPath } from "../workspace/process.ts";
 import {
   type Adapter,
   type AgentEvent,
   countOf,
   type Invocation,
+  MOCK_SERVER,
   objectOf,
   textOf,
   USAGE_LIMIT,
@@ -71,7 +73,7 @@ export const opencode: Adapter = {
   },
 
   invoke(invocation) {
-    const { home, model, baseUrl, credentials } = invocation;
+    const { history, home, model, baseUrl, credentials } = invocation;
     const named = model && (baseUrl ? `given/${model}` : qualified(model));
     return {
       args: [
@@ -83,6 +85,7 @@ export const opencode: Adapter = {
         "trial",
         "--print-logs",
         "--log-level=ERROR",
+        ...(history?.length ? ["--continue"] : []),
         ...(named ? [`--model=${named}`] : []),
       ],
       env: {
@@ -134,8 +137,10 @@ export const opencode: Adapter = {
           waited = 0;
           const counted: AgentEvent = { type: "read", tokens: countOf(input, read, write) };
           if (part.reason === "tool-calls") return [counted, { type: "spent", usage }];
+          const cut: AgentEvent[] =
+            part.reason === "length" ? [{ type: "warning", message: LIMIT_WARNINGS.output }] : [];
           return part.reason === "stop" || (part.reason === "length" && texts.length > 0)
-            ? [counted, { type: "answer", text: texts.join("\n\n"), usage }]
+            ? [counted, ...cut, { type: "answer", text: texts.join("\n\n"), usage }]
             : [
                 { type: "spent", usage },
                 { type: "error", message: `The reply ended early (${textOf(part.reason)}).` },
@@ -171,7 +176,7 @@ function toolEvents(tool: string, { status, input, output, error }: JsonObject):
   return events;
 }
 
-function configuration({ kind, skillsFolder, shell, model, baseUrl }: Invocation): JsonObject {
+function configuration({ kind, mocks, skillsFolder, shell, model, baseUrl }: Invocation): JsonObject {
   const tools = {
     read: "allow",
     edit: "allow",
@@ -180,6 +185,7 @@ function configuration({ kind, skillsFolder, shell, model, baseUrl }: Invocation
     bash: shell ? "allow" : "deny",
     skill: { "*": "allow", "customize-opencode": "deny" },
     external_directory: { "*": "deny", [`${skillsFolder}/*`]: "allow" },
+    ...(mocks && { [`${MOCK_SERVER}_*`]: "allow" }),
   };
   const given = baseUrl && {
     npm: "@ai-sdk/openai-compatible",
@@ -194,6 +200,7 @@ function configuration({ kind, skillsFolder, shell, model, baseUrl }: Invocation
     share: "disabled",
     shell: shell ?? undefined,
     permission: { "*": "deny", ...(kind !== "question" && tools) },
+    mcp: mocks ? { [MOCK_SERVER]: { type: "remote", url: mocks, oauth: false } } : undefined,
     provider: given ? { given } : undefined,
   };
 }

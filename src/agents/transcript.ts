@@ -20,7 +20,8 @@ export class TranscriptRecorder {
   readonly #clean: (text: string) => string;
   /** The text since the last tool event, which may turn out to be the answer. */
   #pending: string[] = [];
-  #size = 0;
+  /** Calls are counted apart, since checks read them: long results must not cut them short. */
+  readonly #sizes = { calls: 0, others: 0 };
 
   /** `clean` sees each text before it is cut, since half a key or path would no longer be found. */
   constructor(clean: (text: string) => string) {
@@ -40,6 +41,13 @@ export class TranscriptRecorder {
     return true;
   }
 
+  /** The agent has said something to the user, who replies. */
+  addExchange(said: string, reply: string): void {
+    this.#flush(said);
+    this.#push({ role: "assistant", text: said });
+    this.#push({ role: "user", text: reply });
+  }
+
   finish(answer: string): TranscriptEntry[] {
     this.#flush(answer);
     const mark = `[${plural(this.omitted, "more entry", "more entries")} left out]`;
@@ -56,8 +64,10 @@ export class TranscriptRecorder {
       this.omitted++;
       return;
     }
-    const text = cut(this.#clean(entry.text), this.#size < TOTAL_CHARACTERS ? ENTRY_CHARACTERS : SHORT_CHARACTERS);
-    this.#size += text.length;
+    const kind = entry.role === "assistant" && entry.tool !== undefined ? "calls" : "others";
+    const hasRoom = this.#sizes[kind] < TOTAL_CHARACTERS || entry.role === "user";
+    const text = cut(this.#clean(entry.text), hasRoom ? ENTRY_CHARACTERS : SHORT_CHARACTERS);
+    this.#sizes[kind] += text.length;
     this.#entries.push({ ...entry, text });
   }
 }

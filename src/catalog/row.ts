@@ -43,6 +43,7 @@ export function assess(
   const tally = stored?.uplift?.figures;
   const shown = stored && {
     profile: stored.profile,
+    unmeasured: stored.unmeasured,
     trigger: trigger.figures ? stored.trigger : null,
     uplift: uplift.figures ? stored.uplift : null,
   };

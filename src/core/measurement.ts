@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** The newest format. Version 2 adds uplift that is decided by criteria, and answers that were cut. */
+/** The newest format. Version 2 adds uplift that is decided by criteria, answers that were cut, and weights. */
 export const MEASUREMENT_VERSION = 2;
 
 const count = z.int().nonnegative();
@@ -94,6 +94,8 @@ const fileEvidenceSchema = z.object({
   text: z.string().nullable(),
   type: z.string().optional(),
   extracted: z.string().optional(),
+  /** It is an image, and the judge was shown it. */
+  seen: z.literal(true).optional(),
 });
 
 const answerEvidenceSchema = z.object({
@@ -111,6 +113,10 @@ const answerEvidenceSchema = z.object({
   checks: z.array(z.boolean()),
   /** From every grader but the checks and the pairwise judge. */
   grades: z.array(criterionGradeSchema).optional(),
+  /** Of its checks and then its grades, where they are not all 1. */
+  weights: z.array(z.number().positive()).optional(),
+  /** The checks that were run in the finished workspace. A command's `reasoning` is its output. */
+  inspected: z.array(criterionGradeSchema).optional(),
   tokens: z.object({ input: count.nullable(), output: count.nullable() }),
   /** The model's replies, and the time that they took. Absent where that was not recorded. */
   turns: count.optional(),
@@ -190,6 +196,10 @@ const upliftColumnSchema = provenanceSchema.extend({
   imported_digest: z.string().optional(),
   /** Whether the arms could run commands, and so the skill's scripts. */
   shell: z.boolean(),
+  /** The agent could, in a sandbox of its own, but without `--shell` the suite's commands did not run. */
+  own_shell: z.literal(true).optional(),
+  /** `--max-turns`, where it was given. */
+  max_turns: z.int().positive().optional(),
   /** The skill's reference files that no tool call named. Absent where a trial has no transcript. */
   unopened_files: z.array(z.string()).optional(),
   figures: upliftFiguresSchema,

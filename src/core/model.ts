@@ -18,8 +18,16 @@ export interface ToolCall {
   input: unknown;
 }
 
+export interface Image {
+  /** The text that goes before it. */
+  label: string;
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
+
 export type Message =
-  | { role: "user"; text: string }
+  | { role: "user"; text: string; images?: Image[] }
   | { role: "assistant"; text: string; toolCalls: ToolCall[]; payload?: unknown }
   | { role: "tool"; results: { id: string; name: string; text: string }[] };
 
@@ -58,6 +66,8 @@ export interface ModelReply extends Origin {
   finish: "stop" | "length" | "filtered" | "other";
   rawFinish: string | null;
   usage: Usage;
+  /** The model cannot see images, and was asked without them. */
+  withoutImages?: true;
   /** What the provider wants back with this turn (thinking blocks, signatures), as plain JSON. */
   payload?: unknown;
 }

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import type { FileData } from "./files.ts";
 import type { JsonObject } from "./json.ts";
+import { commonToolName } from "./tool-names.ts";
 
 /** A folder with a `SKILL.md` that loads. Its other files are read on demand, as `SkillContent`. */
 export interface AgentSkill {
@@ -105,9 +106,23 @@ export interface Task {
   source: Source;
 }
 
-/** Whether any part of a task runs only under `--shell`. */
-export function needsShell({ setup, checks }: Pick<Task, "setup" | "checks">): boolean {
+export function isConversation({ replies, user }: { replies?: string[]; user?: unknown }): boolean {
+  return replies !== undefined || user !== undefined;
+}
+
+/** Whether a task has commands of its own: a set-up or a `command` check. */
+export function hasCommands({ setup, checks }: Pick<Task, "setup" | "checks">): boolean {
   return setup !== undefined || checks.some(({ type }) => type === "command");
+}
+
+/** Whether only an arm that can run commands could pass a check. */
+export function expectsCommand(check: Check): boolean {
+  return check.type === "tool_called" && commonToolName(check.tool ?? "") === "run_command";
+}
+
+/** Whether any part of a task runs only under `--shell`. */
+export function needsShell(task: Pick<Task, "setup" | "checks">): boolean {
+  return hasCommands(task) || task.checks.some(expectsCommand);
 }
 
 export interface Suite {

@@ -1,6 +1,8 @@
 import type { FileData } from "./files.ts";
-import type { AnswerEvidence, TranscriptEntry } from "./measurement.ts";
-import type { Origin, Usage } from "./model.ts";
+import type { AnswerEvidence, CriterionGrade, TranscriptEntry } from "./measurement.ts";
+import type { Image, Origin, Usage } from "./model.ts";
+import type { Check, Task } from "./skill.ts";
+import { plural } from "./text.ts";
 
 export interface ListedSkill {
   name: string;
@@ -28,12 +30,21 @@ export interface ArmSkill {
   files: FileData[];
 }
 
-/** All that an arm may see of a task. It holds no criteria and no checks, so no runner can leak them. */
-export interface Scenario {
+/** The checks that are run in the finished workspace, once the arm has ended. */
+export interface Inspection {
+  checks: Check[];
+  hiddenFiles: FileData[];
+}
+
+/** What a runner needs of a task. It holds no criteria and no reference, so no runner can leak them. */
+export interface Scenario extends Pick<Task, "setup" | "replies" | "maxTurns" | "mocks"> {
   prompt: string;
   files: FileData[];
   /** The names of the tool skills held. */
   tools: string[];
+  /** What the user knows and wants, and the id of the model that plays them. */
+  user?: { brief: string; model: string };
+  inspection?: Inspection;
 }
 
 /** One arm's attempt at a task. Stored results are keyed by all of it, so a new field must be absent unless it is used. */
@@ -64,12 +75,30 @@ export interface Answer extends Origin {
   transcript?: TranscriptEntry[];
   /** The model's replies, where they can be counted. */
   turns?: number;
+  /** The result of each of the inspection's checks, with a command's output as its reason. */
+  inspected?: CriterionGrade[];
   usage: Usage;
   warnings?: string[];
 }
 
 /** An answer as graders read it and a measurement keeps it, with its files as text. */
-export interface TrialRecord extends Omit<AnswerEvidence, "checks" | "grades"> {
+export interface TrialRecord extends Omit<AnswerEvidence, "checks" | "grades" | "weights"> {
   /** The id of the arm that gave it. */
   arm: string;
+  /** Those of its pictures that fit in a judge's request. A measurement does not keep them. */
+  images?: Image[];
 }
+
+/** The warnings of an answer that did not end by itself. */
+export const LIMIT_WARNINGS = {
+  output: "An answer reached the model's output limit and was assessed as it stood.",
+  turns: (activity: "calling tools" | "in conversation", turns: number): string =>
+    `An answer was still ${activity} after ${plural(turns, "turn")} and was assessed as it stood.`,
+};
+
+export function reachedLimit({ warnings = [] }: Pick<Answer, "warnings">): boolean {
+  return warnings.some((warning) => /^An answer (?:reached the model's output limit|was still )/.test(warning));
+}
+
+/** The warning of a conversation whose transcript holds the messages alone. */
+export const CALLS_UNKNOWN = "The agent reported none of its tool calls.";

@@ -1,4 +1,4 @@
-import { type Model, serviceAs } from "../core/model.ts";
+import { type Model, type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
 import { fail, type Outcome } from "../core/outcome.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
@@ -6,7 +6,7 @@ import { isUsable, performStep, type ResultOf, type Runner, type Step, type Tria
 import type { Cache } from "../store/cache.ts";
 import type { Grants } from "../tools/skill.ts";
 import type { Toolset } from "../tools/toolset.ts";
-import { MODEL, type RunContext } from "./experiment.ts";
+import { JUDGE, MODEL, type RunContext } from "./experiment.ts";
 import type { Session } from "./session.ts";
 import type { ModelSource } from "./sources.ts";
 
@@ -74,15 +74,32 @@ export function withTrialCache(setup: Setup, cacheOf: (model: ModelSource) => Ca
   };
 }
 
+/** Makes a call to the judge from within a trial, which holds a place on the model's server already. */
+export function withinTrial<T>(session: Session, setup: Setup, call: () => Promise<T>): Promise<T> {
+  const limiter = session.limiter(sourceIn(setup, JUDGE).server);
+  return limiter === session.limiter(sourceIn(setup, MODEL).server) ? call() : limiter.add(call, { priority: 3 });
+}
+
 export function localBackend(session: Session, setup: Setup): Backend {
   let opened: Promise<Runner> | undefined;
+  const judge = session.model(sourceIn(setup, JUDGE));
+  const player = serviceAs<ModelRequest, ModelReply>(judge, (request, options) =>
+    withinTrial(session, setup, () => judge.generate(request, options)),
+  );
   async function open(): Promise<Runner> {
     if (!setup.runner) return NO_RUNNER;
     const { spec, toolset, hidden } = setup.runner;
-    const runner = await openRunner(spec, { ...session.context, hidden, registry: toolset.registry });
+    const runner = await openRunner(spec, {
+      ...session.context,
+      hidden,
+      registry: toolset.registry,
+      onClose: (close) => session.onClose(close),
+    });
     if (!isAgent(setup)) return runner;
     const source = sourceIn(setup, MODEL);
-    const agent = await session.metered(serviceAs(source, (trial: Trial) => runner(trial, session.model(source))));
+    const agent = await session.metered(
+      serviceAs(source, (trial: Trial) => runner(trial, session.model(source), player)),
+    );
     return (trial) => agent.generate(trial, { run: trial.run });
   }
   const runner = (): Promise<Runner> => (opened ??= open());
@@ -92,6 +109,6 @@ export function localBackend(session: Session, setup: Setup): Backend {
       if (role === MODEL) await runner();
     },
     perform: (step, role) =>
-      performStep(step, session.model(sourceIn(setup, role)), async (trial, model) => (await runner())(trial, model)),
+      performStep(step, session.model(sourceIn(setup, role)), player, async (...given) => (await runner())(...given)),
   };
 }

@@ -7,8 +7,8 @@ import { builtinRunner } from "../runners/builtin.ts";
 import { performStep, type Step } from "../runners/runner.ts";
 import { type Cache, NOT_STORED, notStored, withCache } from "../store/cache.ts";
 import { pose } from "../tools/scoring/posed-task.ts";
-import { contextOver, NO_RUNNER, type Setup, sourceIn, withTrialCache } from "./backend.ts";
-import type { AnyExperiment } from "./experiment.ts";
+import { contextOver, isAgent, NO_RUNNER, type Setup, sourceIn, withTrialCache } from "./backend.ts";
+import { type AnyExperiment, JUDGE } from "./experiment.ts";
 import type { Session } from "./session.ts";
 
 /** Tokens: the fixed wording and tools of a trial, and the length assumed for each kind of reply. */
@@ -41,7 +41,9 @@ export async function planExperiments(
   const runner = setup.runner ? builtinRunner(setup.runner.toolset.registry) : NO_RUNNER;
   const storedModel = (role: string): Model =>
     withCache(serviceAs(sourceIn(setup, role), notStored), cacheOf(sourceIn(setup, role)));
-  const stored = withTrialCache(setup, cacheOf, (step, role) => performStep(step, storedModel(role), runner));
+  const stored = withTrialCache(setup, cacheOf, (step, role) =>
+    performStep(step, storedModel(role), storedModel(JUDGE), runner),
+  );
   const calls: PlannedCall[] = [];
   let certain = true;
   const context = contextOver(setup, async (step, role) => {
@@ -57,7 +59,11 @@ export async function planExperiments(
     const outcome = await stored(step, role);
     if (outcome.ok || outcome.failure.code !== NOT_STORED.failure.code) return outcome;
     const serial = add(certain);
-    return step.kind === "answer" ? succeed({ text: PLACEHOLDER + serial, files: [], usage: NO_USAGE }) : outcome;
+    if (step.kind !== "answer") return outcome;
+    if (!isAgent(setup)) for (const _ of step.replies ?? []) add(certain);
+    if (step.user) calls.push({ role: JUDGE, calls: 1, certain, input: inputTokens(step), output: ASSUMED_REPLY.call });
+    const inspected = step.inspection?.checks.map(() => ({ criterion: "", pass: false }));
+    return succeed({ text: PLACEHOLDER + serial, files: [], transcript: [], inspected, usage: NO_USAGE });
   });
   for (const experiment of new Set(experiments)) {
     for (const item of experiment.items) {

@@ -16,6 +16,8 @@ export interface ProfileFlags extends ModelFlags {
   runner?: string;
   grader?: GraderName;
   shell?: boolean;
+  /** Gives the tasks' set-ups the network. */
+  setupNetwork?: boolean;
   grants?: Grants;
 }
 
@@ -50,6 +52,8 @@ export async function resolveProfile(
   if (choice.spec === NO_JUDGE && choice.price)
     throw badPrice("--judge-price is given, and there is no judge.", "Drop it.");
   const judge = choice.spec === NO_JUDGE ? null : await session.resolve(choice);
+  const own = agent?.runner ?? builtin(toolset, flags.shell ? model : null);
+  const { shell: suiteCommands, setupNetwork } = flags;
   return {
     profile: {
       runner,
@@ -60,7 +64,12 @@ export async function resolveProfile(
     model,
     judge,
     runner: {
-      ...(agent?.runner ?? builtin(toolset, flags.shell ? model : null)),
+      ...own,
+      spec: { ...own.spec, suiteCommands, setupNetwork },
+      cacheKey(trial) {
+        const key = own.cacheKey(trial);
+        return key && setupNetwork && "setup" in trial ? { ...key, setupNetwork } : key;
+      },
       toolset,
       grants: flags.grants,
       // They hold the suites and the measurements.

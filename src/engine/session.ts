@@ -117,7 +117,7 @@ export class Session {
   readonly #contexts = new Map<string, SharedContext>();
   readonly #prices = new Prices();
   readonly #models = new Map<string, Promise<Model>>();
-  readonly #closers: (() => Promise<void>)[] = [];
+  readonly #closers: (() => unknown)[] = [];
   /** The steps at once that keep a queue's workers busy. */
   #workerSteps = 1;
   #store: ReplyStore | undefined;
@@ -199,7 +199,7 @@ export class Session {
     for (const [host, limiter] of this.#limiters) limiter.concurrency = this.#concurrency(host);
   }
 
-  onClose(close: () => Promise<void>): void {
+  onClose(close: () => unknown): void {
     this.#closers.push(close);
   }
 
@@ -231,8 +231,9 @@ export class Session {
       const outcome = await service.generate(request, options);
       const { usage } = outcome.ok ? outcome.value : outcome.failure;
       if (usage) this.emit({ type: "call", usage });
+      // An agent's trial has timed itself, without the set-up and the checks.
       const seconds = Math.round(performance.now() - started) / 1000;
-      return outcome.ok ? { ...outcome, value: { ...outcome.value, seconds } } : outcome;
+      return outcome.ok ? { ...outcome, value: { seconds, ...outcome.value } } : outcome;
     });
     const budgeted = withBudget(reported, this.budget, await this.price(service));
     const onLimit = (calls: number): void =>

@@ -4,6 +4,7 @@ import type { Emit } from "../core/events.ts";
 import type { LanguageModel, Model, ModelIdentity } from "../core/model.ts";
 import { AGENT_DEFAULT, BUILTIN_RUNNER } from "../core/profile.ts";
 import type { LibraryProfile } from "../library/config.ts";
+import { withOptionalImages } from "../models/images.ts";
 import type { TokenPrice } from "../models/prices.ts";
 import { type Access, COMPAT_KEY, resolveServerModel } from "../models/providers.ts";
 
@@ -97,6 +98,12 @@ export function prefixOf(spec: string | null): string {
 }
 
 export async function resolveSource(choice: ModelChoice, context: SourceContext): Promise<ModelSource> {
+  const source = await findSource(choice, context);
+  const textOnly = !isServed(choice.spec) && !choice.spec?.startsWith(SDK_PREFIX);
+  return { ...source, open: async () => withOptionalImages(await source.open(), textOnly) };
+}
+
+async function findSource(choice: ModelChoice, context: SourceContext): Promise<ModelSource> {
   const { spec, baseUrl, chosenByLibrary = false } = choice;
   if (isServed(spec)) {
     const { id, server, paid, open } = resolveServerModel(spec, accessOf({ ...choice, spec }, context));

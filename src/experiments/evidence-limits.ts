@@ -38,6 +38,10 @@ function cutTo(text: string, length: number): string {
   return `${kept}\n[${plural(text.length - kept.length, "more character")} cut]`;
 }
 
+export function isCut(text: string): boolean {
+  return /\[[\d,]+ more \w+ cut\]$/.test(text);
+}
+
 /** The evidence with the start of each task's first input files, for a reader. No figure depends on them. */
 export async function withInputs(evidence: TaskEvidence[], tasks: Task[]): Promise<TaskEvidence[]> {
   const { inputs: limits, inputFiles } = EVIDENCE_LIMITS;
@@ -62,7 +66,7 @@ export function capEvidence(tasks: TaskEvidence[]): string[] {
   const answers = tasks.flatMap((task) => SIDES.flatMap((side) => answersOf(task, side)));
   const reasons = [
     ...tasks.flatMap(({ runs }) => runs.flatMap((run) => run?.verdicts.filter((verdict) => verdict !== null) ?? [])),
-    ...answers.flatMap(({ grades = [] }) => grades),
+    ...answers.flatMap(({ grades = [], inspected = [] }) => [...grades, ...inspected]),
   ];
   const cuts = new Set<string>();
   const cutter = (kind: "answers" | "transcripts" | "reasons", texts: (string | null | undefined)[]) => {

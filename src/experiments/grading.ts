@@ -1,4 +1,5 @@
 import type { AnswerEvidence, Profile, RunEvidence } from "../core/measurement.ts";
+import { type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
 import { type Failure, failuresIn, type Outcome, succeed } from "../core/outcome.ts";
 import { type GraderName, NO_JUDGE } from "../core/profile.ts";
 import type { Task } from "../core/skill.ts";
@@ -46,14 +47,36 @@ export async function gradeRun(
   context: Omit<GradingContext, "earlier">,
 ): Promise<GradedRun> {
   const [ofChecks, ofOthers]: [Grade[], Grade[]] = [[], []];
+  let sawImages = graders.some(({ control }) => control);
+  const judge = serviceAs<ModelRequest, ModelReply>(context.judge, async (request, options) => {
+    const outcome = await context.judge.generate(request, options);
+    if (outcome.ok && outcome.value.withoutImages) sawImages = false;
+    return outcome;
+  });
   for (const grader of graders) {
-    const outcome = await grader.grade(task, [tested, ...others], { ...context, earlier: [...ofChecks, ...ofOthers] });
+    const outcome = await grader.grade(task, [tested, ...others], {
+      ...context,
+      judge,
+      earlier: [...ofChecks, ...ofOthers],
+    });
     if (!outcome.ok) return { against: new Map(), failures: [outcome.failure] };
     (grader === checks ? ofChecks : ofOthers).push(...outcome.value);
   }
-  const graded = ({ arm, ...answer }: TrialRecord): AnswerEvidence => {
+  const graded = ({ arm, images = [], ...answer }: TrialRecord): AnswerEvidence => {
     const grades = gradesOf(arm, ofOthers);
-    return { ...answer, checks: gradesOf(arm, ofChecks).map(({ pass }) => pass), ...(grades.length > 0 && { grades }) };
+    const passes = gradesOf(arm, ofChecks).map(({ pass }) => pass);
+    const weights = [
+      ...passes.map((_, at) => task.checks[at]?.weight ?? 1),
+      ...grades.map(({ criterion }) => task.weights?.[task.criteria.indexOf(criterion)] ?? 1),
+    ];
+    const seen = new Set(sawImages ? images.map(({ label }) => label) : []);
+    return {
+      ...answer,
+      files: answer.files.map((file) => (seen.has(file.path) ? { ...file, seen: true } : file)),
+      checks: passes,
+      ...(grades.length > 0 && { grades }),
+      ...(weights.some((weight) => weight !== 1) && { weights }),
+    };
   };
   const pairs = ofOthers.filter((grade) => "baseline" in grade);
   const compare = (other: TrialRecord): RunEvidence => {

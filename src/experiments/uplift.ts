@@ -5,6 +5,7 @@ import type { Task } from "../core/skill.ts";
 import type { ArmSkill, Scenario, TrialRecord } from "../core/trial.ts";
 import { type Experiment, JUDGE, type Repeats, type RunContext, untilSettled } from "../engine/experiment.ts";
 import { unopenedFiles } from "../graders/actions.ts";
+import { inspectedChecks } from "../graders/checks.ts";
 import type { Grader } from "../graders/grader.ts";
 import { recordOf } from "../graders/record.ts";
 import { describeCheck } from "../library/suites/checks.ts";
@@ -67,7 +68,7 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
     seen.map((run) => run?.against.get(id) ?? null);
 
   async function run(task: Task, number: number, { perform, model }: RunContext): Promise<Run> {
-    const scenario = scenarioOf(task);
+    const scenario = scenarioOf(task, model(JUDGE).id);
     const given = digestOf(scenario);
     const trials = arms.map((arm, at) => {
       const draw = arm.redraw ? runs + number : number;
@@ -148,6 +149,20 @@ export function upliftExperiment(design: UpliftDesign): UpliftExperiment {
   };
 }
 
-export function scenarioOf({ prompt, files, tools }: Task): Scenario {
-  return { prompt, files, tools: tools ?? [...BUILTIN_TOOLS] };
+/** `player` is the id of the model that plays the task's user. */
+function scenarioOf(task: Task, player: string): Scenario {
+  const { prompt, files, tools, setup, replies, user, maxTurns, mocks, hiddenFiles = [] } = task;
+  // A new weight must not make it another trial.
+  const checks = inspectedChecks(task).map(({ weight: _, ...check }) => check);
+  return {
+    prompt,
+    files,
+    tools: tools ?? [...BUILTIN_TOOLS],
+    ...(setup && { setup }),
+    ...(replies && { replies }),
+    ...(user !== undefined && { user: { brief: user, model: player } }),
+    ...(maxTurns !== undefined && { maxTurns }),
+    ...(mocks && { mocks }),
+    ...(checks.length > 0 && { inspection: { checks, hiddenFiles } }),
+  };
 }

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import type { TranscriptEntry } from "../core/measurement.ts";
 import { excerpt } from "../core/text.ts";
+import { commonToolName } from "../core/tool-names.ts";
 import type { TrialRecord } from "../core/trial.ts";
 import { blind, mentions, toolCallsOf } from "./blind.ts";
 
 const MAX_CALL_CHARACTERS = 500;
 const MAX_CALLS = 100;
-const SKILL_TOOL = /^(activate_)?skill$/i;
-const WRITING_TOOL = /write|edit|replace|patch|file_change/i;
 
 /**
  * Whether a call names one of the skill's files, by its name alone or by a wildcard in its folder. Where one of the
@@ -33,8 +32,8 @@ export function actionsForJudge(
   const others = [...inputs, ...trial.files.map(({ path }) => path)];
   const documents = [...skillFiles, "SKILL.md"].filter((path) => !path.startsWith("scripts/"));
   const isOfSkill = (call: TranscriptEntry): boolean =>
-    SKILL_TOOL.test(call.tool ?? "") ||
-    (!WRITING_TOOL.test(call.tool ?? "") && documents.some((path) => namesFile(call, path, others)));
+    commonToolName(call.tool ?? "") === "activate_skill" ||
+    (commonToolName(call.tool ?? "") !== "write_file" && documents.some((path) => namesFile(call, path, others)));
   const folders = ["\\.skill", ...skillNames.map((name) => `skills/${name.replace(/\W/g, "\\$&")}`)];
   const installed = new RegExp(String.raw`(?<![\w./~$-])[\w./~$-]{0,200}?(?:${folders.join("|")})/`, "g");
   const lines = toolCallsOf(trial)

@@ -36,7 +36,7 @@ async function succeeded(posed: PosedTask, { actions, outputs, files }: AgenticR
   for (const plan of plansOf(posed.task)) {
     if (plan.length === 0 && actions.length > 0) continue;
     const expected: SkillOutput[] = [];
-    const written = await withWorkspace(filesOf(posed.task), async (workspace) => {
+    const written = await withWorkspace({ files: filesOf(posed.task) }, async (workspace) => {
       for (const pairing of pairUp(plan, actions, posed.task.compare))
         expected.push(await act(posed, inModelsWords(pairing), workspace.directory()));
       return workspace.changes().files;

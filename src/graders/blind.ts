@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileEvidence, TranscriptEntry } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
+import type { Image } from "../core/model.ts";
 import type { Task } from "../core/skill.ts";
 import { excerpt } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
@@ -67,18 +68,38 @@ function fitted(files: FileEvidence[], limit: number, room: number, unwanted: Fi
       left -= block.length;
     }
   }
-  const paths = [...rest, ...unwanted].map(({ path }) => excerpt(path, 120));
-  const more = paths.length > MAX_LISTED_FILES ? [`and ${paths.length - MAX_LISTED_FILES} more`] : [];
-  return paths.length === 0
-    ? blocks
-    : [...blocks, ["[Files not shown]", ...paths.slice(0, MAX_LISTED_FILES), ...more].join("\n")];
+  const unshown = [...rest, ...unwanted].map(({ path }) => path);
+  return [...blocks, ...pathList("[Files not shown]", unshown)];
 }
 
-/** An answer as the judge reads it: the final text and the files written. */
-export function answerForJudge({ text, files }: TrialRecord, names: string[], prompt: string): string {
-  const start = firstOf(text.trim(), MAX_ANSWER_CHARACTERS);
+function pathList(heading: string, paths: string[]): string[] {
+  const lines = paths.slice(0, MAX_LISTED_FILES).map((path) => excerpt(path, 120));
+  const more = paths.length > lines.length ? [`and ${paths.length - lines.length} more`] : [];
+  return paths.length === 0 ? [] : [[heading, ...lines, ...more].join("\n")];
+}
+
+/** An answer as the judge reads it: any conversation, the final text, and the files written and deleted. */
+export function answerForJudge(trial: TrialRecord, names: string[], prompt: string): string {
+  const { text, files, deleted = [] } = trial;
+  const start = [...conversationOf(trial), firstOf(text.trim(), MAX_ANSWER_CHARACTERS)].join("\n\n");
   const blocks = fitted(files, MAX_FILE_CHARACTERS, MAX_ANSWER_CHARACTERS - start.length);
-  return blind([start, ...blocks].join("\n\n"), names, prompt).trim();
+  return blind([start, ...blocks, ...pathList("[Files deleted]", deleted)].join("\n\n"), names, prompt).trim();
+}
+
+/** What the user and the assistant said to each other before the final text. */
+function conversationOf({ transcript = [] }: TrialRecord): string[] {
+  const said = transcript
+    .slice(0, transcript.findLastIndex(({ role }) => role === "user") + 1)
+    .filter(({ role, tool }, at, all) => role === "user" || (tool === undefined && all[at + 1]?.role === "user"))
+    .map(
+      ({ role, text }) => `[${role === "user" ? "User" : "Assistant"}]\n${firstOf(text.trim(), MAX_INPUT_CHARACTERS)}`,
+    );
+  return said.length === 0 ? [] : [firstOf(said.join("\n\n"), MAX_INPUTS_CHARACTERS), "[Assistant's last message]"];
+}
+
+/** An answer's images, to follow a judge's prompt. */
+export function imagesForJudge({ images = [] }: TrialRecord, whose: string): Image[] {
+  return images.map((image) => ({ ...image, label: `The file ${excerpt(image.label, 120)} of ${whose}:` }));
 }
 
 export function isReadWhole({ text, files }: Pick<TrialRecord, "text" | "files">): boolean {

@@ -1,10 +1,10 @@
 import { askUntilRead } from "../core/ask.ts";
 import { isObject, type JsonObject, jsonObjectsIn } from "../core/json.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
-import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
+import type { Image, Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { CONTROL_FAILED, fail, type Outcome, succeed } from "../core/outcome.ts";
 import { actionsForJudge } from "./actions.ts";
-import { answerForJudge, tagged, taskForJudge } from "./blind.ts";
+import { answerForJudge, imagesForJudge, tagged, taskForJudge } from "./blind.ts";
 import type { Grade, Grader } from "./grader.ts";
 
 /** One answer to grade. Its text is blinded. */
@@ -15,6 +15,7 @@ export interface CriteriaQuestion {
   /** The tool calls, one a line. */
   actions?: string[];
   answer: string;
+  images?: Image[];
   criteria: string[];
 }
 
@@ -52,6 +53,8 @@ export const criteria: Grader = {
       trials.map(async (trial) => {
         const question = {
           task: await taskForJudge(task, [trial]),
+          reference: task.reference,
+          images: imagesForJudge(trial, "the answer"),
           actions: actionsForJudge(trial, skillNames, skillFiles?.get(trial.arm) ?? [], inputs),
           answer: answerForJudge(trial, skillNames, task.prompt),
           criteria: task.criteria,
@@ -105,7 +108,8 @@ export function askGrader(
   });
 }
 
-function graderRequest({ task, reference, actions = [], answer, criteria: texts }: CriteriaQuestion): ModelRequest {
+function graderRequest(question: CriteriaQuestion): ModelRequest {
+  const { task, reference, actions = [], answer, images = [], criteria: texts } = question;
   const parts = [
     section("task", task),
     ...(reference === undefined ? [] : [section("reference", reference)]),
@@ -116,7 +120,7 @@ function graderRequest({ task, reference, actions = [], answer, criteria: texts 
   ];
   return {
     system: WORDING.system,
-    messages: [{ role: "user", text: parts.join("\n\n") }],
+    messages: [{ role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) }],
     replySchema: schemaFor(texts),
   };
 }

@@ -1,10 +1,10 @@
 import { askUntilRead } from "../core/ask.ts";
 import { jsonObjectsIn } from "../core/json.ts";
-import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
+import type { Image, Model, ModelReply, ModelRequest } from "../core/model.ts";
 import { CONTROL_FAILED, fail, type Outcome, succeed } from "../core/outcome.ts";
 import type { Task } from "../core/skill.ts";
 import type { TrialRecord } from "../core/trial.ts";
-import { answerForJudge, tagged, taskForJudge } from "./blind.ts";
+import { answerForJudge, imagesForJudge, tagged, taskForJudge } from "./blind.ts";
 import { type Grader, type GradingContext, gradesOf, type PairGrade, type Preference } from "./grader.ts";
 
 /** One order of one comparison. The answers are blinded text. */
@@ -14,9 +14,12 @@ interface Question {
   a: string;
   b: string;
   checks?: string[];
+  /** A right answer. */
+  reference?: string;
+  images?: Image[];
 }
 
-const section = tagged("answer_[ab]|task|criteria|checks");
+const TAGS = "answer_[ab]|task|criteria|checks";
 
 const WINNERS = ["A", "B", "tie"] as const;
 
@@ -51,14 +54,20 @@ export const pairwise: Grader = {
   version: 1,
 
   async grade(task, trials, { judge, run, allRuns, skillNames, earlier }) {
-    const posed = { task: await taskForJudge(task, trials), criteria: task.criteria };
+    const { reference, weights } = task;
+    const criteria = task.criteria.map((text, at) => (weights ? `${text} (weight ${weights[at]})` : text));
+    const posed = { task: await taskForJudge(task, trials), criteria, reference };
+    const weightOf = (at: number): string => (task.checks[at]?.weight ? ` (weight ${task.checks[at].weight})` : "");
     const show = (trial: TrialRecord): string => answerForJudge(trial, skillNames, task.prompt);
     const results = ({ arm }: TrialRecord): string[] =>
       gradesOf(arm, earlier).map(({ pass }) => (pass ? "passed" : "failed"));
     const ask = (a: TrialRecord, b: TrialRecord): Promise<Outcome<Preference>> => {
       const [ofA, ofB] = [results(a), results(b)];
-      const checks = gradesOf(a.arm, earlier).map(({ criterion }, at) => `${criterion}: A ${ofA[at]}, B ${ofB[at]}`);
-      return askJudge(judge, { ...posed, a: show(a), b: show(b), checks }, run);
+      const checks = gradesOf(a.arm, earlier).map(
+        ({ criterion }, at) => `${criterion}${weightOf(at)}: A ${ofA[at]}, B ${ofB[at]}`,
+      );
+      const images = [...imagesForJudge(a, "answer A"), ...imagesForJudge(b, "answer B")];
+      return askJudge(judge, { ...posed, a: show(a), b: show(b), checks, images }, run);
     };
     const compare = async (one: TrialRecord, other: TrialRecord): Promise<PairGrade> => {
       const pair = { baseline: other.arm };
@@ -92,7 +101,11 @@ export function areIdentical(
   { skillNames, earlier }: Pick<GradingContext, "skillNames" | "earlier">,
 ): boolean {
   const seen = (trial: TrialRecord): string =>
-    [...gradesOf(trial.arm, earlier).map(({ pass }) => pass), answerForJudge(trial, skillNames, task.prompt)].join();
+    [
+      ...gradesOf(trial.arm, earlier).map(({ pass }) => pass),
+      answerForJudge(trial, skillNames, task.prompt),
+      ...(trial.images ?? []).map(({ data }) => data),
+    ].join();
   return seen(one) === seen(other);
 }
 
@@ -111,11 +124,13 @@ export function askJudge(
   });
 }
 
-function judgeRequest({ task, criteria, a, b, checks = [] }: Question): ModelRequest {
+function judgeRequest({ task, criteria, a, b, checks = [], reference, images = [] }: Question): ModelRequest {
+  const section = tagged(reference === undefined ? TAGS : `${TAGS}|reference`);
   const list = (tag: string, lines: string[]): string[] =>
     lines.length > 0 ? [section(tag, lines.map((line) => `- ${line}`).join("\n"))] : [];
   const parts = [
     section("task", task),
+    ...(reference === undefined ? [] : [section("reference", reference)]),
     ...list("criteria", criteria),
     section("answer_a", a),
     section("answer_b", b),
@@ -124,7 +139,7 @@ function judgeRequest({ task, criteria, a, b, checks = [] }: Question): ModelReq
   ];
   return {
     system: WORDING.system,
-    messages: [{ role: "user", text: parts.join("\n\n") }],
+    messages: [{ role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) }],
     replySchema: VERDICT_SCHEMA,
   };
 }

@@ -1,5 +1,6 @@
 import type { FileData } from "../core/files.ts";
 import type { FileEvidence } from "../core/measurement.ts";
+import type { Image } from "../core/model.ts";
 import type { Answer, TrialRecord } from "../core/trial.ts";
 import { readableFile } from "../workspace/document-text.ts";
 
@@ -9,15 +10,57 @@ export async function fileEvidence(file: FileData): Promise<FileEvidence> {
   return { path, size_bytes: size, text, ...binary };
 }
 
+/** The formats that every vendor takes, by how they start in base64. */
+const IMAGE_TYPES: [RegExp, string][] = [
+  [/^iVBORw0KGg/, "image/png"],
+  [/^\/9j\//, "image/jpeg"],
+  [/^R0lGOD/, "image/gif"],
+  [/^UklGR.{6}XRUJQ/, "image/webp"],
+];
+/** For one answer. The characters are of base64, and two answers' fit in a message of the queue. */
+const MAX_IMAGES = { count: 8, characters: 3_500_000 };
+
+/** Each is labelled with its path. */
+function imagesOf(files: FileData[]): Image[] {
+  let room = MAX_IMAGES.characters;
+  const images = files.flatMap(({ path, content: data, encoding }) => {
+    const [, mediaType] = (encoding === "base64" && IMAGE_TYPES.find(([start]) => start.test(data))) || [];
+    if (!mediaType || data.length > room) return [];
+    room -= data.length;
+    return { label: path, mediaType, data };
+  });
+  return images.slice(0, MAX_IMAGES.count);
+}
+
+export function isImage({ path, text, type }: FileEvidence): boolean {
+  return text === null && (/^(?:PNG|JPEG|GIF) image/.test(type ?? "") || /\.(?:png|jpe?g|gif|webp)$/i.test(path));
+}
+
 export async function recordOf(arm: string, trial: string, answer: Answer): Promise<TrialRecord> {
-  const { text, files, deleted = [], transcript, served, answeredOn, turns, seconds, usage, warnings = [] } = answer;
+  const {
+    text,
+    files,
+    deleted = [],
+    transcript,
+    served,
+    answeredOn,
+    turns,
+    seconds,
+    inspected,
+    usage,
+    warnings = [],
+  } = answer;
+  const evidence = await Promise.all(files.map(fileEvidence));
+  const images = imagesOf(files);
   return {
     arm,
     trial,
     ...(served && { served }),
     ...(answeredOn && { answered_at: answeredOn }),
     text,
-    files: await Promise.all(files.map(fileEvidence)),
+    files: evidence,
+    ...(images.length > 0 && { images }),
+    ...(inspected && { inspected }),
     ...(deleted.length > 0 && { deleted }),
     ...(transcript && { transcript }),
     tokens: { input: usage.input, output: usage.output },

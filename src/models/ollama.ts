@@ -80,7 +80,11 @@ function contextIn({ OLLAMA_CONTEXT_LENGTH: text = "" }: Env): number {
 }
 
 function toOllama(message: Message): JsonObject[] {
-  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "user") {
+    const { text, images } = message;
+    const content = [text, ...(images ?? []).map(({ label }) => label)].join("\n");
+    return [{ role: "user", content, images: images?.map(({ data }) => data) }];
+  }
   if (message.role === "tool") {
     return message.results.map(({ id, name, text }) => ({
       role: "tool",

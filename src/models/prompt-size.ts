@@ -1,6 +1,8 @@
 import type { ModelRequest, Usage } from "../core/model.ts";
+import { imagesIn } from "./images.ts";
 
 const LEAST_MISSING = 400;
+const IMAGE_TOKENS = 1500;
 /** Words, groups of digits and runs of punctuation. Tokenizers split text this way first, and no token spans two. */
 const PIECE = /[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+(?:'\p{L}+)?|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*/gu;
 const TOKENS_PER_PIECE = 1.16;
@@ -22,7 +24,8 @@ function promptTexts({ system = "", messages }: ModelRequest): string[] {
 /** A rough count of a whole request's tokens, tools and calls included, for sizing and pricing. */
 export function requestTokens(request: ModelRequest): number {
   const calls = request.messages.map((message) => (message.role === "assistant" ? message.toolCalls : []));
-  return Math.ceil(total([...promptTexts(request), JSON.stringify([request.tools, calls])], Buffer.byteLength) / 4);
+  const bytes = total([...promptTexts(request), JSON.stringify([request.tools, calls])], Buffer.byteLength);
+  return Math.ceil(bytes / 4) + IMAGE_TOKENS * imagesIn(request).length;
 }
 
 /**

@@ -92,7 +92,13 @@ export function toSdk({ system, messages, tools = [] }: ModelRequest, dialect: D
 }
 
 function toSdkMessage(message: Message): LanguageModelV3Message[] {
-  if (message.role === "user") return [{ role: "user", content: [{ type: "text", text: message.text }] }];
+  if (message.role === "user") {
+    const images = (message.images ?? []).flatMap(({ label, mediaType, data }) => [
+      { type: "text" as const, text: label },
+      { type: "file" as const, mediaType, data },
+    ]);
+    return [{ role: "user", content: [{ type: "text", text: message.text }, ...images] }];
+  }
   if (message.role === "tool") {
     const content = message.results.map(({ id, name, text }) => ({
       type: "tool-result" as const,

@@ -4,8 +4,10 @@ import { agentFailure } from "../agents/failures.ts";
 import { refusedWrites } from "../agents/refusals.ts";
 import type { ReadyAgent } from "../agents/run.ts";
 import { asInstallable, hasUnconfinableHook, listingSkills, runsCommands } from "../agents/skills.ts";
+import { adaptSetup } from "../agents/workspace.ts";
 import { billed, type Failed, fail, type Outcome, succeed } from "../core/outcome.ts";
-import { TRIGGER_TURNS } from "../core/protocol.ts";
+import { ANSWER_TURNS, TRIGGER_TURNS } from "../core/protocol.ts";
+import { isConversation } from "../core/skill.ts";
 import type { AnswerTrial, TriggerResult, TriggerTrial } from "../core/trial.ts";
 import { MAX_REPLY_CHARACTERS } from "../models/whole-reply.ts";
 import { BUILTIN_TOOLS } from "../tools/builtins.ts";
@@ -14,8 +16,11 @@ import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
 import { runWithWholePrompt, sentIfCut } from "./agent-prompt.ts";
 import { taskMessage } from "./answer.ts";
 import type { ResultOf, Runner, Trial } from "./runner.ts";
+import { NO_COMMANDS, suiteCommands } from "./suite-commands.ts";
+import { userOf } from "./user.ts";
 
 type Context = AgentContext & ViewContext & { timeoutMs: number };
+type Shell = { shell?: boolean; suiteCommands?: boolean; setupNetwork?: boolean };
 
 /** Throws if the agent is missing or not signed in. */
 export async function openAgent(spec: AgentSpec, context: Context): Promise<ReadyAgent> {
@@ -28,20 +33,36 @@ export async function openAgent(spec: AgentSpec, context: Context): Promise<Read
 }
 
 /** A real agent, started anew for each trial. */
-export async function agentRunner(spec: AgentSpec & { shell?: boolean }, context: Context): Promise<Runner> {
+export async function agentRunner(
+  spec: AgentSpec & Shell,
+  context: Context & { onClose(close: () => void): void },
+): Promise<Runner> {
   const ready = await openAgent(spec, context);
   const { adapter } = ready.agent;
-  const sandbox = spec.shell && !adapter.ownSandbox ? await openSandbox(context) : undefined;
+  const sandbox = spec.suiteCommands || (spec.shell && !adapter.ownSandbox) ? await openSandbox(context) : undefined;
+  const options = { ...context, network: spec.setupNetwork, adapt: (folder: string) => adaptSetup(adapter, folder) };
+  const commands = sandbox ? suiteCommands(sandbox, options) : NO_COMMANDS;
   const loss = (await adapter.listingLoss?.(probeOf(ready.agent, context))) ?? (() => []);
-  return async (trial) => {
+  return async (trial, _model, player) => {
     if (trial.kind === "trigger") return runTrigger(ready, trial, loss);
     if (trial.kind === "agentic") return fail("no-runner", "Only the builtin runner performs tool-use tasks.");
-    const { files, skill } = trial;
-    const given = skill ? asInstallable(skill) : undefined;
-    return (
-      answerObstacle(adapter, trial, spec.shell === true) ??
-      runWithWholePrompt(ready, { kind: "answer", prompt: taskMessage(trial), files, given, sandbox })
-    );
+    const start = answerObstacle(adapter, trial, spec.shell === true) ?? (await commands.start(trial));
+    if (!start.ok) return start;
+    const { skill, mocks, maxTurns, replies = [], inspection } = trial;
+    return runWithWholePrompt(ready, {
+      kind: "answer",
+      prompt: taskMessage(trial),
+      ...start.value,
+      given: skill ? asInstallable(skill) : undefined,
+      sandbox: adapter.ownSandbox ? undefined : sandbox,
+      mocks,
+      maxTurns,
+      ...(isConversation(trial) && {
+        user: userOf(trial, player),
+        maxMessages: maxTurns ?? ANSWER_TURNS + replies.length,
+      }),
+      ...(inspection && { inspect: (workspace) => commands.inspect(trial, workspace, start.value) }),
+    });
   };
 }
 

@@ -24,7 +24,7 @@ export function performAgentic(
   { run, mode, task }: AgenticTrial,
 ): Promise<Outcome<AgenticRecord>> {
   const posed = pose(task, locked);
-  return withWorkspace(filesOf(task), async (workspace) => {
+  return withWorkspace({ files: filesOf(task) }, async (workspace) => {
     let actions = null as Action[] | null;
     const outputs: SkillOutput[] = [];
     const outcome = await toolLoop(model, openingRequest(posed, mode), {

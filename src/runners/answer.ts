@@ -2,20 +2,24 @@ import type { FileData } from "../core/files.ts";
 import type { TranscriptEntry } from "../core/measurement.ts";
 import type { Message, Model, ModelRequest, ToolCall, ToolSpec } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
-import { locatedAt, namesFolder } from "../core/placeholders.ts";
 import { ANSWER_TURNS } from "../core/protocol.ts";
-import type { Answer, AnswerTrial, ArmSkill } from "../core/trial.ts";
+import { isConversation } from "../core/skill.ts";
+import { type Answer, type AnswerTrial, type ArmSkill, LIMIT_WARNINGS } from "../core/trial.ts";
 import { sum } from "../stats/moments.ts";
 import { type Workspace, withWorkspace } from "../workspace/files.ts";
+import { excludeFromGit, placed, removeSkillFiles } from "./skill-files.ts";
+import type { SuiteCommands } from "./suite-commands.ts";
 import { toolLoop, toolResults } from "./tool-loop.ts";
+import { userOf } from "./user.ts";
 
 const MAX_LISTED_FILES = 200;
 
 const WORDING = {
-  system:
-    "You are a helpful assistant. Do the user's task completely. Nobody can answer questions, so make " +
-    "reasonable assumptions. Use a tool only when the task needs it; paths are relative to your working " +
-    "directory. Your last message is the answer that the user sees.",
+  role: "You are a helpful assistant. Do the user's task completely.",
+  alone: "Nobody can answer questions, so make reasonable assumptions.",
+  tools:
+    "Use a tool only when the task needs it; paths are relative to your working directory. Your last message is the " +
+    "answer that the user sees.",
   skill: "Follow these instructions where they apply:",
   skillFiles: "Files that go with these instructions, to read when you need them:",
   inputFiles: "Files in the working directory:",
@@ -28,17 +32,13 @@ export interface AgentTool {
   run(input: unknown, workspace: Workspace): Promise<string>;
 }
 
-/** The skill's files keep the paths that its body uses for them, unless an input file is in the way. */
-function placed({ skill, files }: AnswerTrial): ArmSkill | null {
-  if (!skill) return null;
-  const clashes = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`) || `${b}/`.startsWith(`${a}/`);
-  const blocked = (file: FileData): boolean => files.some(({ path }) => clashes(path, file.path));
-  // A variable names one folder, so then they move together.
-  const moved = namesFolder(skill.body) && skill.files.some(blocked);
-  const located = locatedAt(skill, moved ? ".skill" : ".");
-  const place = (file: FileData): FileData =>
-    moved || blocked(file) ? { ...file, path: `.skill/${file.path}` } : file;
-  return { ...located, files: located.files.map(place) };
+/** Who takes part in a trial, and with what. */
+interface Participants {
+  model: Model;
+  /** Plays the task's user. */
+  player: Model;
+  tools: AgentTool[];
+  commands: SuiteCommands;
 }
 
 function fileList(heading: string, files: FileData[]): string[] {
@@ -54,7 +54,8 @@ export function taskMessage({ prompt, files }: AnswerTrial): string {
 }
 
 function answerRequest(trial: AnswerTrial, given: ArmSkill | null, tools: ToolSpec[]): ModelRequest {
-  const { system, skill, skillFiles: filesHeading } = WORDING;
+  const { role, alone, skill, skillFiles: filesHeading } = WORDING;
+  const system = [role, ...(isConversation(trial) ? [] : [alone]), WORDING.tools].join(" ");
   const instructions = given ? [skill, given.body, ...fileList(filesHeading, given.files)] : [];
   return {
     system: [system, ...instructions].join("\n\n"),
@@ -63,45 +64,73 @@ function answerRequest(trial: AnswerTrial, given: ArmSkill | null, tools: ToolSp
   };
 }
 
-/** The model works in a private workspace until it answers in text. */
-export function performAnswer(model: Model, tools: AgentTool[], trial: AnswerTrial): Promise<Outcome<Answer>> {
+/** The model works in a private workspace until it answers in text, and the user has no more to say. */
+export async function performAnswer(trial: AnswerTrial, participants: Participants): Promise<Outcome<Answer>> {
+  const { commands } = participants;
+  const start = await commands.start(trial);
+  if (!start.ok) return start;
+  const { folder, files: inputs } = start.value;
+  const given = trial.skill && placed(trial.skill, start.value);
+  const own = given?.files ?? [];
+  return withWorkspace({ folder, files: [...inputs, ...own] }, async (workspace) => {
+    if (folder) excludeFromGit(workspace.directory(), own);
+    const answer = await converse(trial, given, workspace, participants);
+    if (!answer.ok || !trial.inspection) return answer;
+    removeSkillFiles(workspace.directory(), own, answer.value.files);
+    const inspected = await commands.inspect(trial, workspace.directory(), start.value);
+    return inspected.ok ? succeed({ ...answer.value, inspected: inspected.value }) : inspected;
+  });
+}
+
+async function converse(
+  trial: AnswerTrial,
+  given: ArmSkill | null,
+  workspace: Workspace,
+  { model, player, tools }: Participants,
+): Promise<Outcome<Answer>> {
+  const { run, maxTurns = ANSWER_TURNS + (trial.replies?.length ?? 0) } = trial;
+  const user = userOf(trial, player);
+  let next = succeed<string | null>(null);
   const specs = tools.map(({ spec }) => spec);
-  const given = placed(trial);
-  return withWorkspace([...trial.files, ...(given?.files ?? [])], async (workspace) => {
-    const outcome = await toolLoop(model, answerRequest(trial, given, specs), {
-      run: trial.run,
-      maxTurns: ANSWER_TURNS,
-      async respond(reply, turn) {
-        if (reply.toolCalls.length === 0 || turn === ANSWER_TURNS) return null;
-        const texts: string[] = [];
-        for (const call of reply.toolCalls) texts.push(await runTool(tools, call, workspace));
-        if (turn === ANSWER_TURNS - 1) texts.push(`${texts.pop()}\n\n${WORDING.lastTurn}`);
-        return toolResults(reply, texts);
-      },
-    });
-    if (!outcome.ok) return outcome;
-    const { messages, replies, last, usage } = outcome.value;
-    const { files, deleted, omitted } = workspace.changes();
-    const warnings = [
-      last.finish === "length" && "An answer reached the model's output limit and was assessed as it stood.",
-      last.toolCalls.length > 0 &&
-        `An answer was still calling tools after ${ANSWER_TURNS} turns and was assessed as it stood.`,
-      omitted.length > 0 && "An answer wrote files that were too many or too large to assess.",
-    ].filter((warning) => warning !== false);
-    const { text, served, answeredOn } = last;
-    const times = replies.flatMap(({ seconds }) => seconds ?? []);
-    return succeed({
-      text,
-      served,
-      answeredOn,
-      ...(times.length === replies.length && { seconds: Math.round(1000 * sum(times)) / 1000 }),
-      turns: replies.length,
-      files,
-      deleted,
-      transcript: messages.flatMap(entriesOf),
-      usage,
-      warnings,
-    });
+  const outcome = await toolLoop(model, answerRequest(trial, given, specs), {
+    run,
+    maxTurns,
+    async respond(reply, turn) {
+      if (reply.toolCalls.length === 0) {
+        next = await user(reply.text);
+        return next.ok && next.value !== null ? { role: "user", text: next.value } : null;
+      }
+      if (turn === maxTurns) return null;
+      const texts: string[] = [];
+      for (const call of reply.toolCalls) texts.push(await runTool(tools, call, workspace));
+      if (turn === maxTurns - 1) texts.push(`${texts.pop()}\n\n${WORDING.lastTurn}`);
+      return toolResults(reply, texts);
+    },
+  });
+  if (!outcome.ok) return outcome;
+  if (!next.ok) return next;
+  const { messages, replies, last, usage } = outcome.value;
+  const { files, deleted, omitted } = workspace.changes();
+  const isCalling = last.toolCalls.length > 0;
+  const warnings = [
+    last.finish === "length" && LIMIT_WARNINGS.output,
+    (isCalling || next.value !== null) &&
+      LIMIT_WARNINGS.turns(isCalling ? "calling tools" : "in conversation", maxTurns),
+    omitted.length > 0 && "An answer wrote files that were too many or too large to assess.",
+  ].filter((warning) => warning !== false);
+  const { text, served, answeredOn } = last;
+  const times = replies.flatMap(({ seconds }) => seconds ?? []);
+  return succeed({
+    text,
+    served,
+    answeredOn,
+    ...(times.length === replies.length && { seconds: Math.round(1000 * sum(times)) / 1000 }),
+    turns: replies.length,
+    files,
+    deleted,
+    transcript: messages.flatMap(entriesOf),
+    usage,
+    warnings,
   });
 }
 

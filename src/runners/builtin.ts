@@ -1,8 +1,12 @@
+import { mockResponse } from "../core/mocks.ts";
 import { fail } from "../core/outcome.ts";
+import type { Mock } from "../core/skill.ts";
 import type { Registry } from "../tools/registry.ts";
 import { performAgentic } from "./agentic.ts";
 import { type AgentTool, performAnswer } from "./answer.ts";
+import { readingDocuments } from "./read-document.ts";
 import type { Runner } from "./runner.ts";
+import { NO_COMMANDS, type SuiteCommands } from "./suite-commands.ts";
 import { performTrigger } from "./trigger.ts";
 
 /** A tool skill as the tool loop holds it. The run id is fixed, because it must not vary a stored request. */
@@ -18,9 +22,14 @@ function agentTool(registry: Registry, name: string): AgentTool {
   };
 }
 
+function mockTool(mock: Mock): AgentTool {
+  const { name, description, inputSchema } = mock;
+  return { spec: { name, description, inputSchema }, run: async (input) => mockResponse(mock, input).text };
+}
+
 /** The common yardstick: one small tool loop, the same for every model. */
-export function builtinRunner(registry: Registry, extraTools: AgentTool[] = []): Runner {
-  return async (trial, model) => {
+export function builtinRunner(registry: Registry, shell?: { tool: AgentTool; commands: SuiteCommands }): Runner {
+  return async (trial, model, player) => {
     if (trial.kind === "trigger") return performTrigger(model, trial);
     if (trial.kind === "agentic") return performAgentic(model, registry, trial);
     const missing = trial.tools.find((name) => !registry.has(name));
@@ -29,6 +38,12 @@ export function builtinRunner(registry: Registry, extraTools: AgentTool[] = []):
         "unknown-tool",
         `A task asks for the tool skill ${missing}, which is not registered. Add its file to \`tools\` in skillgauge.yaml.`,
       );
-    return performAnswer(model, [...trial.tools.map((name) => agentTool(registry, name)), ...extraTools], trial);
+    const own = trial.tools.map((name) => agentTool(registry, name));
+    const tools = [
+      ...own.map((tool) => (tool.spec.name === "read_file" ? readingDocuments(tool) : tool)),
+      ...(shell ? [shell.tool] : []),
+      ...(trial.mocks ?? []).map(mockTool),
+    ];
+    return performAnswer(trial, { model, player, tools, commands: shell?.commands ?? NO_COMMANDS });
   };
 }

@@ -15,7 +15,7 @@ export interface ModelCall {
   usable?: (reply: ModelReply) => boolean;
 }
 
-/** The executor's unit of work. It uses one model, and makes one call at a time. */
+/** The executor's unit of work. It makes one call at a time. */
 export type Step = Trial | ModelCall;
 
 export type ResultOf<S extends Step> = {
@@ -25,13 +25,13 @@ export type ResultOf<S extends Step> = {
   call: ModelReply;
 }[S["kind"]];
 
-/** Performs trials: the built-in tool loop with `model`, or a real agent with its own. */
-export type Runner = (trial: Trial, model: Model) => Promise<Outcome<ResultOf<Trial>>>;
+/** Performs trials: the built-in tool loop with `model`, or a real agent with its own. `player` plays a task's user. */
+export type Runner = (trial: Trial, model: Model, player: Model) => Promise<Outcome<ResultOf<Trial>>>;
 
-export function performStep(step: Step, model: Model, runner: Runner): Promise<Outcome<ResultOf<Step>>> {
+export function performStep(step: Step, model: Model, player: Model, runner: Runner): Promise<Outcome<ResultOf<Step>>> {
   return step.kind === "call"
     ? model.generate(step.request, { run: step.run, usable: step.usable })
-    : runner(step, model);
+    : runner(step, model, player);
 }
 
 /** Whether a whole trial's result may be stored: a control that did not fire is asked again next time. */

@@ -1,7 +1,7 @@
-import type { CriterionGrade, TaskEvidence } from "../core/measurement.ts";
+import type { TaskEvidence } from "../core/measurement.ts";
 import type { CriterionRow } from "../core/on-suite.ts";
 import { excerpt } from "../core/text.ts";
-import { answersOf, SIDES } from "./scores.ts";
+import { answersOf, resultsOf, SIDES } from "./scores.ts";
 
 const REASON_CHARACTERS = 300;
 
@@ -10,11 +10,8 @@ export function criterionRows(tasks: TaskEvidence[]): CriterionRow[] {
   return tasks.flatMap((task, index) => {
     const rows = new Map<string, Omit<CriterionRow, "effect">>();
     for (const side of SIDES) {
-      for (const { grades = [], checks } of answersOf(task, side)) {
-        const results: CriterionGrade[] = [
-          ...grades,
-          ...checks.map((pass, at) => ({ criterion: task.checks[at] ?? `Check ${at + 1}`, pass })),
-        ];
+      for (const answer of answersOf(task, side)) {
+        const results = resultsOf(answer, task.checks);
         // Runs are matched by text, and two criteria with the same text by their order.
         const repeats = new Map<string, number>();
         for (const { criterion: text, pass, reasoning } of results) {
@@ -30,12 +27,21 @@ export function criterionRows(tasks: TaskEvidence[]): CriterionRow[] {
           rows.set(key, row);
           row[side].runs++;
           row[side].passed += Number(pass);
-          if (side === "with_skill" && !pass && reasoning) row.reason ??= excerpt(reasoning, REASON_CHARACTERS);
+          if (side === "with_skill" && !pass && reasoning)
+            row.reason ??= excerpt(
+              answer.inspected && task.checks.includes(text) ? fromFailure(reasoning) : reasoning,
+              REASON_CHARACTERS,
+            );
         }
       }
     }
     return [...rows.values()].map((row) => ({ ...row, effect: effectOf(row) }));
   });
+}
+
+/** A command's output from its first line about a failure. */
+function fromFailure(output: string): string {
+  return output.slice(Math.max(0, output.search(/^.*(?:\bnot ok\b|\bfail(?!\w* 0)|error|✖)/im)));
 }
 
 const NONE = { passed: 0, runs: 0 };

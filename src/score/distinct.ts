@@ -34,19 +34,24 @@ function distinctPrompts(suite: Suite): TriggerPrompt[] {
 /** A repeat's criteria and checks join those of the first. */
 function distinctTasks(suite: Suite): Task[] {
   const first = new Map<string, Task>();
+  for (const task of suite.tasks) {
+    const { prompt, id: _id, criteria: _criteria, weights: _weights, checks: _checks, source: _source, ...rest } = task;
+    const key = canonicalJson([taskWording(prompt), rest]);
+    const earlier = first.get(key);
+    first.set(key, earlier ? joined(earlier, task) : task);
+  }
+  return [...first.values()];
+}
+
+function joined(first: Task, repeat: Task): Task {
   const union = <T>(a: T[], b: T[]): T[] => [
     ...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values(),
   ];
-  for (const task of suite.tasks) {
-    const { prompt, id: _id, criteria: _criteria, checks: _checks, source: _source, ...rest } = task;
-    const key = canonicalJson([taskWording(prompt), rest]);
-    const earlier = first.get(key);
-    first.set(
-      key,
-      earlier
-        ? { ...earlier, criteria: union(earlier.criteria, task.criteria), checks: union(earlier.checks, task.checks) }
-        : task,
-    );
-  }
-  return [...first.values()];
+  const criteria = union(first.criteria, repeat.criteria);
+  const weightOf = (text: string): number => {
+    const task = first.criteria.includes(text) ? first : repeat;
+    return task.weights?.[task.criteria.indexOf(text)] ?? 1;
+  };
+  const weighted = (first.weights ?? repeat.weights) && { weights: criteria.map(weightOf) };
+  return { ...first, criteria, ...weighted, checks: union(first.checks, repeat.checks) };
 }

@@ -11,8 +11,13 @@ export type TaskClaim = Pick<TaskEvidence, "prompt" | "criteria" | "checks">;
 /** What a column says that it measured. */
 export type Claims = Pick<Provenance, "runs" | "partial"> & ({ prompts: PromptClaim[] } | { tasks: TaskClaim[] });
 
-function keyOf(item: PromptClaim | { prompt: string; criteria: string[]; checks: unknown[] }): string {
-  return JSON.stringify([item.prompt, "criteria" in item ? [item.criteria, item.checks.length] : item.should_trigger]);
+/** A partial column may have left out the checks that need `--shell`. */
+function keyOf(
+  item: PromptClaim | { prompt: string; criteria: string[]; checks: unknown[] },
+  partial: boolean,
+): string {
+  if (!("criteria" in item)) return JSON.stringify([item.prompt, item.should_trigger]);
+  return JSON.stringify([item.prompt, item.criteria, partial || item.checks.length]);
 }
 
 /**
@@ -22,15 +27,16 @@ function keyOf(item: PromptClaim | { prompt: string; criteria: string[]; checks:
 export function evidenceFault(claims: Claims, skill: AgentSkill, runner: string): string | undefined {
   if (runner === IMPORTED_RUNNER) return undefined;
   const { prompts, tasks } = distinct(skill);
+  const key = (item: Parameters<typeof keyOf>[0]): string => keyOf(item, claims.partial);
   const [column, noun, items, inSuite]: [Column, string, (PromptClaim | TaskClaim)[], string[]] =
     "prompts" in claims
       ? [
           "trigger",
           "prompt",
           claims.prompts,
-          prompts.map(({ prompt, shouldTrigger }) => keyOf({ prompt, should_trigger: shouldTrigger })),
+          prompts.map(({ prompt, shouldTrigger }) => key({ prompt, should_trigger: shouldTrigger })),
         ]
-      : ["uplift", "task", claims.tasks, tasks.map(keyOf)];
+      : ["uplift", "task", claims.tasks, tasks.map(key)];
   if (!claims.partial && claims.runs < DEFAULT_RUNS)
     return `${column} has ${plural(claims.runs, "run")}, but is not marked partial.`;
   if (items.length > inSuite.length || (items.length < inSuite.length && !claims.partial))
@@ -38,10 +44,10 @@ export function evidenceFault(claims: Claims, skill: AgentSkill, runner: string)
   const left = new Map<string, number>();
   for (const key of inSuite) left.set(key, (left.get(key) ?? 0) + 1);
   for (const item of items) {
-    const count = left.get(keyOf(item));
+    const count = left.get(key(item));
     const fault = count === undefined ? `, which is not a ${noun} as the suite has it` : " more than once";
     if (!count) return `${column} has evidence for "${excerpt(item.prompt, 60)}"${fault}.`;
-    left.set(keyOf(item), count - 1);
+    left.set(key(item), count - 1);
   }
   return undefined;
 }

@@ -3,9 +3,10 @@ import type { FileData } from "../core/files.ts";
 import type { Column, UpliftColumn } from "../core/measurement.ts";
 import { ARGUMENT, namesFolder, SHARED_FOLDER } from "../core/placeholders.ts";
 import { PROTOCOL_VERSIONS } from "../core/protocol.ts";
-import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import type { AgentSkill, SkillContent, Task } from "../core/skill.ts";
 import type { ArmSkill } from "../core/trial.ts";
 import { GRADERS } from "../graders/index.ts";
+import { checkedBy } from "../library/suites/checks.ts";
 
 const TERMS = "mit|apache|bsd|[al]?gpl|mpl|isc|cc0?|lesser|clause|md|txt|rst|html";
 /** Licences and an agent's display settings: installed with a skill, but no part of what it tells the model. */
@@ -56,7 +57,14 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
     ]),
     // A column without this mark was measured on a body with its variables unexpanded or its dollar signs replaced.
     ...(namesFolder(skill.body) || (runner === "claude-code" && ARGUMENT.test(skill.body)) ? ["as-written"] : []),
+    // And without this one, by checks that saw only the files written.
+    ...(tasks.some(checksAnInput) ? ["finished-workspace"] : []),
   ]);
+}
+
+function checksAnInput({ files, checks }: Task): boolean {
+  const isChecked = checkedBy(checks);
+  return files.some(({ path }) => isChecked(path));
 }
 
 export type Versions = Pick<UpliftColumn, "protocol_version" | "graders"> & Partial<Pick<UpliftColumn, "decided_by">>;

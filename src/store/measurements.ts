@@ -47,7 +47,9 @@ export function writeMeasurement(out: string, measurement: Measurement): void {
   const cut = uplift?.tasks.some(({ runs }) =>
     runs.some((run) => run && (run.with_skill.uncut_characters ?? run.baseline.uncut_characters) !== undefined),
   );
-  const schema_version = cut || profile.grader || uplift?.imported_from || uplift?.decided_by === "criteria" ? 2 : 1;
+  const weighted = uplift?.tasks.some(({ runs }) => runs.some((run) => run?.with_skill.weights));
+  const schema_version =
+    cut || weighted || profile.grader || uplift?.imported_from || uplift?.decided_by === "criteria" ? 2 : 1;
   writeJsonAtomic(outputPath(out, measurementFile(skill, profile)), { ...measurement, schema_version });
 }
 

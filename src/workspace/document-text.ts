@@ -50,6 +50,12 @@ export async function readableFile({ path, content, encoding }: FileData): Promi
   return { path, size, ...(reader ? await reader(bytes).catch(() => damaged) : { type, text: null }) };
 }
 
+/** A check on a document reads the same extracted text as the judge. */
+export async function asCheckedFile(file: FileData): Promise<FileData> {
+  const { text } = await readableFile(file);
+  return text === null ? file : { path: file.path, content: text, encoding: "utf8" };
+}
+
 type Reading = Pick<ReadableFile, "type" | "text">;
 
 async function readPdf(bytes: Buffer): Promise<Reading> {

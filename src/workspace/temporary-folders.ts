@@ -21,18 +21,28 @@ export interface TemporaryFolders {
 
 /** Runs `work` in new temporary folders, and removes them afterwards. */
 export async function withTemporaryFolders<T>(work: (folders: TemporaryFolders) => Promise<T>): Promise<T> {
-  const folders = makeFolders();
-  const remove = (): void => {
-    restoreAccess(folders.root);
-    rmSync(folders.root, { recursive: true, force: true, maxRetries: 5 });
-  };
-  const release = atExit(remove);
+  const { folders, close } = openTemporaryFolders();
   try {
     return await work(folders);
   } finally {
-    release();
-    remove();
+    close();
   }
+}
+
+/** They are removed by `close`, or when this process exits. */
+export function openTemporaryFolders(): { folders: TemporaryFolders; close(): void } {
+  const folders = makeFolders();
+  const close = (): void => {
+    release();
+    restoreAccess(folders.root);
+    rmSync(folders.root, { recursive: true, force: true, maxRetries: 5 });
+  };
+  const release = atExit(close);
+  return { folders, close };
+}
+
+export function ambientEnv(user: Env): Env {
+  return Object.fromEntries(Object.entries(user).filter(([name]) => AMBIENT.test(name)));
 }
 
 function makeFolders(): TemporaryFolders {
@@ -65,7 +75,7 @@ export function withStablePaths(text: string, { root, home, workspace, scratch, 
 /** An agent's whole environment. A PATH in `own` goes before the user's. */
 export function agentEnv({ root, home, workspace, temporary }: TemporaryFolders, user: Env, own: Env): Env {
   return {
-    ...Object.fromEntries(Object.entries(user).filter(([name]) => AMBIENT.test(name))),
+    ...ambientEnv(user),
     TMPDIR: temporary,
     ...own,
     PATH: [...(own.PATH ? [own.PATH] : []), ...searchPath(user)].join(delimiter),

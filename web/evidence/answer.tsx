@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { AnswerEvidence, FileEvidence, TranscriptEntry } from "../../src/core/measurement.ts";
 import { plural } from "../../src/core/text.ts";
-import { resultsOf } from "./cells.ts";
+import { resultsOf } from "../../src/score/scores.ts";
 
 /** Text as it was written, since that is what the judge read. */
 export function Text({ text }: { text: string }): VNode {

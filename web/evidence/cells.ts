@@ -9,7 +9,7 @@ import type {
   UpliftColumn,
 } from "../../src/core/measurement.ts";
 import type { CriterionRow } from "../../src/core/on-suite.ts";
-import { answersOf, mean, SIDES, type Side, scoreOf } from "../../src/score/scores.ts";
+import { answersOf, mean, resultsOf, SIDES, type Side, scoreOf } from "../../src/score/scores.ts";
 import { type Decider, isSplit, runOutcomes } from "../../src/score/votes.ts";
 
 /** Each has a sign of its own, so that colour is never the only difference. */
@@ -81,11 +81,6 @@ export type Pair = Partial<Record<Side, AnswerEvidence>>;
 /** Each run's answers, and then those of an import that only one arm has. */
 export function pairsOf({ runs, unpaired }: TaskEvidence): (Pair | null)[] {
   return [...runs, ...SIDES.flatMap((side) => (unpaired?.[side] ?? []).map((answer) => ({ [side]: answer })))];
-}
-
-export function resultsOf(answer: AnswerEvidence, checks: string[]): CriterionGrade[] {
-  const checked = answer.checks.map((pass, at) => ({ criterion: checks[at] ?? `Check ${at + 1}`, pass }));
-  return [...(answer.grades ?? []), ...checked];
 }
 
 /** Matched as `criterionRows` matches them: by text, and criteria with the same text by their order. */

@@ -38,7 +38,13 @@ export function registerBench(program: Command, finish: Finish): void {
       "--runner <name>",
       "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
     )
-    .option("--shell", "let both arms run commands, in a sandbox")
+    .option("--shell", "let both arms, and the suite's set-ups and checks, run commands in a sandbox")
+    .option("--setup-network", "with --shell: give the set-ups, and nothing else, the network")
+    .option(
+      "--max-turns <n>",
+      "the model's replies in one trial (default: the task's max_turns, or 12)",
+      wholeNumber(1, 1000),
+    )
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
     .option("--all-runs", "also make the calls that cannot change a figure")

@@ -12,6 +12,7 @@ interface Flags extends GrantOptions {
   allowServer?: string[];
   header?: string[];
   allowShell?: boolean;
+  allowSetupNetwork?: boolean;
   allowAgents?: boolean;
   command?: string;
   json?: boolean;
@@ -30,6 +31,7 @@ export function registerWorker(program: Command): void {
     )
     .option("--header <line>", 'send "Name: value" to the first --allow-server (repeatable)', repeated)
     .option("--allow-shell", "let runs execute commands in the sandbox")
+    .option("--allow-setup-network", "let runs give their tasks' set-ups the network")
     .option("--allow-agents", "let runs start the real agents on PATH")
     .option("--command <line>", "the command line for runs with --runner command");
   addGrantOptions(command).option("--json", "print one JSON document on stopping").action(run);
@@ -48,6 +50,7 @@ async function run(flags: Flags): Promise<void> {
       servers: allowServer,
       header,
       shell: allowShell,
+      setupNetwork: flags.allowSetupNetwork,
       agents: allowAgents,
       command,
       grants: grantsFrom(flags),

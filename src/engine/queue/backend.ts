@@ -19,6 +19,8 @@ export async function queueBackend(url: string, session: Session, setup: Setup):
     protocol_version: PROTOCOL_VERSION,
     runner: runner?.spec.runner ?? BUILTIN_RUNNER,
     shell: runner?.spec.shell === true,
+    suite_commands: runner?.spec.suiteCommands === true,
+    setup_network: runner?.spec.setupNetwork === true,
     models: Object.fromEntries(Object.entries(models).map(([role, { id, server }]) => [role, { id, server }])),
     timeout_ms: session.context.timeoutMs,
     toolset: runner?.toolset.spec ?? null,

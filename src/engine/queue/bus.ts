@@ -6,6 +6,7 @@ import type { Env } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { tryParseJson } from "../../core/json.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { installCommand } from "../../core/package.ts";
 import { type Job, type Message, messageSchema, TICK_MS } from "./protocol.ts";
 
@@ -14,6 +15,7 @@ export const PASSWORD_VARIABLE = "SKILLGAUGE_QUEUE_PASSWORD";
 const PEERS = "bullmq@6 ioredis@6";
 const PREFIX = "skillgauge";
 const RUNS = `${PREFIX}:runs`;
+const FILES = `${PREFIX}:files`;
 const CONNECT_MS = 10_000;
 const RECONNECT_MS = 250;
 const KEEP_SECONDS = 7 * 24 * 3600;
@@ -33,6 +35,7 @@ export class Bus {
   readonly #listener: Redis;
   /** Channels are shared by all of a server's databases, and queues are not. */
   readonly #channels: string;
+  readonly #putting = new Map<string, Promise<void>>();
   #closed = false;
 
   private constructor(address: string, bullmq: typeof import("bullmq"), redis: Redis, listener: Redis) {
@@ -108,6 +111,19 @@ export class Bus {
     this.#forget(this.#redis.del(`${PREFIX}:reply:${key}`));
   }
 
+  /** Holds a list of files for this process's run, until that is discarded. */
+  putFiles(digest: string, text: () => string): Promise<void> {
+    const key = `${FILES}:${this.id}`;
+    const put = async (): Promise<void> => {
+      if (!(await this.#redis.hexists(key, digest))) await this.#redis.hset(key, digest, text());
+    };
+    return getOrCreate(this.#putting, digest, () => put().finally(() => this.#putting.delete(digest)));
+  }
+
+  getFiles(run: string, digest: string): Promise<string | null> {
+    return this.#redis.hget(`${FILES}:${run}`, digest);
+  }
+
   /** Each run has a queue of its own, so that only the workers that accept it take its trials. */
   queue(run: string): Queue<Job> {
     const queue = new this.#bullmq.Queue<Job>(run, {
@@ -147,6 +163,7 @@ export class Bus {
   async discard(run: string): Promise<void> {
     if (!this.connected) return;
     const queue = this.queue(run);
+    await withTimeout(this.#redis.del(`${FILES}:${run}`));
     await withTimeout(queue.obliterate({ force: true }).then(() => this.#redis.srem(RUNS, run)));
     await withTimeout(queue.close());
   }

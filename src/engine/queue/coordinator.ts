@@ -7,6 +7,7 @@ import { GO_ON } from "../../models/budget.ts";
 import type { Bus } from "./bus.ts";
 import { Lease, type Relay } from "./lease.ts";
 import { type Job, type Message, type RunRequest, SILENT_TICKS, TICK_MS } from "./protocol.ts";
+import { storeFiles } from "./stored-files.ts";
 import { WorkerPool } from "./worker-pool.ts";
 
 /** Long enough for every worker that is already running to have answered an offer. */
@@ -85,7 +86,9 @@ export class Coordinator {
   }
 
   #submit(id: string, job: Job): void {
-    this.#queue.add(job.step.kind, job, { jobId: id }).catch((error: unknown) => this.#redisFailed(error));
+    storeFiles(this.#bus, job.step)
+      .then(async (light) => this.#stopped ?? this.#queue.add(job.step.kind, { ...job, ...light }, { jobId: id }))
+      .catch((error: unknown) => this.#redisFailed(error));
   }
 
   #redisFailed(error: unknown): void {

@@ -16,7 +16,8 @@ export class Lease {
   ended: Failed | undefined;
   #step = -1;
   #lastReply: Reply | undefined;
-  #attempt: ((outcome: Outcome<unknown>) => void) | undefined;
+  /** Those not yet ended. A later one is made within an earlier one. */
+  readonly #attempts: ((outcome: Outcome<unknown>) => void)[] = [];
 
   constructor(id: string, send: Lease["send"]) {
     this.id = id;
@@ -44,18 +45,18 @@ export class Lease {
   attempt<T>(keep: string): Promise<Outcome<T>> {
     return new Promise((resolve) => {
       if (this.ended) return resolve(this.ended);
-      this.#attempt = resolve as (outcome: Outcome<unknown>) => void;
+      this.#attempts.push(resolve as (outcome: Outcome<unknown>) => void);
       this.reply({ kind: "go", keep });
     });
   }
 
   attempted(outcome: Outcome<unknown>, usable: boolean): void {
     this.usable = usable;
-    this.#attempt?.(outcome);
+    this.#attempts.pop()?.(outcome);
   }
 
   end(why: Failed): void {
     this.ended ??= why;
-    this.#attempt?.(why);
+    for (const resolve of this.#attempts.splice(0)) resolve(why);
   }
 }

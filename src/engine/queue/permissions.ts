@@ -14,6 +14,7 @@ const COMMAND_AGENT = "agent:command";
 export interface Permissions {
   /** The sandboxed shell of `--shell`. */
   shell: boolean;
+  setupNetwork?: boolean;
   agents: boolean;
   /** The worker's own command line for the runner `command`. */
   command?: string;
@@ -53,7 +54,7 @@ function notPermitted(what: string, flags: string): SkillgaugeError {
 }
 
 /** Throws unless the worker may do all that the request asks, addresses aside. */
-export function permit(request: RunRequest, { shell, agents, command, grants }: Permissions): void {
+export function permit(request: RunRequest, { shell, setupNetwork, agents, command, grants }: Permissions): void {
   if (request.runner !== BUILTIN_RUNNER && prefixOf(request.models[MODEL]?.id ?? null) !== `agent:${request.runner}`)
     throw new SkillgaugeError("bad-order", "The run's model is not its runner's.", "Start the run with `bench`.");
   for (const { id } of Object.values(request.models)) {
@@ -73,7 +74,9 @@ export function permit(request: RunRequest, { shell, agents, command, grants }: 
       );
     }
   }
-  if (request.shell && !shell) throw notPermitted("lets the model run commands", "--allow-shell");
+  if ((request.shell || request.suite_commands) && !shell)
+    throw notPermitted("lets the model run commands", "--allow-shell");
+  if (request.setup_network && !setupNetwork) throw notPermitted("gives set-ups the network", "--allow-setup-network");
   const granted = new Set(grants.hosts?.map((host) => host.toLowerCase()));
   const missing = [
     ...(["read", "write"] as const)

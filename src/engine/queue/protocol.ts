@@ -27,6 +27,8 @@ export const PROTOCOL_VERSION = Object.values(PROTOCOL_VERSIONS).reduce((sum, ve
 export interface Job {
   role: string;
   step: Step;
+  /** The digest of each list of files that Redis holds apart from the step. */
+  stored?: Partial<Record<"files" | "skill" | "hidden", string>>;
 }
 
 export const TICK_MS = 1000;
@@ -42,6 +44,8 @@ export const versionsSchema = z.object({ queue_version: z.number(), protocol_ver
 export const runRequestSchema = versionsSchema.extend({
   runner: z.string(),
   shell: z.boolean(),
+  suite_commands: z.boolean(),
+  setup_network: z.boolean(),
   /** By role. */
   models: z.record(z.string(), addressSchema),
   timeout_ms: z.number().positive(),
@@ -59,8 +63,13 @@ const outcomeSchema: z.ZodType<Outcome<unknown>> = z.discriminatedUnion("ok", [
   z.object({ ok: z.literal(false), failure: z.looseObject({ code: z.string(), message: z.string() }) }),
 ]);
 
-/** One unit of spending: a request to the job's model, or `null` for a real agent's whole trial. */
-const callSchema = z.object({ request: z.custom<ModelRequest>(), run: z.number() }).nullable();
+/**
+ * One unit of spending: a request to the job's model, or to the one that plays the user, or `null` for a real agent's
+ * whole trial. The player's calls may come in the middle of that.
+ */
+const callSchema = z
+  .object({ request: z.custom<ModelRequest>(), run: z.number(), player: z.literal(true).optional() })
+  .nullable();
 
 const questionSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("call"), call: callSchema }),

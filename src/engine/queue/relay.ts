@@ -3,8 +3,8 @@ import { type CallOptions, type Model, type ModelReply, serviceAs } from "../../
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import type { ResultOf, Trial } from "../../runners/runner.ts";
 import { withCache } from "../../store/cache.ts";
-import { isAgent, type Setup, sourceIn } from "../backend.ts";
-import { MODEL } from "../experiment.ts";
+import { isAgent, type Setup, sourceIn, withinTrial } from "../backend.ts";
+import { JUDGE, MODEL } from "../experiment.ts";
 import type { Session } from "../session.ts";
 import type { Bus } from "./bus.ts";
 import type { Relay } from "./lease.ts";
@@ -28,7 +28,7 @@ export async function openRelay(session: Session, setup: Setup, bus: Bus): Promi
   const agent =
     isAgent(setup) && (await session.metered(serviceAs<Trial, ResultOf<Trial>>(sourceIn(setup, MODEL), attempt)));
   return async (call, { role, step }, lease) => {
-    const source = sourceIn(setup, role);
+    const source = sourceIn(setup, call?.player ? JUDGE : role);
     // A reply that Redis keeps belongs to one store, and to one `--fresh` run in it.
     const key = digestOf([
       session.out,
@@ -51,9 +51,9 @@ export async function openRelay(session: Session, setup: Setup, bus: Bus): Promi
         usable: (reply) => lease.usable && wanted(reply),
         attempt: () => lease.attempt(key),
       };
-      outcome = await session
-        .model({ ...source, open: async () => serviceAs(source, attempt) })
-        .generate(request, options);
+      const relayed = session.model({ ...source, open: async () => serviceAs(source, attempt) });
+      const generate = (): Promise<Outcome<ModelReply>> => relayed.generate(request, options);
+      outcome = await (call.player ? withinTrial(session, setup, generate) : generate());
     } else if (agent && step.kind !== "call") {
       const options: RelayedCall<ResultOf<Trial>> = {
         run: step.run,

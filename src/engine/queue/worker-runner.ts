@@ -8,7 +8,7 @@ import { openRunner } from "../../runners/open.ts";
 import { isUsable, performStep, type Runner } from "../../runners/runner.ts";
 import { buildToolset } from "../../tools/toolset.ts";
 import { NO_RUNNER } from "../backend.ts";
-import { MODEL } from "../experiment.ts";
+import { JUDGE, MODEL } from "../experiment.ts";
 import type { ModelSource } from "../sources.ts";
 import { locate, type Permissions, permit, standingOf } from "./permissions.ts";
 import {
@@ -65,6 +65,7 @@ export async function openWorkerRunner(
   for (const [role, address] of Object.entries(request.models))
     located.set(role, await locate(address, permissions, context, standingOf(role, request)));
 
+  const closers: (() => void)[] = [];
   let runner = NO_RUNNER;
   if (request.toolset) {
     // The run's grants are used and not the worker's, so that a tool behaves the same on every machine.
@@ -75,13 +76,16 @@ export async function openWorkerRunner(
       model: source?.id,
       baseUrl,
       shell: request.shell,
+      suiteCommands: request.suite_commands,
+      setupNetwork: request.setup_network,
       command: permissions.command,
     };
-    runner = await openRunner(spec, { ...context, registry });
+    runner = await openRunner(spec, { ...context, registry, onClose: (close) => closers.push(close) });
   }
 
   const models = new Map<string, Awaited<ReturnType<ModelSource["open"]>>>();
   const close = async (): Promise<void> => {
+    for (const closer of closers) closer();
     for (const model of new Set(models.values())) await model.close?.();
   };
   try {
@@ -100,17 +104,23 @@ export async function openWorkerRunner(
     async perform({ role, step }, ask) {
       const own = models.get(role);
       if (!own) return fail("worker-failed", `The run has no model in the role ${role}.`);
-      const model: Model = serviceAs(own, (sent, options) =>
-        ask({ request: sent, run: options.run }, () => own.generate(sent, options), options.usable ?? (() => true)),
-      );
+      const asking = (opened: Model, mark: Pick<NonNullable<Call>, "player"> = {}): Model =>
+        serviceAs(opened, (sent, options) =>
+          ask(
+            { request: sent, run: options.run, ...mark },
+            () => opened.generate(sent, options),
+            options.usable ?? (() => true),
+          ),
+        );
+      const player = asking(models.get(JUDGE) ?? own, { player: true });
       // A real agent's whole trial is one call.
       const agent: Runner = (trial) =>
         ask(
           null,
-          () => runner(trial, own),
+          () => runner(trial, own, player),
           (result) => isUsable(trial, result),
         );
-      return performStep(step, model, request.runner === BUILTIN_RUNNER ? runner : agent);
+      return performStep(step, asking(own), player, request.runner === BUILTIN_RUNNER ? runner : agent);
     },
   };
 }

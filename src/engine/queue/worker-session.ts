@@ -6,6 +6,7 @@ import type { Emit } from "../../core/events.ts";
 import { fail, INTERRUPTED, type Outcome } from "../../core/outcome.ts";
 import { type Bus, withTimeout } from "./bus.ts";
 import type { Job, Message, Question, Reply, Status } from "./protocol.ts";
+import { fileLoader } from "./stored-files.ts";
 import { type Ask, openWorkerRunner, type WorkerRunner, type WorkerSettings } from "./worker-runner.ts";
 
 const STOP: Reply = { kind: "stop" };
@@ -38,6 +39,7 @@ export class WorkerSession {
   silent = 0;
   readonly #run: string;
   readonly #context: WorkerContext;
+  readonly #loadFiles: ReturnType<typeof fileLoader>;
   readonly #trials = new Map<string, Promise<void>>();
   readonly #waiting = new Map<string, Waiting>();
   #state: Status["state"] = "new";
@@ -51,6 +53,7 @@ export class WorkerSession {
   constructor(run: string, context: WorkerContext) {
     this.#run = run;
     this.#context = context;
+    this.#loadFiles = fileLoader(context.bus, run);
   }
 
   report(): void {
@@ -120,7 +123,8 @@ export class WorkerSession {
       stopped = reply.kind === "stop";
       return reply.kind === "stop" ? INTERRUPTED : (reply.outcome as Outcome<never>);
     };
-    const outcome = await sendable(runner.perform(job, ask));
+    const whole = this.#loadFiles(job.step, job.stored ?? {});
+    const outcome = await sendable(whole.then((loaded) => runner.perform({ ...job, step: loaded }, ask)));
     if (stopped) return;
     await put({ kind: "done", outcome });
     this.#context.onTrial();

@@ -15,8 +15,10 @@ import { armSkill } from "../../score/staleness.ts";
 import { requireTasks } from "../../score/tasks.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
-import { type BenchContext, makeJob } from "../bench/jobs.ts";
+import type { BenchContext } from "../bench/job.ts";
+import { makeJob } from "../bench/jobs.ts";
 import { type BenchOptions, badOption, resolveOptions } from "../bench/options.ts";
+import { conditionsOf } from "../bench/uplift-job.ts";
 import { gradingFor, versionsOf } from "../grading.ts";
 import type { Design } from "./arms.ts";
 import { without } from "./cut.ts";
@@ -82,8 +84,8 @@ function designOf(skill: AgentSkill, context: BenchContext): { design: Design; w
   }
   const tasks = "work" in uplift ? uplift.work.experiment.items : [];
   if (size.tasks) warnings.push("--task left tasks out, and they may need a part that is spare here.");
-  const { runner, shell = false } = context.runner.spec;
-  const conditions = { decided_by: decider, graders: versionsOf(graders), shell };
+  const { runner } = context.runner.spec;
+  const conditions = { decided_by: decider, graders: versionsOf(graders), ...conditionsOf(context) };
   const caveatsOf: Design["caveatsOf"] = (leads) =>
     comparisonCaveats(
       { skill, content },

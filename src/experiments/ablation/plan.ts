@@ -3,7 +3,7 @@ import type { Setup } from "../../engine/backend.ts";
 import { Executor } from "../../engine/executor.ts";
 import type { PlannedCall } from "../../engine/plan.ts";
 import { dollars } from "../../score/words.ts";
-import type { BenchContext } from "../bench/jobs.ts";
+import type { BenchContext } from "../bench/job.ts";
 import { planRun } from "../bench/plan.ts";
 import type { Range } from "../bench/report.ts";
 import { graderControl } from "../grading.ts";

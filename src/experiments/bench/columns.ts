@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type { FileData } from "../../core/files.ts";
 import type {
+  AnswerEvidence,
   Column,
   PromptEvidence,
   Provenance,
@@ -11,7 +12,8 @@ import type {
   UpliftColumn,
 } from "../../core/measurement.ts";
 import type { Failure, Outcome } from "../../core/outcome.ts";
-import { plural } from "../../core/text.ts";
+import { isConversation, type Task } from "../../core/skill.ts";
+import { excerpt, plural } from "../../core/text.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
 import { isReadWhole, MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS, MAX_INPUT_CHARACTERS } from "../../graders/blind.ts";
@@ -22,14 +24,15 @@ import { type TriggerMiss, triggerMisses } from "../../score/votes.ts";
 import { capEvidence, withInputs } from "../evidence-limits.ts";
 import { summarise } from "../failures.ts";
 import { type Grading, versionsOf } from "../grading.ts";
-import type { TriggerWork, UpliftWork, Work } from "./jobs.ts";
+import type { TriggerWork, UpliftWork, Work } from "./job.ts";
 import { serverDigest } from "./origin.ts";
 import type { BenchError, TriggerChanges } from "./report.ts";
 
 export interface ColumnContext extends Grading {
   executor: Executor;
   controls: Partial<Record<Column, Outcome<null>>>;
-  shell: boolean;
+  /** What the trials were allowed. */
+  conditions: Pick<UpliftColumn, "shell" | "own_shell" | "max_turns">;
   /** The part that is the same for both of a skill's columns. */
   provenance(): Promise<Omit<Provenance, "protocol_version" | "content_digest" | "partial" | "warnings">>;
   onRecorded?(answers: number): void;
@@ -125,8 +128,26 @@ export async function measureTrigger(
   return { column, before: before?.value, changes, errors: errorsOf("trigger", failures), warnings };
 }
 
+/** A skill that asks before it acts gets no answer unless the task has one. */
+function unansweredQuestions(evidence: TaskEvidence[], tasks: Task[]): string[] {
+  const asks = ({ text, files }: AnswerEvidence): boolean => {
+    const lines = text.split("\n").filter((line) => line.trim() !== "");
+    const questions = lines.filter((line) => /[?？؟][\s*_)"”]*$/.test(line));
+    return files.length === 0 && text.length < 1500 && questions.length > 0 && 2 * questions.length >= lines.length - 1;
+  };
+  const ids = evidence.flatMap((task, at) => {
+    const [answers, own] = [answersOf(task, "with_skill"), tasks[at]];
+    const isOpen = own && !isConversation(own) && 2 * answers.filter(asks).length > answers.length;
+    return isOpen ? (task.id ?? String(at + 1)) : [];
+  });
+  if (ids.length === 0) return [];
+  return [
+    `With the skill, the answers to ${ids.length > 1 ? "tasks" : "task"} ${excerpt(ids.join(", "), 200)} are questions, which nobody answered. Give such a task \`replies\` or a \`user\`.`,
+  ];
+}
+
 export async function measureUplift(work: UpliftWork, context: ColumnContext): Promise<UpliftResult> {
-  const { executor, controls, graders, decider, shell } = context;
+  const { executor, controls, graders, decider, conditions } = context;
   if (controls.uplift?.ok === false) return unmeasured("uplift", "control", controls.uplift.failure);
   const { comparisons, failures, warnings, unopened, recorded } = await executor.run(work.experiment);
   const [{ tasks, figures }] = comparisons;
@@ -147,7 +168,7 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     warnings.push(
       `The judge read only the first ${plural(MAX_INPUT_CHARACTERS, "character")} of an input. Put the right answer in the task's criteria, or add checks.`,
     );
-  warnings.push(...capEvidence(tasks));
+  warnings.push(...unansweredQuestions(tasks, work.experiment.items), ...capEvidence(tasks));
   const column = {
     ...(await provenanceOf("uplift", work, context, warnings)),
     served: answers.find(({ served }) => served)?.served,
@@ -155,7 +176,7 @@ export async function measureUplift(work: UpliftWork, context: ColumnContext): P
     judge_server_digest: judged ? serverDigest(executor.context.model(JUDGE)) : undefined,
     decided_by: decider,
     graders: versionsOf(graders),
-    shell,
+    ...conditions,
     unopened_files: unopened,
     figures: figures.value,
     tasks: await withInputs(tasks, work.experiment.items),

@@ -31,7 +31,7 @@ export async function readEarlier<T>(library: Library, commit: string, read: (ea
     "--show-prefix",
   ]);
   const [objects = "", format, prefix = ""] = facts.split("\n");
-  return withWorkspace([], async (workspace) => {
+  return withWorkspace({ files: [] }, async (workspace) => {
     const folder = workspace.directory();
     await git(folder, ["init", "--quiet", "--template=", `--object-format=${format}`]);
     writeFileSync(join(folder, ".git/objects/info/alternates"), `${resolve(library.root, objects)}\n`);

@@ -2,14 +2,16 @@ import type { Caveat, Column, Measurement } from "../../core/measurement.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { readHistory } from "../../library/git.ts";
 import { caveatsOf } from "../../score/caveats/caveats.ts";
+import { SUITE_CUT } from "../../score/tasks.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { keepAnswers } from "./answers-file.ts";
-import { type ColumnContext, measureTrigger, measureUplift } from "./columns.ts";
-import type { BenchContext, Job } from "./jobs.ts";
+import { type ColumnContext, measureTrigger, measureUplift, type UpliftResult } from "./columns.ts";
+import type { BenchContext, Job } from "./job.ts";
 import { serverDigest } from "./origin.ts";
 import type { SkillReport } from "./report.ts";
 import { type Results, skillReport } from "./skill-report.ts";
+import { conditionsOf } from "./uplift-job.ts";
 
 /** Measures the jobs, saving each skill as soon as it is done. */
 export function measureJobs(
@@ -37,9 +39,9 @@ export function measureJobs(
       };
     };
     const onRecorded = (answers: number): void => session.countReused(answers);
-    const column = { executor, controls, graders, decider, shell: runner.spec.shell === true, provenance, onRecorded };
+    const column = { executor, controls, graders, decider, conditions: conditionsOf(context), provenance, onRecorded };
     const [uplift, trigger] = await Promise.all([
-      "work" in job.uplift ? measureUplift(job.uplift.work, column) : undefined,
+      "work" in job.uplift ? measureUplift(job.uplift.work, column) : cutSuite(job),
       "work" in job.trigger ? measureTrigger(job.trigger.work, column) : undefined,
     ]);
     const { kept, caveats } = save(job, { trigger, uplift }, context);
@@ -50,6 +52,12 @@ export function measureJobs(
     );
     return report;
   });
+}
+
+/** That no task could run is saved as a failure is, so that the catalog says it too. */
+function cutSuite({ uplift }: Job): UpliftResult | undefined {
+  const isCut = "reason" in uplift && uplift.reason.code === SUITE_CUT;
+  return isCut ? { reason: uplift.reason, errors: [], warnings: [] } : undefined;
 }
 
 /** Gives the columns that were measured but not saved, and the caveats of those that the report shows. */

@@ -23,6 +23,8 @@ export interface BenchOptions<Model = string> extends SessionOptions, Omit<Profi
   /** A suite file to use instead of the skill's own. */
   suite?: string;
   maxTasks?: number;
+  /** In place of each task's own limit. */
+  maxTurns?: number;
   /** On each side. */
   maxPrompts?: number;
   fallbackToChecks?: boolean;
@@ -58,6 +60,7 @@ export interface RunSize extends Repeats {
   tasks?: string[];
   maxTasks?: number;
   maxPrompts?: number;
+  maxTurns?: number;
   /** Whatever is on file is measured again. */
   fresh: boolean;
 }
@@ -102,7 +105,7 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
     minUplift,
     failOn,
   } = options;
-  const { margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
+  const { setupNetwork, margin, fallbackToChecks, dryRun, onEvidence, effect = DEFAULT_EFFECT } = options;
   const cwd = resolve(options.cwd ?? ".");
   const tasks = options.task?.length ? options.task.map(String) : undefined;
   const suite = options.suite === undefined ? undefined : resolve(cwd, options.suite);
@@ -113,8 +116,8 @@ export function resolveOptions(options: BenchOptions): BenchSettings {
       : ["trigger", "uplift"];
   return {
     scope: { cwd, columns, against, suite, changed, shard: shard === undefined ? undefined : parseShard(shard) },
-    size: { runs, allRuns, tasks, maxTasks, maxPrompts, fresh },
-    flags: { runner, model, baseUrl, judge, judgeBaseUrl, grader, price, judgePrice, shell, grants },
+    size: { runs, allRuns, tasks, maxTasks, maxPrompts, maxTurns: options.maxTurns, fresh },
+    flags: { runner, model, baseUrl, judge, judgeBaseUrl, grader, price, judgePrice, shell, setupNetwork, grants },
     gate: options.gate ? { minF1, minUplift, failOn } : null,
     out: options.out === undefined ? undefined : resolve(cwd, options.out),
     ...{ margin, fallbackToChecks, dryRun, onEvidence, effect },
@@ -127,7 +130,7 @@ function parseShard(text: string): Scope["shard"] {
   throw badOption(`--shard is ${text}.`, "Give I/N with I from 1 to N, as in --shard 2/4.");
 }
 
-const COUNTS = { runs: 1, maxTasks: 1, maxPrompts: 1, concurrency: 1, maxCalls: 0 } as const;
+const COUNTS = { runs: 1, maxTasks: 1, maxPrompts: 1, maxTurns: 1, concurrency: 1, maxCalls: 0 } as const;
 
 export function badOption(message: string, hint: string): SkillgaugeError {
   return new SkillgaugeError("bad-option", message, hint);
@@ -163,6 +166,7 @@ function validate(options: BenchOptions): void {
     "--task chooses tasks, and --only trigger runs none.",
     "Drop one of the two.",
   );
+  refuse(options.setupNetwork && !options.shell, "--setup-network is given, and no set-up would run.", "Add --shell.");
   refuse(suite && changed, "--changed goes by each skill's own suite, which --suite replaces.", "Drop one of the two.");
   const fits = margin === undefined || (margin > 0 && margin <= 100);
   refuse(!fits, `margin is ${margin}.`, "Give a number of points above 0, up to 100.");

@@ -7,7 +7,8 @@ import { type Reach, reachOf } from "../../score/on-suite.ts";
 import type { Decider } from "../../score/votes.ts";
 import { detectableUplift, tasksNeeded } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
-import { type BenchContext, experimentsOf, type Job } from "./jobs.ts";
+import type { BenchContext, Job } from "./job.ts";
+import { experimentsOf } from "./jobs.ts";
 import type { Plan, Range, SkillPlan } from "./report.ts";
 
 /** Until a skill has been measured, this share of its tasks is taken to tie. */

@@ -1,7 +1,10 @@
 import type { AnswerEvidence, RunEvidence, UpliftColumn } from "../../core/measurement.ts";
 import type { Origin } from "../../core/model.ts";
-import type { Task } from "../../core/skill.ts";
+import { isConversation, type Task } from "../../core/skill.ts";
 import type { TrialRecord } from "../../core/trial.ts";
+import { isImage } from "../../graders/record.ts";
+import { isToolCheck } from "../../library/suites/checks.ts";
+import { isCut } from "../evidence-limits.ts";
 import type { UpliftDesign } from "../uplift.ts";
 
 /**
@@ -23,7 +26,9 @@ export function recordedRuns(
       const warnings = column.warnings?.filter((warning) => warning.startsWith("An answer"));
       for (const [index, run] of runs.entries()) {
         if (!run || !sidesOf(run).every(isWhole)) continue;
-        const records = sidesOf(run).map(({ checks: _checks, grades: _grades, ...record }) => record);
+        const records = sidesOf(run).map(
+          ({ checks: _checks, grades: _grades, weights: _weights, ...record }) => record,
+        );
         if (run.with_skill.trial) byTrials.set(records.map(({ trial }) => trial).join(), records);
         else if (identified)
           byTrials.set(
@@ -35,7 +40,8 @@ export function recordedRuns(
   }
   return (task, run, trials) => {
     const records = byTrials.get(trials.join()) ?? byTrials.get(`${run} ${task.prompt}`);
-    return records?.every(accepts) ? records : undefined;
+    const needsTranscript = task.checks.some(isToolCheck) || isConversation(task);
+    return records?.every((it) => accepts(it) && (!needsTranscript || hasWholeTranscript(it))) ? records : undefined;
   };
 }
 
@@ -43,7 +49,13 @@ function sidesOf(run: RunEvidence): AnswerEvidence[] {
   return [run.with_skill, run.baseline];
 }
 
-/** Format 1 kept nothing of a binary file. */
+/** Format 1 kept nothing of a binary file, and no format keeps an image. */
 function isWhole({ uncut_characters: uncut, files }: AnswerEvidence): boolean {
-  return uncut === undefined && files.every(({ text, type }) => text !== null || type !== undefined);
+  return (
+    uncut === undefined && files.every((file) => !isImage(file) && (file.text !== null || file.type !== undefined))
+  );
+}
+
+function hasWholeTranscript({ transcript }: Pick<TrialRecord, "transcript">): boolean {
+  return transcript?.every(({ role, text }) => role === "tool" || !isCut(text)) === true;
 }

@@ -9,7 +9,7 @@ import { efficiency, type Figures, skillScore } from "../../score/metrics.ts";
 import { NO_SUITE_FIGURES, SUITE_LEFT_OPEN } from "../../score/on-suite.ts";
 import { round1 } from "../../stats/round.ts";
 import type { ColumnResult, TriggerBefore } from "./columns.ts";
-import type { ColumnState, Job } from "./jobs.ts";
+import type { ColumnState, Job } from "./job.ts";
 import { type PricedArm, type SkillReport, triggerReport, type UpliftFindings, upliftFindings } from "./report.ts";
 
 export interface Results {

@@ -91,7 +91,7 @@ export function judgeRecorded(
         controls: { uplift },
         graders,
         decider,
-        shell: false,
+        conditions: { shell: false },
         provenance: async () => provenance,
       };
       return finishJob(each, stored ?? (await measureUplift({ experiment, digest, partial: false }, context)));

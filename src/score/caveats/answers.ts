@@ -3,6 +3,7 @@
 import type { AnswerEvidence, TaskEvidence, TaskOutcome, UpliftColumn } from "../../core/measurement.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
+import { isImage } from "../../graders/record.ts";
 import { upliftVerdict, winRate } from "../../stats/uplift.ts";
 import { lengthOf } from "../figures.ts";
 import { answersOf, SIDES, type Side } from "../scores.ts";
@@ -25,7 +26,7 @@ const REFUSED_READ = /^Error: Cannot read (".*"): (it is over the limit of 1 MiB
 /** Two arms' graded answers, and how they were run. `arms` says what to call each, if not the usual. */
 export type Compared = Pick<
   UpliftColumn,
-  "decided_by" | "graders" | "shell" | "imported_from" | "tasks" | "figures"
+  "decided_by" | "graders" | "shell" | "own_shell" | "imported_from" | "tasks" | "figures"
 > & {
   arms?: Record<Side, string>;
 };
@@ -37,10 +38,11 @@ export function answerReasons(column: Compared): CaveatReasons {
   return {
     "empty-answers": eachArm((side) => faulty(column, side, isEmpty, "were empty")),
     "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", MOST_CUT)),
-    // With a shell there are other ways to read a file.
-    "unread-input": column.shell
-      ? []
-      : eachArm((side) => column.tasks.flatMap((task) => refusedReads(task, side, column))),
+    "unread-input": eachArm((side) => [
+      // With a shell there are other ways to read a file.
+      ...(column.shell ? [] : column.tasks.flatMap((task) => refusedReads(task, side, column))),
+      ...(hadJudge(column) ? unseenImages(column, side) : []),
+    ]),
     "judge-addressed": judged ? eachArm((side) => addressed(column, side)) : [],
     "old-baseline": oldBaseline(column),
   };
@@ -105,6 +107,15 @@ function refusedReads(task: TaskEvidence, side: Side, { arms = ARMS }: Compared)
     }),
   );
   return [...new Set(byAnswer.flat())].filter((reason) => mostOf(byAnswer, (own) => own.includes(reason)));
+}
+
+function unseenImages({ tasks, arms = ARMS }: Compared, side: Side): string[] {
+  const files = tasks.flatMap((task) => answersOf(task, side)).flatMap((answer) => answer.files);
+  const unseen = files.filter((file) => isImage(file) && !file.seen);
+  if (!unseen[0]) return [];
+  return [
+    `The judge did not see ${plural(unseen.length, "image")} that ${arms[side]} wrote, such as ${excerpt(unseen[0].path, 100)}: it cannot see images, or they were too many or too large.`,
+  ];
 }
 
 function addressed({ tasks, arms = ARMS }: Compared, side: Side): string[] {

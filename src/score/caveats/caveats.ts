@@ -6,6 +6,7 @@ import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { currentFigures, type MeasurementSummary } from "../columns.ts";
 import { distinct } from "../distinct.ts";
+import { SUITE_CUT } from "../tasks.ts";
 import { findAnswerKeys } from "./answer-key.ts";
 import { answerReasons, type Compared } from "./answers.ts";
 import { type CaveatReasons, caveatsFrom, WARNINGS, WITHOUT_SCRIPTS } from "./kinds.ts";
@@ -17,7 +18,7 @@ export interface Subject {
   content: SkillContent;
 }
 
-type Columns<M extends MeasurementSummary> = Pick<M, "profile" | Column>;
+type Columns<M extends MeasurementSummary> = Pick<M, "profile" | Column> & Partial<Pick<M, "unmeasured">>;
 
 /** The longer answer "nearly always" wins from this share of at least this many decided runs. */
 const LENGTH_BIAS = { share: 0.9, runs: 6 };
@@ -36,7 +37,12 @@ export function summaryCaveats(
   const { profile, trigger, uplift } = columns;
   const repeated = [...repeats(uplift, "Uplift", "tasks"), ...repeats(trigger, "Trigger F1", "prompts")];
   if (repeated.length > 0) repeated.push("The last result is shown, and measuring until one is good flatters it.");
-  return caveatsFrom({ repeated }, ...(uplift ? [upliftReasons(subject, uplift, profile.runner), ofAnswers] : []));
+  const reason = uplift ? undefined : columns.unmeasured?.uplift;
+  const cut = reason?.code === SUITE_CUT ? [reason.message] : [];
+  return caveatsFrom(
+    { repeated, "suite-cut": cut },
+    ...(uplift ? [upliftReasons(subject, uplift, profile.runner), ofAnswers] : []),
+  );
 }
 
 /** The caveats of several comparisons on one suite, as in an ablation. */
@@ -51,7 +57,8 @@ export function comparisonCaveats(subject: Subject, runner: string, comparisons:
 export function currentColumns<M extends MeasurementSummary>({ skill, content }: Subject, measurement: M): Columns<M> {
   const current = <C extends Column>(column: C): M[C] | null =>
     currentFigures(column, skill, content, measurement).figures ? measurement[column] : null;
-  return { profile: measurement.profile, trigger: current("trigger"), uplift: current("uplift") } as Columns<M>;
+  const { profile, unmeasured } = measurement;
+  return { profile, unmeasured, trigger: current("trigger"), uplift: current("uplift") } as Columns<M>;
 }
 
 function upliftReasons(
@@ -81,7 +88,7 @@ function upliftReasons(
     return { ...common, imported: ["Another tool ran these trials, and skillgauge cannot tell how fairly."] };
   return {
     ...common,
-    "suite-cut": leftOut(skill, column),
+    "suite-cut": leftOut(skill, column, runner),
     "informed-suite": informedSuite(skill),
     "unread-input": unreadInputs(own, column, runner),
     "without-scripts": content.hasScripts && !column.shell ? [WITHOUT_SCRIPTS] : [],

@@ -53,8 +53,8 @@ export function caveatLine(caveat: Caveat): string {
 /** Warnings from before a run, or that a column keeps of its trials, by the caveat that says the same. */
 export const WARNINGS = {
   "empty-answers": /^\d+ of \d+ answers were empty/,
-  "cut-answers": /^An answer (?:reached the model's output limit|was still calling tools|wrote files that were too)/,
-  "suite-cut": /^With no judge, |^[\d,]+ tasks? with no criteria and no checks /,
+  "cut-answers": /^An answer (?:reached the model's output limit|was still |wrote files that were too)/,
+  "suite-cut": /^[^:]* had to be left out: task /,
   "without-scripts": /^The skill has scripts, /,
   "answer-key": /^The skill's arm was given /,
 } satisfies Partial<Record<CaveatCode, RegExp>>;

@@ -10,9 +10,9 @@ import { MAX_INPUT_CHARACTERS, MAX_INPUTS_CHARACTERS, mentions } from "../../gra
 import { tokensOf } from "../../library/lint/review/text.ts";
 import { cutsSuite } from "../../library/suites/losses.ts";
 import { BUILTIN_TOOLS } from "../../tools/builtins.ts";
-import { gradableTasks, numberedTasks } from "../tasks.ts";
+import { numberedTasks, runnableTasks } from "../tasks.ts";
 
-type Conditions = Pick<UpliftColumn, "decided_by" | "graders" | "shell">;
+type Conditions = Pick<UpliftColumn, "decided_by" | "graders" | "shell" | "own_shell">;
 
 /** Under the criteria grader, `--judge none` leaves the checks to decide alone too. */
 export function hadJudge({ decided_by: decider, graders }: Conditions): boolean {
@@ -20,10 +20,12 @@ export function hadJudge({ decided_by: decider, graders }: Conditions): boolean 
 }
 
 /** The reasons for `suite-cut`: each part of the suite that the column leaves out, as a sentence. */
-export function leftOut(skill: AgentSkill, column: Conditions): string[] {
-  const gradable = gradableTasks(numberedTasks(skill), column.decided_by, hadJudge(column));
+export function leftOut(skill: AgentSkill, column: Conditions, runner: string): string[] {
+  const { shell, own_shell: own, decided_by: decider } = column;
+  const means = { runner, shell, suiteCommands: shell && !own, decider, hasJudge: hadJudge(column) };
+  const runnable = runnableTasks(numberedTasks(skill), means);
   return [
-    ...("leftOut" in gradable ? gradable.leftOut : []),
+    ...("leftOut" in runnable ? runnable.leftOut : []),
     ...skill.diagnostics.filter(cutsSuite).map(({ file, line, message }) => `${file}:${line}: ${message}`),
   ];
 }
@@ -52,14 +54,19 @@ export function unreadInputs(tasks: Task[], column: Conditions, runner: string):
     if (runner === BUILTIN_RUNNER && !column.shell && held.every((tool) => BUILTIN_TOOLS.includes(tool))) {
       if (!held.includes("read_file"))
         return needed(() => true).map((path) => `Neither arm could read ${path}: its task does not hold read_file.`);
-      const unreadable = needed(
-        ({ content, encoding }) => encoding !== "utf8" || Buffer.byteLength(content) > READABLE_BYTES,
+      // A column of format 1 has no `graders`, and its arms got no document's text and no long file in parts.
+      const unreadable = needed(({ content, encoding }) =>
+        column.graders
+          ? encoding !== "utf8" && !DOCUMENT.test(content)
+          : encoding !== "utf8" || Buffer.byteLength(content) > READABLE_BYTES,
       );
+      const rule = column.graders ? "text, a PDF or an Office document" : "text of at most 1 MiB";
       if (unreadable.length > 0)
-        return unreadable.map(
-          (path) => `Neither arm could read ${path}: without --shell, an input must be text of at most 1 MiB.`,
-        );
+        return unreadable.map((path) => `Neither arm could read ${path}: without --shell, an input must be ${rule}.`);
     }
+    const zipped = needed(({ content, encoding }) => encoding !== "utf8" && content.startsWith("UEsDB"));
+    if (runner !== BUILTIN_RUNNER && !column.shell && zipped.length > 0)
+      return zipped.map((path) => `Neither arm could read ${path}: a real agent needs --shell to open it.`);
     // Checks tell the judge what it cannot see for itself.
     if (!hadJudge(column) || checks.length > 0) return [];
     const unseen = needed(({ content, encoding }) => encoding !== "utf8" && !DOCUMENT.test(content));

@@ -1,8 +1,8 @@
 import { SkillgaugeError } from "../../core/errors.ts";
 import { accessRules, type Places, type View } from "./view.ts";
 
-/** With `filterFd`, the seccomp program is read from that descriptor. */
-export function bubblewrapArguments(view: View, places: Places, filterFd?: number): string[] {
+/** `more` takes effect while the root can still be mounted on. */
+export function bubblewrapArguments(view: View, places: Places, more: string[] = []): string[] {
   const rules = accessRules(view, places);
   return [
     ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
@@ -11,8 +11,8 @@ export function bubblewrapArguments(view: View, places: Places, filterFd?: numbe
     ...rules.flatMap(({ path, access }) =>
       access === "none" ? ["--tmpfs", path] : [access === "write" ? "--bind" : "--ro-bind", path, path],
     ),
+    ...more,
     ...[...view.masked, "/"].flatMap((path) => ["--remount-ro", path]),
-    ...(filterFd === undefined ? [] : ["--seccomp", String(filterFd)]),
     "--",
   ];
 }

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../../core/environment.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
@@ -6,11 +6,14 @@ import { excerpt } from "../../core/text.ts";
 import { capture, findProgram, searchPath } from "../process.ts";
 import { bubblewrapArguments, noLinksFilter } from "./bubblewrap.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
-import { machineView, type View, type ViewContext } from "./view.ts";
+import { machineView, NETWORK_SETTINGS, type View, type ViewContext } from "./view.ts";
 
 /** In the blocks of `ulimit -f`, which are 512 or 1,024 bytes. */
 const MAX_FILE_BLOCKS = 2 ** 19;
 const FILTER_FD = 9;
+const HOSTS_FD = 8;
+/** The machine's own hosts file would name its other addresses. */
+const HOSTS = `${HOSTS_FD}<<END\n127.0.0.1 localhost\n::1 localhost\nEND`;
 
 export const INSTALL_SANDBOX =
   "Install bubblewrap (apt install bubblewrap, or dnf install bubblewrap) and allow user namespaces: Ubuntu 24.04 " +
@@ -29,6 +32,9 @@ interface SandboxOptions {
   filterFile?: string;
   /** The names of variables to let through. */
   variables?: string[];
+  /** Where the workspace's set-up ran. The workspace is there too, since a set-up may write its own path into files. */
+  alias?: string;
+  network?: boolean;
 }
 
 export interface Sandbox {
@@ -66,6 +72,7 @@ export async function openSandbox(context: ViewContext): Promise<Sandbox> {
         ...[...confine(program, view, options), bash].map(quoted),
         '"$@"',
         ...(filtered ? [`${FILTER_FD}<${quoted(filtered)}`] : []),
+        ...(process.platform === "linux" && !options.network ? [HOSTS] : []),
       ];
       return `ulimit -c 0\nulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null\nexec ${words.join(" ")}\n`;
     },
@@ -73,11 +80,19 @@ export async function openSandbox(context: ViewContext): Promise<Sandbox> {
 }
 
 function confine(program: string, view: View, options: SandboxOptions | undefined): string[] {
-  const places = { writable: options ? [options.workspace, options.scratch] : [], readable: options?.readable ?? [] };
-  const links = options?.filterFile === undefined;
-  return process.platform === "linux"
-    ? [program, ...bubblewrapArguments(view, places, links ? undefined : FILTER_FD)]
-    : [program, "-p", seatbeltProfile(view, places, { links })];
+  const { workspace, scratch, readable = [], filterFile, alias, network = false } = options ?? {};
+  const places = {
+    writable: workspace && scratch ? [workspace, scratch] : [],
+    readable: [...readable, ...(network ? NETWORK_SETTINGS.filter((path) => existsSync(path)) : [])],
+  };
+  if (process.platform !== "linux")
+    return [program, "-p", seatbeltProfile(view, places, { links: !filterFile, network })];
+  const more = [
+    ...(network ? ["--share-net"] : options ? ["--ro-bind-data", String(HOSTS_FD), "/etc/hosts"] : []),
+    ...(workspace && alias ? ["--bind", workspace, alias] : []),
+    ...(filterFile ? ["--seccomp", String(FILTER_FD)] : []),
+  ];
+  return [program, ...bubblewrapArguments(view, places, more)];
 }
 
 function sandboxProgram(env: Env): string {

@@ -14,13 +14,23 @@ const BASE = [
   '(allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))',
 ];
 
+const NETWORK = [
+  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
+  '(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))',
+];
+
 const OPERATIONS = { read: "allow file-read*", write: "allow file-read* file-write*", none: "deny file-read*" };
 
 /** A profile for sandbox-exec, in which the last rule that matches decides. */
-export function seatbeltProfile(view: View, places: Places, { links }: { links: boolean }): string {
+export function seatbeltProfile(
+  view: View,
+  places: Places,
+  { links, network }: { links: boolean; network?: boolean },
+): string {
   return [
     ...BASE,
     ...accessRules(view, places).map(({ path, access }) => `(${OPERATIONS[access]} (subpath ${JSON.stringify(path)}))`),
     ...(links ? [] : ["(deny file-write-create (vnode-type SYMLINK))"]),
+    ...(network ? NETWORK : []),
   ].join("\n");
 }

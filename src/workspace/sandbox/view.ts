@@ -18,6 +18,18 @@ const SYSTEM_PATH = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
 const SETTINGS =
   /^(?:alternatives|ld[.-].*|fonts|passwd|group|localtime|os-release|mime\.types|magic|papersize|(?:python|perl|java|libreoffice|ImageMagick|ghostscript|texmf|matplotlib).*)$/;
 
+/** What a command with the network needs to find a host and trust it. */
+export const NETWORK_SETTINGS = [
+  "/etc/hosts",
+  "/etc/resolv.conf",
+  "/etc/nsswitch.conf",
+  "/etc/ssl/certs",
+  "/etc/ssl/cert.pem",
+  "/etc/pki/tls/certs",
+  "/etc/pki/ca-trust/extracted",
+  "/etc/ca-certificates/extracted",
+];
+
 export interface ViewContext {
   env: Env;
   signal: AbortSignal;
