@@ -6,6 +6,7 @@ import type { FileData } from "../src/core/files.ts";
 import { agentRunner, openAgent } from "../src/runners/agent.ts";
 import type { Trial } from "../src/runners/runner.ts";
 import { openSandbox } from "../src/workspace/sandbox/sandbox.ts";
+import { actingLibrary, ORDER_RESULT, ORDER_TASK, orderScript } from "./support/acting.ts";
 import {
   measurementIn,
   NO_SANDBOX,
@@ -47,6 +48,7 @@ const AGENTS = {
     read: (file_path: string) => call("Read", { file_path }),
     write: (file_path: string, content: string) => call("Write", { file_path, content }),
     run: (command: string) => call("Bash", { command }),
+    mock: (tool: string, input: object) => call(`mcp__mocks__${tool}`, input),
     limit: {
       status: 400,
       body: { type: "error", error: { type: "invalid_request_error", message: "Your credit balance is too low" } },
@@ -61,6 +63,7 @@ const AGENTS = {
     read: (path: string) => call("exec_command", { cmd: `cat ${path}` }),
     write: (path: string, content: string) => call("exec_command", { cmd: `printf ${content} > ${path}` }),
     run: (cmd: string) => call("exec_command", { cmd, yield_time_ms: 30_000 }),
+    mock: (tool: string, input: object) => call(`mcp__mocks/${tool}`, input),
     limit: { status: 429, body: { error: { type: "usage_limit_reached", resets_at: 4102444800 } } },
   },
   gemini: {
@@ -72,6 +75,7 @@ const AGENTS = {
     read: (file_path: string) => call("read_file", { file_path }),
     write: (file_path: string, content: string) => call("write_file", { file_path, content }),
     run: (command: string) => call("run_shell_command", { command }),
+    mock: (tool: string, input: object) => call(`mcp_mocks_${tool}`, input),
     limit: {
       status: 429,
       body: {
@@ -94,6 +98,7 @@ const AGENTS = {
     read: (filePath: string) => call("read", { filePath }),
     write: (filePath: string, content: string) => call("write", { filePath, content }),
     run: (command: string) => call("bash", { command }),
+    mock: (tool: string, input: object) => call(`mocks_${tool}`, input),
     limit: {
       status: 429,
       headers: { "retry-after": "7200" },
@@ -285,6 +290,36 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
       expect(JSON.stringify(outcome)).not.toMatch(/skillgauge-|Hmm/);
     },
   );
+
+  it.skipIf(NO_SANDBOX)("gives the planted figure for a set-up, a reply, a mock and a hidden test", async () => {
+    const library = actingLibrary([ORDER_TASK]);
+    const script = orderScript(agent.run, () => agent.mock("get_order", { id: 7 }));
+    const counted: Script = (seen) => ({ ...script(seen), promptTokens: 9000, outputTokens: 10 });
+    const { report, server } = await bench(library, counted, ["--shell", "--judge", "none"]);
+    expect([report.errors, report.caveats]).toEqual([[], []]);
+    expect(report.on_suite).toMatchObject(ORDER_RESULT);
+    expect(server.calls.map(({ raw }) => raw).join()).not.toContain("# SECRET");
+    const { with_skill: held } = measurementIn(library).uplift.tasks[0].runs[0];
+    expect(held).toMatchObject({ turns: 4, tokens: { input: 36_000, output: 40 } });
+    expect(held.transcript.slice(0, 3)).toEqual([
+      { role: "assistant", text: "Which order?" },
+      { role: "user", text: "Order 7." },
+      { role: "assistant", tool: "get_order", text: '{"id":7}' },
+    ]);
+  });
+
+  it.skipIf(name === "codex" && NO_SANDBOX)("is ended at a task's max_turns", async () => {
+    const library = actingLibrary([{ prompt: "Go", max_turns: 2, checks: [{ type: "finished" }] }]);
+    const script: Script = (seen) => {
+      const reads = said(seen, "tool").length;
+      const done = reads === (seen.raw.includes("Ask which order") ? 6 : 1);
+      return done
+        ? { text: "Done." }
+        : { text: "Looking.", toolCalls: [agent.read(join(workspaceOf(seen), `${reads}`))] };
+    };
+    const { report } = await bench(library, script, ["--judge", "none"]);
+    expect(report.on_suite).toMatchObject({ with_skill: 0, baseline: 100 });
+  });
 
   describe.skipIf(name === "codex" && NO_SANDBOX)("on its default model", () => {
     const usual = { ...agent, ...DEFAULTS[name as keyof typeof DEFAULTS] };

@@ -110,6 +110,8 @@ export interface Adapter {
   refusal?: RegExp;
   /** Its `answer` counts the tokens of the session so far, and not only those since the user's last message. */
   cumulativeUsage?: true;
+  /** It gives a `turn` only for a reply that calls a tool. */
+  toolTurnsOnly?: true;
   /** It need not report its messages and tool calls, so their absence does not show that there were none. */
   transcriptOptional?: true;
   /** Throws if it cannot be run like this. */

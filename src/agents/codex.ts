@@ -35,6 +35,7 @@ export const codex: Adapter = {
   settingsFiles: /(?:^|\/)\.(?:codex|agents)\//i,
   refusal: /^(?:file_change: patch rejected|command_execution: recorded sandbox violation)/,
   cumulativeUsage: true,
+  toolTurnsOnly: true,
 
   // The sandbox starts Codex's own binary, which any kind of launcher on PATH may hide. apply_patch is a link to it.
   async ownSandbox(run) {

@@ -52,6 +52,8 @@ export async function converse(
     });
   for (let invocation = first, messages = 1; ; messages++) {
     let said = "";
+    // The reply that ends this exchange.
+    if (adapter.toolTurnsOnly) all.turns++;
     const outcome = await launch(ready, folders, invocation, (event) => {
       if (event.type === "turn" && ++all.turns > maxTurns) return true;
       if (event.type === "text") said = event.text || said;

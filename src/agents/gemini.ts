@@ -28,6 +28,7 @@ export const gemini: Adapter = {
   signIn: "Make a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY.",
   settingsFiles: /(?:^|\/)\.(?:gemini|agents)\/|^\.env$/i,
   refusal: /^(?:write_file|replace): (?:Path not in workspace|Tool execution .{0,40}denied)/,
+  toolTurnsOnly: true,
 
   invoke(invocation) {
     const { kind, home, scratch, skillsFolder, skills, given, shell, model, baseUrl, credentials } = invocation;

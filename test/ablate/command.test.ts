@@ -115,7 +115,9 @@ describe("before spending", () => {
   test("a run says which verdicts are out of reach, on the tasks that are chosen", async () => {
     const [root, { ablate }, tasks] = [library(), await server(), ["--task", "2", "--task", "3"]];
     const { json, stderr } = await ablate(root, "--json", ...tasks);
-    expect(stderr).toMatch(/^warning: --task left.*\nwarning: .*"spare" takes --runs 9.*\nAblating in 6 arms: 36 calls/);
+    expect(stderr).toMatch(
+      /^warning: --task left.*\nwarning: .*"spare" takes --runs 9.*\nAblating in 6 arms: 36 calls/,
+    );
     expect(json).toMatchObject({ tasks: 2, trimmed: { removed: ["Tone"] } });
     expect(json.sections[2]).toMatchObject({ verdict: "inconclusive", runs_needed: 9 });
     expect((await ablate(root, ...tasks)).stdout).toContain("try --runs 9");

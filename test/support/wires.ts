@@ -146,6 +146,8 @@ const responses: WireFormat = {
         status: "completed",
         // Codex's `exec` takes a script, not JSON.
         ...(name === "exec" && { type: "custom_tool_call", namespace: "functions", input }),
+        // It holds each MCP server's tools in a namespace.
+        ...(name.includes("/") && { namespace: name.split("/")[0], name: name.split("/")[1] }),
       })),
     ],
     usage: {
