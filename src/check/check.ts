@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Diagnostic, describeDiagnostic } from "../core/diagnostic.ts";
 import { SkillgaugeError } from "../core/errors.ts";
-import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import { type AgentSkill, needsShell, type SkillContent } from "../core/skill.ts";
 import { compareText } from "../core/text.ts";
 import { readContent } from "../library/content.ts";
 import { isShallow } from "../library/git.ts";
@@ -35,11 +35,22 @@ interface CheckedSkill {
   suite: { tasks: number; should_trigger: number; should_not_trigger: number } | null;
 }
 
+/** The tasks that the skills' suites hold. Each is in one of the three groups. */
+interface TaskCounts {
+  total: number;
+  as_written: number;
+  /** These run as written under `--shell`. */
+  need_shell: number;
+  /** These lose a part or are left out, which a diagnostic with `cuts` names. */
+  cut: number;
+}
+
 export interface CheckReport {
   schema_version: 1;
   /** The library's root, from which each `file` starts. */
   root: string;
   skills: CheckedSkill[];
+  tasks: TaskCounts;
   diagnostics: Diagnostic[];
   /** The files that `fix` changed. */
   fixed: string[];
@@ -106,6 +117,7 @@ async function checkLibrary(library: Library, out: string, now: Date | undefined
       ...skills.map(summarise),
       ...unloadable.map(({ id }) => ({ id, name: null, loadable: false, suite: null })),
     ].sort((a, b) => compareText(a.id, b.id)),
+    tasks: countTasks(skills),
     diagnostics: diagnostics.sort((a, b) => compareText(a.file, b.file) || a.line - b.line),
     fixed: [],
   };
@@ -115,6 +127,17 @@ function shallowClone(file: string): Diagnostic {
   const message = "This is a shallow clone, so git cannot tell when each skill was updated, and Core needs that date.";
   const fix = "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
   return catalogDiagnostic("shallow-clone", { skill: null, file, line: 1 }, message, fix);
+}
+
+function countTasks(skills: AgentSkill[]): TaskCounts {
+  const suites = skills.flatMap(({ suite }) => suite ?? []);
+  const total = suites.reduce((sum, { tasks, lostTasks = 0 }) => sum + tasks.length + lostTasks, 0);
+  const whole = suites.flatMap(({ tasks, cutTasks }) => {
+    const cut = new Set(cutTasks);
+    return tasks.filter((_, at) => !cut.has(at));
+  });
+  const shell = whole.filter(needsShell).length;
+  return { total, as_written: whole.length - shell, need_shell: shell, cut: total - whole.length };
 }
 
 function summarise(skill: AgentSkill): CheckedSkill {

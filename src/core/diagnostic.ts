@@ -14,6 +14,8 @@ export interface Diagnostic {
   line: number;
   message: string;
   fix: string;
+  /** It names a part of a suite that bears on uplift and was left out. */
+  cuts?: true;
 }
 
 export function describeDiagnostic({ file, line, message, fix }: Diagnostic): string {

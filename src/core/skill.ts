@@ -117,6 +117,10 @@ export interface Suite {
   draftedBy: string | null;
   /** The measurement with knowledge of which some of its tasks were written. */
   informedBy?: string;
+  /** The places in `tasks` of those that lost a part in reading. */
+  cutTasks?: number[];
+  /** How many tasks were written, and are not in `tasks`. */
+  lostTasks?: number;
   /** The files that it was read from, from the library root. */
   files: string[];
 }

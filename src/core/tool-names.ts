@@ -1,6 +1,7 @@
 /** What agents, and suites written for them, call the same tool. */
 const NAMES = {
-  run_command: "bash shell sh powershell terminal exec_command command_execution run_shell_command run_in_terminal",
+  run_command:
+    "bash shell sh powershell pwsh terminal exec_command command_execution run_shell_command run_in_terminal",
   read_file: "read view read_many_files",
   write_file: "write create create_file edit multi_edit replace str_replace apply_patch patch file_change",
   search_files: "grep grep_search rg search_file_content",

@@ -6,3 +6,6 @@ const require = createRequire(import.meta.url);
 
 export const jsonc = once((): typeof import("jsonc-parser") => require("jsonc-parser"));
 export const re2 = once((): typeof import("re2js") => require("re2js"));
+export const csv = once((): typeof import("csv-parse/sync") => require("csv-parse/sync"));
+export const toml = once((): typeof import("smol-toml") => require("smol-toml"));
+export const levenshtein = once((): typeof import("fastest-levenshtein") => require("fastest-levenshtein"));

@@ -1,7 +1,8 @@
 import type { Check } from "../../core/skill.ts";
 import { quietField } from "../../library/parse/field.ts";
+import { noGrading } from "../../library/suites/assertions/grading.ts";
+import { addGraders } from "../../library/suites/assertions/index.ts";
 import { describeCheck, runChecks } from "../../library/suites/checks.ts";
-import { addGraders, type Grading } from "../../library/suites/graders.ts";
 import type { Dropped } from "./wording.ts";
 
 /** The answers that a model wrote beside its checks. */
@@ -41,8 +42,8 @@ function readChecks(value: unknown): Check[] | string {
   const field = quietField([value]).reportingTo((code, _line, message) => {
     if (code !== "suite-syntax") problems.push(message.replace(/^\[0\]\./, "Its "));
   });
-  const found: Grading = { criteria: [], checks: [] };
-  addGraders(field, found, { skillName: "", ignoreCase: false, readRubric: () => undefined });
+  const found = noGrading();
+  addGraders(field, found, { isOwnSkill: () => false, readRubric: () => undefined });
   const isOnText = found.checks.length > 0 && found.checks.every((it) => ON_TEXT.has(it.type) && !("file" in it));
   return problems[0] ?? (isOnText ? found.checks : "It is no mechanical test of the answer's text.");
 }

@@ -10,7 +10,8 @@ import { layoutOf } from "../../library/library.ts";
 import { readDocument } from "../../library/parse/document.ts";
 import { type Field, quietField } from "../../library/parse/field.ts";
 import { ownSuiteDigest, suiteFileOf } from "../../library/suites/copies.ts";
-import { formatOf, readPromptsJson } from "../../library/suites/formats.ts";
+import { formatOf } from "../../library/suites/formats/index.ts";
+import { own as ownFormat } from "../../library/suites/formats/own.ts";
 import { appendItems, removeKey, setKey } from "./json-edit.ts";
 import type { Drafted } from "./rounds.ts";
 import { PARTS, type Proposal } from "./wording.ts";
@@ -44,7 +45,7 @@ export function readSuiteText(skill: AgentSkill, force: boolean): SuiteText {
   }
   if (!existsSync(path)) return BLANK;
   const value = parsedValue(path);
-  if (isObject(value) && (formatOf(quietField(value)) ?? readPromptsJson) === readPromptsJson) {
+  if (isObject(value) && (formatOf(quietField(value)) ?? ownFormat) === ownFormat) {
     return { text: decodeForEditing(readFileSync(path), file), value };
   }
   if (force) return BLANK;

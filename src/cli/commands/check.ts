@@ -1,14 +1,15 @@
 import { type Command, Option } from "commander";
 import type { CheckReport } from "../../check/check.ts";
-import type { Severity } from "../../core/diagnostic.ts";
+import { describeDiagnostic, type Severity } from "../../core/diagnostic.ts";
 import { plural } from "../../core/text.ts";
 import { EXIT, type Finish } from "../exit.ts";
-import { NEWLINE, note, print, printAnnotation, printJson, style } from "../terminal.ts";
+import { NEWLINE, note, print, printAnnotation, printJson, style, warn } from "../terminal.ts";
 
 interface Flags {
   format: "text" | "json" | "sarif" | "github";
   json?: boolean;
   fix?: boolean;
+  convert?: boolean;
   out?: string;
 }
 
@@ -26,8 +27,20 @@ export function registerCheck(program: Command, finish: Finish): void {
     )
     .addOption(new Option("--json", "the same as --format json").conflicts("format"))
     .option("--fix", "repair what is mechanical, and touch no other byte")
+    .addOption(
+      new Option("--convert", "print one skill's suite, or one suite file, as benchmarks/prompts.json").conflicts([
+        "format",
+        "fix",
+      ]),
+    )
     .option("--out <dir>", "where the measurements and the lock are, if not at the library's root")
-    .action(async (paths: string[], { format, json, fix, out }: Flags) => {
+    .action(async (paths: string[], { format, json, fix, convert, out }: Flags) => {
+      if (convert) {
+        const { file, diagnostics } = await (await import("../../check/convert.ts")).convert(paths, { out });
+        for (const diagnostic of diagnostics) warn(describeDiagnostic(diagnostic));
+        printJson(file);
+        return finish(EXIT.done);
+      }
       const { check } = await import("../../check/check.ts");
       const { toGithub, toSarif } = await import("../../check/formats.ts");
       const report = await check(paths, { fix, out });
@@ -36,8 +49,8 @@ export function registerCheck(program: Command, finish: Finish): void {
       else if (format === "sarif") printJson(toSarif(report.root, report.diagnostics));
       else if (format === "github") {
         for (const command of toGithub(report.root, report.diagnostics)) printAnnotation(command);
-        print(summary(report));
-      } else print([...listing(report), summary(report)].join(NEWLINE));
+        print([...taskSummary(report), summary(report)].join(NEWLINE));
+      } else print([...listing(report), ...taskSummary(report), summary(report)].join(NEWLINE));
       finish(report.diagnostics.some(({ severity }) => severity === "error") ? EXIT.failed : EXIT.done);
     });
 }
@@ -47,6 +60,15 @@ function listing({ diagnostics }: CheckReport): string[] {
     const heading = `${style("bold", `${file}:${line}`)}  ${style(COLOURS[severity], severity)}  ${style("dim", code)}`;
     return [heading, `  ${message}`, `  Fix: ${fix}`, ""].join(NEWLINE);
   });
+}
+
+function taskSummary({ tasks: { total, as_written, need_shell, cut } }: CheckReport): string[] {
+  const parts = [
+    `${as_written} of ${plural(total, "task")} ${total === 1 ? "runs" : "run"} as written`,
+    ...(need_shell > 0 ? [`${need_shell} ${need_shell === 1 ? "needs" : "need"} \`--shell\``] : []),
+    ...(cut > 0 ? [`${cut} ${cut === 1 ? "is" : "are"} cut or left out`] : []),
+  ];
+  return total > 0 ? [`${parts.join("; ")}.`] : [];
 }
 
 function summary({ skills, diagnostics }: CheckReport): string {

@@ -26,7 +26,7 @@ import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } 
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
-import { type Selection, selectTargets } from "./targets.ts";
+import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
@@ -69,6 +69,7 @@ export async function benchAfter(
     skills.filter(isIncomplete).every(({ errors }) => errors.every(({ code }) => UNFIT.has(code)));
   return withSession({ out, job, isFinished }, options, async (session) => {
     await first?.(library, session, settings);
+    for (const message of unusedSuites(library)) session.emit({ type: "warning", message });
     const selection = await selectTargets(library, scope);
     const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
     requireTasks(skills, settings.size.tasks ?? []);

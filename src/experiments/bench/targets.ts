@@ -6,6 +6,7 @@ import type { AgentSkill } from "../../core/skill.ts";
 import { compareText } from "../../core/text.ts";
 import { readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
+import { applySeverities } from "../../library/lint/rules.ts";
 import { rivalsOf } from "../../library/listing.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { columnDigest } from "../../score/staleness.ts";
@@ -44,6 +45,13 @@ export async function selectTargets(library: Library, scope: Scope): Promise<Sel
     broken: broken.filter(({ id }) => ours(id)),
     relisted,
   };
+}
+
+/** Names the library's suite files that belong to no skill, since any of them may be meant for one in the run. */
+export function unusedSuites({ diagnostics, config }: Library): string[] {
+  const unused = applySeverities(diagnostics, config.severities).filter(({ code }) => code.startsWith("suite-"));
+  const more = unused.length > 10 ? [`…and ${unused.length - 10} more, which \`skillgauge check\` lists.`] : [];
+  return [...unused.slice(0, 10).map(describeDiagnostic), ...more];
 }
 
 async function selectAll(library: Library, { columns, against, changed }: Scope): Promise<Selection> {

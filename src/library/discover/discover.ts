@@ -15,6 +15,8 @@ export interface Candidate {
   area: string | null;
   /** Its name says that it is a suite, so it is reported if it cannot be read. */
   declared: boolean;
+  /** No suite is read from where it lies, so it is only named if it looks like one. */
+  stray?: boolean;
 }
 
 interface Discovery {
@@ -34,9 +36,14 @@ interface Place {
 }
 
 const INPUT_FOLDER = /^(fixtures?|__fixtures__|files|inputs|testdata)$/;
-const SUITE_NAME = /^(evals?|.+\.eval|eval[-_]queries|trigger[-_](tests|evals?|queries))\.(jsonc?|ya?ml)$/i;
-const DATA_NAME = /\.(json[cl]?|ya?ml)$/i;
+const SUITE_NAME =
+  /^(evals?|.+\.eval|eval[-_]queries|trigger[-_](tests|evals?|queries)|promptfooconfig)\.(jsonc?|ya?ml)$/i;
+const DATA_NAME = /\.(json[cl]?|ya?ml|[ct]sv)$/i;
+export const TABLE_NAME = /\.[ct]sv$/i;
+/** The files that make a folder one case: of `claude plugin eval`, and of Tessl. */
 const CASE_NAMES = ["case.yaml", "prompt.md"];
+export const TESSL_FILE = "criteria.json";
+export const HARBOR_FILE = "task.toml";
 
 /** Finds every skill file and every file that may be a suite. It enters each real folder once and follows no link. */
 export function discover(tree: Tree, exclude: string[]): Discovery {
@@ -62,8 +69,10 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
       const path = childPath(folder.path, name);
       if (!isExcluded(path) && name !== folder.skillFile) noteLink(tree, path, place.home === null, found);
     }
-    const fixture = place.fixture || (place.area !== null && candidates.some(({ declared }) => declared));
-    if (candidates.some(({ name }) => CASE_NAMES.includes(name))) return;
+    // The skills that a Harbor task holds are the ones that it tests.
+    const suites = candidates.filter(({ declared, name }) => declared && name !== HARBOR_FILE);
+    const fixture = place.fixture || (place.area !== null && suites.length > 0);
+    if (suites.some(({ name }) => CASE_NAMES.includes(name) || name === TESSL_FILE)) return;
     for (const name of folder.folders) {
       const path = childPath(folder.path, name);
       if (path === "measurements" || isExcluded(path) || (place.area !== null && INPUT_FOLDER.test(name))) continue;
@@ -83,18 +92,27 @@ export function isSuiteName(folder: string, name: string): boolean {
 }
 
 function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
+  const names = folder.links.length > 0 ? [...folder.files, ...folder.links].sort() : folder.files;
+  const only = (name: string): Candidate[] => [{ folder, name, home, area, declared: true }];
+  const isTask = names.includes(HARBOR_FILE) && names.includes("instruction.md") && home !== folder.path;
+  if (isTask && (home === null || area !== null || parentPath(folder.path) === childPath(home, "tasks")))
+    return only(HARBOR_FILE);
   // A skill's assets and references may hold example suites, which are not its own.
   if (home !== null && area === null && home !== folder.path) return [];
-  const names = folder.links.length > 0 ? [...folder.files, ...folder.links].sort() : folder.files;
+  if (area !== null && names.includes(TESSL_FILE) && names.includes("task.md")) return only(TESSL_FILE);
   const caseName = area !== null && /evals?$/.test(area) ? CASE_NAMES.find((name) => names.includes(name)) : undefined;
-  if (caseName && area !== folder.path) return [{ folder, name: caseName, home, area, declared: true }];
+  if (caseName && area !== folder.path) return only(caseName);
   const byContent = area !== null && (home === null ? /eval\w*$/.test(area) : area === folder.path);
   const candidates: Candidate[] = [];
   for (const name of names) {
-    if (!DATA_NAME.test(name)) continue;
-    const declared =
-      isSuiteName(folder.path, name) || (byContent && /trigger/i.test(name) && !/result|report/i.test(name));
-    if (declared || byContent) candidates.push({ folder, name, home, area, declared });
+    const isData = DATA_NAME.test(name);
+    if (!isData && name !== "task.md") continue;
+    const isTriggerSet = byContent && /trigger/i.test(name) && !/result|report/i.test(name) && !TABLE_NAME.test(name);
+    const declared = isSuiteName(folder.path, name) || isTriggerSet;
+    const isNamedTable = TABLE_NAME.test(name) && /trigger|prompts/i.test(name) && (area !== null || home !== null);
+    if (isData && (declared || byContent || isNamedTable)) candidates.push({ folder, name, home, area, declared });
+    else if (area !== null && /eval\w*$/.test(area))
+      candidates.push({ folder, name, home, area, declared, stray: true });
   }
   return candidates;
 }

@@ -8,6 +8,8 @@ import { ignoreMatcher } from "./glob.ts";
 import { folderHolding } from "./targets.ts";
 import { lineage, parentPath, type Tree } from "./tree.ts";
 
+export type Hider = Pick<Ignored, "hides">;
+
 /** Which of a library's paths git ignores. Git is asked once for each repository, and only when it matters. */
 export class Ignored {
   /** Why git could not be asked, in which case the .gitignore files were read directly. */

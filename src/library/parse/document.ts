@@ -11,8 +11,14 @@ const FENCED = { line: 1, message: "The file is wrapped in a Markdown code fence
 
 /** A user's YAML (by its extension), JSON or JSON Lines file. It never throws. */
 export function readDocument(path: string, name = path): Parsed {
-  const isYaml = /\.ya?ml$/i.test(name);
-  const read = readBytes(path, isYaml ? LIMITS.yamlBytes : LIMITS.jsonBytes);
+  return /\.ya?ml$/i.test(name)
+    ? readWith(parseYaml, path, LIMITS.yamlBytes)
+    : readWith(parseJson, path, LIMITS.jsonBytes);
+}
+
+/** A user's file of at most `limit` bytes. `parse` gets its text, with LF line ends. */
+export function readWith(parse: (text: string) => Parsed, path: string, limit: number): Parsed {
+  const read = readBytes(path, limit);
   if (!read.bytes) {
     const fix = read.tooLarge ? "Split it into smaller files." : "Check the path and its permissions.";
     return refuse(1, `The file cannot be read: ${read.cause}.`, fix);
@@ -27,7 +33,7 @@ export function readDocument(path: string, name = path): Parsed {
         .replace(/```\w*/, "")
         .replace(/```$/, "")
     : source;
-  const parsed = isYaml ? parseYaml(unfenced) : parseJson(unfenced);
+  const parsed = parse(unfenced);
   if (!parsed.ok) return parsed;
   if (unfenced !== source) parsed.repairs.push(FENCED);
   const problem = encodingProblem(read.bytes);

@@ -2,6 +2,7 @@ import { isObject } from "../../core/json.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import { excerpt } from "../../core/text.ts";
 import type { Code, Report } from "../lint/rules.ts";
+import type { Ledger, Use } from "./ledger.ts";
 import type { KeyPath, ParsedDocument } from "./parsed.ts";
 
 /** Where a document's fields report to. `misread` is the code for a wrong type with one meaning. */
@@ -12,6 +13,9 @@ interface Origin {
   misread: Code;
   /** A value has no single meaning, which makes the whole file unusable. */
   unreadable: Code;
+  /** Records what is read, so that the rest can be named. */
+  ledger?: Ledger;
+  typed?: ParsedDocument["typed"];
 }
 
 const FLAGS = new Map([
@@ -33,7 +37,7 @@ export class Field {
   readonly origin: Origin;
   readonly #parent: Field | undefined;
   readonly key: string | number;
-  #looseKeys: [string, string][] | undefined;
+  #looseKeys: Map<string, string> | undefined;
 
   constructor(value: unknown, origin: Origin, parent?: Field, key: string | number = "") {
     this.value = value;
@@ -64,6 +68,25 @@ export class Field {
     this.origin.report(code, this.line, message, fix);
   }
 
+  #mark(use: Use): this {
+    this.origin.ledger?.mark(this.#parent?.value, this.key, use);
+    return this;
+  }
+
+  /** Records that this, and all below it, is accounted for. Reading it as a type does the same. */
+  accept(): this {
+    return this.#mark("used");
+  }
+
+  get use(): Use | undefined {
+    return this.origin.ledger?.useOf(this.#parent?.value, this.key);
+  }
+
+  /** The same place, with a template filled in. */
+  holding(value: string): Field {
+    return new Field(value, this.origin, this.#parent, this.key);
+  }
+
   /** The same place, with its reports sent elsewhere. */
   reportingTo(report: Report): Field {
     return new Field(this.value, { ...this.origin, report }, this.#parent, this.key);
@@ -71,6 +94,7 @@ export class Field {
 
   /** Reports that this is not what was `expected`, and has no one meaning. */
   reject(expected: string): undefined {
+    this.accept();
     const shown = typeof this.value === "string" ? `"${excerpt(this.value, 40)}"` : kindOf(this.value);
     const found = this.present ? `is ${shown}` : "is missing";
     this.report(this.origin.unreadable, `${this.label} ${found}, but must be ${expected}.`, `Make it ${expected}.`);
@@ -82,17 +106,40 @@ export class Field {
     this.report(this.origin.misread, message, `Write it as ${expected}.`);
   }
 
+  #find(names: string[]): string | undefined {
+    const { value } = this;
+    if (!isObject(value)) return undefined;
+    for (const name of names) if (Object.hasOwn(value, name)) return name;
+    this.#looseKeys ??= new Map(
+      Object.keys(value)
+        .reverse()
+        .map((key) => [looseKey(key), key]),
+    );
+    for (const name of names) {
+      const key = this.#looseKeys.get(looseKey(name));
+      if (key !== undefined) return key;
+    }
+    return undefined;
+  }
+
   /** The first of these keys that is there. */
   get(...names: string[]): Field {
     const { value } = this;
-    if (isObject(value)) {
-      for (const name of names) if (Object.hasOwn(value, name)) return new Field(value[name], this.origin, this, name);
-      this.#looseKeys ??= Object.keys(value).map((key) => [key, looseKey(key)]);
-      for (const [key, loose] of this.#looseKeys) {
-        for (const name of names) if (loose === looseKey(name)) return new Field(value[key], this.origin, this, key);
-      }
-    }
-    return new Field(undefined, this.origin, this, names[0]);
+    const key = this.#find(names);
+    if (isObject(value)) this.origin.ledger?.ask(value, names);
+    if (key === undefined || !isObject(value)) return new Field(undefined, this.origin, this, names[0]);
+    return new Field(value[key], this.origin, this, key).#mark("found");
+  }
+
+  /** Whether any of these keys is there, if only as `null`. */
+  has(...names: string[]): boolean {
+    return this.#find(names) !== undefined;
+  }
+
+  /** The entries of a map or the items of a list, for a look that records nothing. */
+  children(): Field[] {
+    if (Array.isArray(this.value)) return this.value.map((item, index) => new Field(item, this.origin, this, index));
+    return isObject(this.value) ? this.entries() : [];
   }
 
   entries(): Field[] {
@@ -107,23 +154,44 @@ export class Field {
 
   /** A lone value is a list of one. */
   list(): Field[] {
-    if (Array.isArray(this.value)) return this.value.map((item, index) => new Field(item, this.origin, this, index));
+    if (Array.isArray(this.value)) return this.children().map((item) => item.#mark("found"));
     if (!this.present || this.value === "") return [];
     this.#forgive("a list");
     return [this];
   }
 
+  /** One value or several, where a format takes either. */
+  each(): Field[] {
+    return Array.isArray(this.value) ? this.list() : this.present ? [this] : [];
+  }
+
+  /** Text or a number, as it was typed. Anything else is left unread. */
+  word(): string | undefined {
+    if (typeof this.value === "string") return this.accept().value as string;
+    return typeof this.value === "number" ? this.accept().#typed() : undefined;
+  }
+
+  #typed(): string {
+    const typed = this.#path().reduce<unknown>(
+      (at, key) => (at ? Reflect.get(Object(at), key) : at),
+      this.origin.typed,
+    );
+    return typeof typed === "string" ? typed : String(this.value);
+  }
+
   text(): string | undefined {
-    if (typeof this.value === "string") return this.value;
     if (!this.present) return undefined;
+    this.accept();
+    if (typeof this.value === "string") return this.value;
     if (typeof this.value === "object") return this.reject("text");
     this.#forgive("text in quotes");
-    return String(this.value);
+    return this.#typed();
   }
 
   flag(): boolean | undefined {
-    if (typeof this.value === "boolean") return this.value;
     if (!this.present) return undefined;
+    this.accept();
+    if (typeof this.value === "boolean") return this.value;
     const flag = typeof this.value === "object" ? undefined : FLAGS.get(String(this.value).trim().toLowerCase());
     if (flag === undefined) return this.reject("true or false");
     this.#forgive(`${flag}, without quotes`);
@@ -132,6 +200,7 @@ export class Field {
 
   count(): number | undefined {
     if (!this.present) return undefined;
+    this.accept();
     if (typeof this.value === "object" || !/^\d+$/.test(String(this.value).trim()))
       return this.reject("a whole number");
     if (typeof this.value !== "number") this.#forgive("a number");

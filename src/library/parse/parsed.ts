@@ -17,6 +17,10 @@ export interface ParsedDocument {
   lineOf(path: KeyPath): number;
   /** What had to be forgiven. */
   repairs: Repair[];
+  /** Of YAML: `value` with each number and flag as it was typed, where any would be spelt otherwise. */
+  typed?: unknown;
+  /** Of YAML: the places where a comment may have been meant as part of the text before it. */
+  comments?: Problem[];
 }
 
 export type Parsed = ParsedDocument | ({ ok: false } & Problem);

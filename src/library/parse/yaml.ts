@@ -1,7 +1,8 @@
-import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, visit } from "yaml";
+import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, type Scalar, visit } from "yaml";
 import { messageOf } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
+import { excerpt, plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
+import type { Problem } from "../lint/rules.ts";
 import { countKeys, entryOf, type KeyPath, lineFinder, type Parsed, refuse, repeatedKey, tooDeep } from "./parsed.ts";
 import { expansionRefusal } from "./yaml-expansion.ts";
 import { repairYaml } from "./yaml-repair.ts";
@@ -77,16 +78,31 @@ function parseStrictly(text: string, limit: number): Parsed {
     // People close a file with a second ---, as they would frontmatter.
     const second = others.find(({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null));
     if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
-    return expansionRefusal(document, limit, lineOf) ?? toParsed(document, lineOf);
+    return expansionRefusal(document, limit, lineOf) ?? toParsed(document, text, lineOf);
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
     return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
   }
 }
 
-function toParsed(document: Document, lineOf: (offset: number) => number): Parsed {
+function toParsed(document: Document, text: string, lineOf: (offset: number) => number): Parsed {
   const repeats: { key: string; line: number; same: boolean }[] = [];
+  const respelt: Scalar[] = [];
+  const comments: Problem[] = [];
   visit(document, {
+    Scalar(place, node) {
+      if (place === "key" || node.type !== "PLAIN" || !node.range) return;
+      if (node.value !== null && typeof node.value !== "string" && String(node.value) !== node.source)
+        respelt.push(node);
+      const lost = lostToComment(node.source ?? "", text, node.range[1]);
+      if (lost === undefined) return;
+      const message = `YAML reads " #" as the start of a comment, so "${excerpt(lost, 40)}" is no part of the text.`;
+      comments.push({
+        line: lineOf(node.range[1]),
+        message,
+        fix: "Put the text in quotes, or the comment on its own line.",
+      });
+    },
     Map(_, map) {
       const seen = new Map<unknown, unknown>();
       for (const { key, value } of map.items) {
@@ -104,12 +120,22 @@ function toParsed(document: Document, lineOf: (offset: number) => number): Parse
   // The package's own count of aliases searches the whole document for each one.
   const value: unknown = document.toJS({ maxAliasCount: -1 });
   if (countKeys(value) === Infinity) return tooDeep();
+  for (const node of respelt) node.value = node.source;
   return {
     ok: true,
     value,
+    ...(respelt.length > 0 && { typed: document.toJS({ maxAliasCount: -1 }) }),
+    ...(comments.length > 0 && { comments }),
     lineOf: (path) => lineOf(offsetOf(document, path)),
     repairs: repeats.map(({ key, line }) => ({ line, message: `The key "${key}" is given twice.`, fix: "Keep one." })),
   };
+}
+
+/** A comment that is meant as one has a space after its `#`, and follows a lone word or two spaces. */
+function lostToComment(source: string, text: string, end: number): string | undefined {
+  const [, gap, comment] = /^([ \t]*)(#.*)/.exec(text.slice(end, end + 200)) ?? [];
+  if (comment === undefined) return undefined;
+  return /^#[^\s#]/.test(comment) || (gap === " " && source.includes(" ")) ? comment : undefined;
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

@@ -3,8 +3,17 @@ import type { FileData } from "../../core/files.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { compareText, toLf } from "../../core/text.ts";
-import type { Ignored } from "../discover/ignored.ts";
-import { childPath, isOutput, isOwnName, isWithin, nameOf, parentPath, type Tree } from "../discover/tree.ts";
+import type { Hider } from "../discover/ignored.ts";
+import {
+  childPath,
+  isOutput,
+  isOwnName,
+  isWithin,
+  nameOf,
+  parentPath,
+  type Target,
+  type Tree,
+} from "../discover/tree.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
 import { readBytes, toFileData } from "../parse/decode.ts";
@@ -48,22 +57,78 @@ export function inputPaths(tree: Tree): string[] {
   return [...(inputsByTree.get(tree)?.keys() ?? [])].map((key) => key.slice(0, key.indexOf("\0")));
 }
 
+export type SkillPlace = Pick<AgentSkill, "id" | "file" | "body">;
+
+/** Where a file of a task came from, and whether the suite names that very file. */
+const origins = new WeakMap<FileData, { path: string; named: boolean }>();
+
+/** The library's file that a task's file was read from. One that the suite holds as text has none. */
+export function sourcePath(file: FileData): string | undefined {
+  return origins.get(file)?.path;
+}
+
+/**
+ * `fixture`: the suite names it. `implied`: it lies where a format keeps inputs. `shared`: it stays part of its skill.
+ * `secret`: it is for the checks or the judge.
+ */
+export type Role = "fixture" | "implied" | "shared" | "secret";
+
 /** Reads the input files of one skill's tasks. None may come from outside the library or give the skill away. */
 export class Inputs {
   /** The files handed out. Those in the skill's folder are thereby fixtures, and no part of it. */
   readonly used = new Set<string>();
+  /** The files that are part of the suite: hidden ones, reference answers, prompts and scripts. */
+  readonly secrets = new Set<string>();
+  #role: Role = "fixture";
   readonly #tree: Tree;
-  readonly #ignored: Ignored;
-  readonly #skill: AgentSkill;
+  readonly #ignored: Hider;
+  readonly #skill: SkillPlace;
   readonly #isSuite: (path: string) => boolean;
   readonly #size: SuiteSize;
 
-  constructor(tree: Tree, ignored: Ignored, skill: AgentSkill, size: SuiteSize, isSuite: (path: string) => boolean) {
+  constructor(tree: Tree, ignored: Hider, skill: SkillPlace, size: SuiteSize, isSuite: (path: string) => boolean) {
     this.#tree = tree;
     this.#ignored = ignored;
     this.#skill = skill;
     this.#size = size;
     this.#isSuite = isSuite;
+  }
+
+  /** Reads files in another role than that of a fixture. */
+  as(role: Role, read: () => FileData[]): FileData[] {
+    this.#role = role;
+    const files = read();
+    this.#role = "fixture";
+    return files;
+  }
+
+  /** What a path leads to, from the first of `bases` that has it. */
+  kindOf(written: string, bases: string[]): Target["kind"] {
+    return this.#resolve(normalise(written), bases)?.kind ?? "missing";
+  }
+
+  #resolve(source: string, bases: string[]): Target | undefined {
+    const places = bases.map((base) => posix.join(base, source)).filter((path) => !ESCAPES.test(path));
+    if (places.length === 0 || /^(\/|[A-Za-z]:|~\/)/.test(source)) return { kind: "outside" };
+    return places.map((path) => this.#tree.resolve(path)).find(({ kind }) => kind !== "missing");
+  }
+
+  /** The text of a file that is part of the suite. */
+  text(field: Field, written: string, bases: string[]): string | undefined {
+    const isFolder = this.kindOf(written, bases) === "folder";
+    const [file] = this.as("secret", () => (isFolder ? [] : this.copy(field, written, null, bases)));
+    if (isFolder || file?.encoding === "base64") refuse(field, written, "it is not a text file");
+    if (file?.encoding !== "utf8") return undefined;
+    this.#size.add(field, file.content);
+    return file.content.trim();
+  }
+
+  /** Without the parts of the suite that came with a folder. A later task may be the one that makes a file secret. */
+  withoutSecrets(files: FileData[]): FileData[] {
+    return files.filter((file) => {
+      const origin = origins.get(file);
+      return !origin || origin.named || !(this.secrets.has(origin.path) || this.#isSuite(origin.path));
+    });
   }
 
   /** A list of paths, `{path, content}` or `{source, path}` items. `bases` are the folders that paths start from. */
@@ -74,10 +139,12 @@ export class Inputs {
       const path = item.get("dest", "path", "name").text() ?? source;
       const content = item.get("content").text();
       if (path === undefined) return item.reject("a path, or a path with its content") ?? [];
-      if (content === undefined) return this.copy(item, source ?? path, source === undefined ? null : path, bases);
-      const fault = normalise(path) === "." ? LEAVES : placeFault(normalise(path));
-      if (fault) return refuse(item, path, fault);
-      return { path: normalise(path), content: toLf(content), encoding: "utf8" as const };
+      const files =
+        content === undefined
+          ? this.copy(item, source ?? path, source === undefined ? null : path, bases)
+          : inlineFile(item, path, content);
+      const executable = item.get("executable").flag() || /x|^0?[57]/.test(item.get("chmod").word() ?? "");
+      return executable ? files.map((file) => Object.assign(file, { executable })) : files;
     });
   }
 
@@ -85,10 +152,8 @@ export class Inputs {
   copy(field: Field, written: string, destination: string | null, bases: string[]): FileData[] {
     if (written.trim() === "") return [];
     const source = normalise(written);
-    const places = bases.map((base) => posix.join(base, source)).filter((path) => !ESCAPES.test(path));
-    if (places.length === 0 || /^(\/|[A-Za-z]:|~\/)/.test(source))
-      return refuse(field, written, "it is outside the library");
-    const target = places.map((path) => this.#tree.resolve(path)).find(({ kind }) => kind !== "missing");
+    const target = this.#resolve(source, bases);
+    if (target?.kind === "outside") return refuse(field, written, "it is outside the library");
     if (!target) {
       const message = `The input ${written} does not exist, so the task runs without it.`;
       field.report("suite-input-missing", message, "Add the file, or correct its path.");
@@ -120,7 +185,9 @@ export class Inputs {
   }
 
   #file(field: Field, path: string, place: string, inFolder: boolean): FileData[] {
-    if (this.#isSuite(path)) return inFolder ? [] : refuse(field, path, "it is part of the suite, criteria and all");
+    const named = !inFolder && this.#role !== "implied";
+    if (this.#role !== "secret" && this.#isSuite(path))
+      return named ? refuse(field, path, "it is part of the suite, criteria and all") : [];
     if (this.#isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
     if (isOwnName(path.split("/", 1)[0] ?? "") || isOutput(path)) return refuse(field, path, "it is skillgauge's own");
     if (this.#ignored.hides(path, this.#skill.file)) return refuse(field, path, "git ignores it");
@@ -128,9 +195,11 @@ export class Inputs {
     if ("cause" in input) return refuse(field, path, input.cause);
     const { file, bytes, loss } = input;
     this.#size.addInputs(field, 1, bytes);
-    this.used.add(path);
+    if (this.#role !== "shared") (this.#role === "secret" ? this.secrets : this.used).add(path);
     if (loss) field.report("suite-syntax", `${path}:${loss.line}: ${loss.message}`, loss.fix);
-    return [{ ...file, path: place }];
+    const placed = { ...file, path: place };
+    origins.set(placed, { path, named });
+    return [placed];
   }
 
   /** A file in the skill's folder is the skill's if it is where skills keep theirs, or if the body names it. */
@@ -145,6 +214,11 @@ export class Inputs {
   }
 }
 
+export function inlineFile(field: Field, path: string, content: string): FileData[] {
+  const fault = normalise(path) === "." ? LEAVES : placeFault(normalise(path));
+  return fault ? refuse(field, path, fault) : [{ path: normalise(path), content: toLf(content), encoding: "utf8" }];
+}
+
 function refuse(field: Field, path: string, reason: string): FileData[] {
   const fix = "Give the task an input of its own, kept beside the suite.";
   field.report("suite-input-refused", `The input ${path} is given to neither arm: ${reason}.`, fix);
@@ -153,5 +227,11 @@ function refuse(field: Field, path: string, reason: string): FileData[] {
 
 /** Sorted, and with the last of any that share a path. */
 export function distinctFiles(files: FileData[]): FileData[] {
-  return [...new Map(files.map((file) => [file.path, file])).values()].sort((a, b) => compareText(a.path, b.path));
+  const byPath = new Map<string, FileData>();
+  for (const file of files) {
+    const earlier = byPath.get(file.path);
+    const isNamedAlready = earlier && origins.get(earlier)?.named && sourcePath(earlier) === sourcePath(file);
+    if (!isNamedAlready) byPath.set(file.path, file);
+  }
+  return [...byPath.values()].sort((a, b) => compareText(a.path, b.path));
 }

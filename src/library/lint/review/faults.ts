@@ -73,12 +73,19 @@ function repeats(items: SuiteItem[]): Fault[] {
   // A number stands for an input's content, which hundreds of tasks may share.
   const contents = new Map<string, number>();
   const numberOf = (content: string): number => getOrCreate(contents, content, () => contents.size);
+  const situationOf = ({ files, setup, replies, user, mocks }: Task): string =>
+    files.length > 0 || setup || replies || user || mocks
+      ? canonicalJson({
+          files: files.map((file) => ({ ...file, content: numberOf(file.content) })),
+          setup,
+          replies,
+          user,
+          mocks,
+        })
+      : "";
   return items.flatMap((item) => {
     const side = "shouldTrigger" in item && item.shouldTrigger;
-    const inputs =
-      "files" in item && item.files.length > 0
-        ? canonicalJson(item.files.map((file) => ({ ...file, content: numberOf(file.content) })))
-        : "";
+    const inputs = "files" in item ? situationOf(item) : "";
     const words = fold(item.prompt)
       .trim()
       .replace(/\s{2,}|[^\S ]/g, " ");
@@ -143,12 +150,13 @@ function taskFaults(skill: AgentSkill, tasks: Task[], neighbours: () => AgentSki
   const isCopy = copyTest(skill);
   return tasks.flatMap((task) => {
     const { prompt, criteria, checks, files } = task;
-    const oneLine = files.length === 0 && !prompt.trim().includes("\n") && wordCount(prompt) < MIN_TASK_WORDS;
+    const isBare = files.length === 0 && !(task.setup || task.replies || task.user || task.mocks);
+    const oneLine = isBare && !prompt.trim().includes("\n") && wordCount(prompt) < MIN_TASK_WORDS;
     const insider = criteria.flatMap((text) => text.split(/(?<=\.) (?=[A-Z])/)).find((text) => isInsider(text, task));
     const copy = files.find(({ encoding, content }) => encoding === "utf8" && isCopy(content));
     return [
       oneLine && fault("suite-one-line-task", task),
-      criteria.length + checks.length === 0 && fault("suite-no-criteria", task),
+      criteria.length + checks.length === 0 && !task.reference && fault("suite-no-criteria", task),
       insider !== undefined && fault("suite-insider-criterion", task, insider),
       invokes(prompt, skill.name) && fault("suite-task-names-skill", task),
       (copy !== undefined || isCopy(prompt)) && fault("suite-gives-skill-away", task, copy?.path),

@@ -1,0 +1,137 @@
+// The fields that the formats share, under each name that they go by.
+
+import { isObject } from "../../core/json.ts";
+import { toLf } from "../../core/text.ts";
+import type { Field } from "../parse/field.ts";
+import { behavior } from "./assertions/actions.ts";
+import { addCriteria } from "./assertions/grading.ts";
+import { addGraders } from "./assertions/index.ts";
+import { textsOf } from "./assertions/text.ts";
+import { type Case, LABELS, OPPOSITE_LABELS } from "./cases.ts";
+import type { SuiteContext } from "./context.ts";
+import { unsupported } from "./losses.ts";
+import { readMocks } from "./mocks.ts";
+
+export const PROMPT = ["prompt", "query", "input", "task", "question"];
+export const CRITERIA = ["criteria", "rubric", "expected_behavior", "success_criteria", "expected_output"];
+export const GRADERS = ["checks", "assertions", "expectations", "graders", "validators"];
+const REFERENCE = ["reference", "ground_truth", "reference_answer", "expected_answer", "expected_outcome"];
+
+export function tidy(text: string | undefined): string | undefined {
+  return toLf(text?.trim() ?? "") || undefined;
+}
+
+/** A text, or that of the file which it names. A lone name such as `notes.md` is a path only if there is such a file. */
+export function textOrFile(field: Field, { inputs, bases }: SuiteContext): string | undefined {
+  const text = tidy(field.text());
+  if (text === undefined || !/^[\p{L}\d._][\p{L}\d._/\\-]*\.[a-z]\w{0,4}$/iu.test(text)) return text;
+  const isPath = inputs.kindOf(text, bases) !== "missing" || /[/\\].*\.(md|txt)$/i.test(text);
+  return isPath ? tidy(inputs.text(field, text, bases)) : text;
+}
+
+/** The user's messages, from a list of texts or of `{role, content}`. */
+function messagesOf(list: Field): string[] {
+  return list.each().flatMap((turn) => {
+    if (!isObject(turn.value)) return tidy(turn.text()) ?? [];
+    if ((turn.get("role").word() ?? "user") === "user")
+      return tidy(turn.get("content", ...PROMPT, "user").text()) ?? [];
+    unsupported(turn, "A message that is not the user's", "Remove it: each arm writes its own.");
+    return [];
+  });
+}
+
+/** The prompt and the later messages. With a `context`, the prompt may be given as a file. */
+export function readMessages(item: Field, found: Case, context?: SuiteContext, ...keys: string[]): void {
+  const field = isObject(item.value) ? item.get(...keys, ...PROMPT, "prompt_file") : item;
+  const first = context ? textOrFile(field, context) : tidy(field.text());
+  const turns = messagesOf(item.get("turns"));
+  found.prompt = first ?? turns.shift();
+  found.replies = [...turns, ...messagesOf(item.get("replies", "follow_up_prompts"))];
+}
+
+export function readLabel(item: Field, found: Case): void {
+  const opposite = item.get(...OPPOSITE_LABELS);
+  const label = item.get(...LABELS).flag() ?? (opposite.present ? !opposite.flag() : undefined);
+  found.activation = label ?? found.activation;
+}
+
+export function readReference(field: Field, found: Case, context: SuiteContext): void {
+  const isData = field.present && typeof field.value === "object";
+  const text = isData ? JSON.stringify(field.accept().value, null, 2) : textOrFile(field, context);
+  if (text) found.reference = found.reference ? `${found.reference}\n\n${text}` : text;
+}
+
+export function readMaxTurns(item: Field, found: Case): void {
+  const field = item.get("max_turns");
+  const turns = field.count();
+  if (turns === 0) field.report("suite-ignored", `${field.label} is 0, and is ignored.`, "Make it 1 or more.");
+  found.maxTurns = turns || found.maxTurns;
+}
+
+/** Commands, or a map of files and commands. */
+export function readSetup(setup: Field, found: Pick<Case, "files" | "setup">, context: SuiteContext): void {
+  const { inputs, bases, folder } = context;
+  const commands = isObject(setup.value) ? setup.get("commands") : setup;
+  if (textsOf(commands).some((text) => /^[A-Z][a-z]+ [A-Za-z]/.test(text)))
+    unsupported(commands, "A set-up that is described in words", "Write it as bash commands, or as files.");
+  else found.setup = found.setup.concat(textsOf(commands).map(toLf));
+  const copy = setup.get("copy_test_files");
+  const beside = copy.flag() ? inputs.copy(copy, ".", ".", [folder.path]) : undefined;
+  if (beside?.length === 0) {
+    const message = "There are no files beside the suite to copy, so the task runs without its project.";
+    copy.report("suite-input-missing", message, "Add the files that the scenario refers to.");
+  }
+  found.files = found.files.concat(beside ?? [], inputs.read(setup.get("files"), bases));
+}
+
+/** A script as one set-up command. It is not in the workspace, so it cannot use the files beside it. */
+export function readSetupScript(field: Field, path: string, found: Case, { inputs, bases }: SuiteContext): void {
+  const script = inputs.text(field, path, bases);
+  if (script && /^#!(?!.*\b(ba)?sh\b)|\$\{?(0\b|BASH_SOURCE|CLAUDE_PLUGIN_ROOT)/.test(script))
+    unsupported(field, `The script ${path}, which is not bash or needs its own folder,`, "Give its inputs as files.");
+  else if (script) found.setup.push(script);
+}
+
+const INTERPRETERS: [RegExp, string][] = [
+  [/\.(ba)?sh$/, "bash"],
+  [/(^|[/_])test(_.*)?\.py$/, "python3 -m pytest"],
+  [/\.py$/, "python3"],
+  [/\.[cm]?js$/, "node"],
+];
+
+/** A script that is put in place after the answer, and passes by its exit code. */
+export function readTestScript(field: Field, found: Case, { inputs, bases }: SuiteContext): void {
+  for (const path of textsOf(field)) {
+    const [file] = inputs.as("secret", () => inputs.copy(field, path, null, bases));
+    const [, program] = INTERPRETERS.find(([name]) => name.test(path)) ?? [];
+    if (file && program && !/\bEVAL_[A-Z]/.test(file.content)) {
+      found.hiddenFiles.push(file);
+      found.checks.push({ type: "command", run: `${program} './${file.path.replaceAll("'", "'\\''")}'` });
+      continue;
+    }
+    if (file) unsupported(field, `The script ${path}, which is written for another tool's runtime,`);
+    found.ungraded = true;
+  }
+}
+
+/** Everything but the messages. */
+export function readFields(item: Field, found: Case, context: SuiteContext): void {
+  const { inputs, bases } = context;
+  readLabel(item, found);
+  for (const key of CRITERIA) addCriteria(item.get(key), found);
+  for (const key of GRADERS) addGraders(item.get(key), found, context);
+  readSetup(item.get("setup"), found, context);
+  if (isObject(item.get("environment").value)) readSetup(item.get("environment"), found, context);
+  found.files = found.files.concat(inputs.read(item.get("files", "input_files"), bases));
+  addCriteria(item.get("expected_behaviour", "expected_behaviors"), found);
+  addCriteria(item.get("must", "must_do"), found);
+  addCriteria(item.get("must_not", "must_not_do"), found, "Must not: ");
+  readReference(item.get(...REFERENCE), found, context);
+  found.hiddenFiles = found.hiddenFiles.concat(inputs.as("secret", () => inputs.read(item.get("hidden_files"), bases)));
+  found.user = tidy(item.get("user").text()) ?? found.user;
+  for (const limits of [item, item.get("constraints")]) {
+    readMaxTurns(limits, found);
+    behavior(limits, found, context);
+  }
+  found.mocks = readMocks(item.get("mocks"), found.tools);
+}
