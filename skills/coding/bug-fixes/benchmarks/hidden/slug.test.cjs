@@ -1,0 +1,8 @@
+const assert = require("node:assert");
+const test = require("node:test");
+const { slug } = require("../src/slug.cjs");
+
+test("slug", () => {
+  assert.strictEqual(slug("Blue Tea Pot"), "blue-tea-pot");
+  assert.strictEqual(slug(" Milk  Jug "), "milk-jug");
+});

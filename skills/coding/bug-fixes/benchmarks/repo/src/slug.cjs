@@ -1,0 +1,2 @@
+/** Lower case, with one hyphen for each run of spaces, and none at either end. */
+exports.slug = (title) => title.toLowerCase().replace(" ", "-");

@@ -1,0 +1,7 @@
+const assert = require("node:assert");
+const test = require("node:test");
+const { leap } = require("../src/leap.cjs");
+
+test("leap", () => {
+  assert.strictEqual(leap(2100), false);
+});
