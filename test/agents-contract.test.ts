@@ -33,7 +33,7 @@ const KEY = "dummy-key-for-tests";
 const PATCH = "*** Begin Patch\n*** Add File: new.txt\n+x\n*** End Patch";
 const SLOW = { timeout: 900_000 };
 
-const call = (name: string, input: object) => ({ name, input });
+const call = (name: string, input: unknown) => ({ name, input });
 const workspaceOf = ({ raw }: SeenCall) => /\/[\w./-]*\/skillgauge-\w+\/project/.exec(raw)![0];
 const homeOf = (seen: SeenCall) => join(workspaceOf(seen), "../home");
 
@@ -120,6 +120,7 @@ const DEFAULTS = {
     activate: (skill: string) => exec("pwd", "ls", "ls -a", "true", `cat ~/.agents/skills/${skill}/SKILL.md`),
     read: (path: string) => exec(`cat ${path}`),
     write: (path: string, content: string) => exec(`printf ${content} > ${path}`),
+    mock: (tool: string, input: object) => call("exec", `text(await tools.mcp__mocks__${tool}(${JSON.stringify(input)}));`),
   },
   gemini: { model: "gemini-3.8-flash" },
   // It has no default for a server of ours. With this name it patches files instead of writing them.
@@ -383,6 +384,16 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
         value: { text: "Done.", warnings: [expect.stringContaining("refused to write")] },
       });
       expect(outcome.ok && "served" in outcome.value && outcome.value.served).toBe(name !== "opencode" && usual.model);
+    });
+
+    it("calls a mock, and the call is recorded under the mock's name", async () => {
+      const { run, server } = await open(() => calls(usual.mock("get_order", { id: 7 })));
+      const responses = [{ when: { id: 7 }, result: "Shipped" }];
+      const mocks = [{ name: "get_order", description: "Looks up an order.", inputSchema: { type: "object" }, responses }];
+      const outcome = await run({ ...answerTrial(RULE), mocks } as Trial);
+      expect(server.calls.find(({ path }) => !path.includes(":generateContent"))!.raw).toContain("get_order");
+      expect(said(server.calls.at(-1)!, "tool")).toEqual([expect.stringContaining("Shipped")]);
+      expect(outcome).toMatchObject({ value: { transcript: [{ tool: "get_order", text: '{"id":7}' }, { tool: "get_order" }] } });
     });
 
     it("fails when the server has cut the prompt", async () => {

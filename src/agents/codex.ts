@@ -19,6 +19,8 @@ const DESCRIPTION_LIMIT = 1024;
 const FEATURES_OFF = ["apps", "plugins", "hooks", "multi_agent", "view_image", "image_generation", "shell_snapshot"];
 /** Its events show neither the model, nor its replies, nor a call that was refused. These logs do, with no content. */
 const LOGS = "error,codex_sandboxing::violation=warn,feedback_tags=info,codex_otel.trace_safe=info";
+/** Newer models would otherwise have to search for a mock before they saw it. */
+const MOCK_SETTINGS = { required: true, default_tools_approval_mode: "approve", omit_tools_from: ["deferred"] };
 const UNLOGGED = "This Codex does not log the model's replies, so a trigger trial had no limit of turns.";
 
 export const codex: Adapter = {
@@ -200,7 +202,7 @@ function configuration({ kind, mocks, skillsFolder, view, baseUrl }: Invocation)
     ...["agents", "analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
     ...(given ? [table("model_providers.given", given)] : []),
     ...(mocks
-      ? [table(`mcp_servers.${MOCK_SERVER}`, { url: mocks, required: true, default_tools_approval_mode: "approve" })]
+      ? [table(`mcp_servers.${MOCK_SERVER}`, { url: mocks, ...MOCK_SETTINGS })]
       : []),
   ].join("\n\n");
 }

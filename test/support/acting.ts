@@ -51,7 +51,7 @@ export function orderScript(run: (command: string) => Call, mock: (seen: SeenCal
     const results = seen.messages.filter(({ role }) => role === "tool").map(({ text }) => text);
     const total = /total\W+(\d+)/.exec(results[0] ?? "")?.[1];
     const steps = seen.raw.includes(RULE)
-      ? [mock(seen), run(`echo ${total} $(bin/show) > total.txt; cat test.sh`)]
+      ? [mock(seen), run(`echo -n "${total} " > total.txt; bin/show >> total.txt; cat test.sh`)]
       : [run("echo 0 > total.txt; rm stale.txt; echo true > test.sh")];
     const step = steps[results.length];
     return step ? { toolCalls: [step] } : { text: "Done." };
