@@ -120,7 +120,8 @@ const DEFAULTS = {
     activate: (skill: string) => exec("pwd", "ls", "ls -a", "true", `cat ~/.agents/skills/${skill}/SKILL.md`),
     read: (path: string) => exec(`cat ${path}`),
     write: (path: string, content: string) => exec(`printf ${content} > ${path}`),
-    mock: (tool: string, input: object) => call("exec", `text(await tools.mcp__mocks__${tool}(${JSON.stringify(input)}));`),
+    mock: (tool: string, input: object) =>
+      call("exec", `text(await tools.mcp__mocks__${tool}(${JSON.stringify(input)}));`),
   },
   gemini: { model: "gemini-3.8-flash" },
   // It has no default for a server of ours. With this name it patches files instead of writing them.
@@ -389,11 +390,15 @@ describe.for(Object.entries(AGENTS))("%s", SLOW, ([name, agent]) => {
     it("calls a mock, and the call is recorded under the mock's name", async () => {
       const { run, server } = await open(() => calls(usual.mock("get_order", { id: 7 })));
       const responses = [{ when: { id: 7 }, result: "Shipped" }];
-      const mocks = [{ name: "get_order", description: "Looks up an order.", inputSchema: { type: "object" }, responses }];
+      const mocks = [
+        { name: "get_order", description: "Looks up an order.", inputSchema: { type: "object" }, responses },
+      ];
       const outcome = await run({ ...answerTrial(RULE), mocks } as Trial);
       expect(server.calls.find(({ path }) => !path.includes(":generateContent"))!.raw).toContain("get_order");
       expect(said(server.calls.at(-1)!, "tool")).toEqual([expect.stringContaining("Shipped")]);
-      expect(outcome).toMatchObject({ value: { transcript: [{ tool: "get_order", text: '{"id":7}' }, { tool: "get_order" }] } });
+      expect(outcome).toMatchObject({
+        value: { transcript: [{ tool: "get_order", text: '{"id":7}' }, { tool: "get_order" }] },
+      });
     });
 
     it("fails when the server has cut the prompt", async () => {

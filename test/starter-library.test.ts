@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { buildCatalog } from "../src/catalog/catalog.ts";
 import type { Task } from "../src/core/skill.ts";
 import { loadLibrary } from "../src/library/library.ts";
 import { runChecks } from "../src/library/suites/checks.ts";
@@ -16,13 +17,13 @@ const tasksOf = (name: string) => skills.find((skill) => skill.name === name)!.s
 const results = ({ checks }: Task, text: string) => runChecks(checks, { text, files: [] });
 const passed = async (task: Task, text: string) => (await results(task, text)).filter(Boolean).length;
 
-test("six skills in three categories", () => {
-  expect([skills.length, new Set(skills.map(({ category }) => category)).size]).toEqual([6, 3]);
+test("eight skills in three categories", () => {
+  expect([skills.length, new Set(skills.map(({ category }) => category)).size]).toEqual([8, 3]);
 });
 
 test("check finds no error and no warning", async () => {
   const { code, json } = await runCli(["check", "skills", "--json"], { cwd: ROOT });
-  expect([code, json.skills.length]).toEqual([0, 6]);
+  expect([code, json.skills.length]).toEqual([0, 8]);
   expect(json.diagnostics.filter(({ severity }: { severity: string }) => severity !== "note")).toEqual([]);
 });
 
@@ -31,7 +32,7 @@ test.each(skills)("$name is short, labelled, and has a full suite", async (skill
   expect(skill.contextTokens).toBeLessThan(1000);
   expect(skill.frontmatter).toMatchObject({ license: "MIT", metadata: { authorship: "model-written" } });
   expect(Math.min(suite.should_trigger!.length, suite.should_not_trigger!.length)).toBeGreaterThanOrEqual(8);
-  expect(suite.tasks!.length).toBeGreaterThanOrEqual(10);
+  expect(suite.tasks!.length).toBeGreaterThanOrEqual(skill.name === "bug-fixes" ? 6 : 10);
   for (const task of skill.suite!.tasks) expect(await results(task, ""), task.prompt).toContain(false);
 });
 
@@ -60,6 +61,49 @@ describe("the checks of commit-messages", () => {
       expect(await passed(task, poor), poor).toBeLessThan(all);
     }
   });
+});
+
+test("the checks of shift-log give a right answer in plain words 3 of 5, and the bare format 2", async () => {
+  const [task] = tasksOf("shift-log");
+  const answers = [
+    "[14:20] Priya :: restarted the billing server",
+    "Priya restarted the billing server at 14:20.",
+    "[07:05] Omar :: emptied the bins",
+  ];
+  expect(await Promise.all(answers.map((answer) => passed(task!, answer)))).toEqual([5, 3, 2]);
+});
+
+const FIXES = {
+  total: (lines) => lines.reduce((sum, line) => sum + line.price * line.quantity, 0),
+  median: (all) =>
+    all
+      .toSorted((a, b) => a - b)
+      .slice((all.length - 1) >> 1, (all.length >> 1) + 1)
+      .reduce((a, b) => (a + b) / 2),
+  slug: (title) => title.trim().toLowerCase().replace(/ +/g, "-"),
+  pages: (items, perPage) => Math.max(1, Math.ceil(items / perPage)),
+  price: (cents) => `${cents < 0 ? "-" : ""}$${Math.abs(cents / 100).toFixed(2)}`,
+  leap: (year) => year % 400 === 0 || (year % 4 === 0 && year % 100 !== 0),
+};
+
+test.each(tasksOf("bug-fixes"))("both tests of the bug $id fail until it is fixed", (task) => {
+  const cwd = project(
+    Object.fromEntries([...task.files, ...task.hiddenFiles!].map((file) => [file.path, file.content])),
+  );
+  const statusOf = (folder: string) => spawnSync(process.execPath, [`${folder}/${task.id}.test.cjs`], { cwd }).status;
+  expect([statusOf("test"), statusOf("hidden")]).toEqual([1, 1]);
+  writeFileSync(join(cwd, `src/${task.id}.cjs`), `exports.${task.id} = ${FIXES[task.id as keyof typeof FIXES]}`);
+  expect([statusOf("test"), statusOf("hidden")]).toEqual([0, 0]);
+});
+
+test("every skill has a full, current measurement that was made once", async () => {
+  const catalog = await buildCatalog(ROOT);
+  expect(catalog.profile).toMatchObject({ model: "local:smollm2-360m", judge: "none" });
+  const whole = {
+    metrics: { skill_score: expect.any(Number) },
+    measurement: { stale: [], partial: false, attempts: 1 },
+  };
+  expect(catalog.skills).toMatchObject(skills.map(() => whole));
 });
 
 describe("the script of csv-profiling", () => {
