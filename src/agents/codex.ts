@@ -201,8 +201,6 @@ function configuration({ kind, mocks, skillsFolder, view, baseUrl }: Invocation)
     table("features", each([...FEATURES_OFF, ...(kind === "question" ? ["shell_tool"] : [])], false)),
     ...["agents", "analytics", "feedback", "skills.bundled"].map((name) => table(name, { enabled: false })),
     ...(given ? [table("model_providers.given", given)] : []),
-    ...(mocks
-      ? [table(`mcp_servers.${MOCK_SERVER}`, { url: mocks, ...MOCK_SETTINGS })]
-      : []),
+    ...(mocks ? [table(`mcp_servers.${MOCK_SERVER}`, { url: mocks, ...MOCK_SETTINGS })] : []),
   ].join("\n\n");
 }

@@ -40,7 +40,7 @@ export interface AgentRequest extends ConversationRules {
   given?: Installable;
   sandbox?: Sandbox;
   /** Runs checks in the finished workspace. */
-  inspect?(workspace: string): Promise<Outcome<CriterionGrade[]>>;
+  inspect?(workspace: string, written: FileData[]): Promise<Outcome<CriterionGrade[]>>;
 }
 
 type AgentAnswer = Outcome<Answer & { warnings: string[] }>;
@@ -84,7 +84,7 @@ async function runIn(
   const written = files.map((file) => redactFile(file, secrets));
   if (redact(answer, secrets) !== answer || written.some(({ content }, index) => content !== files[index]?.content))
     warnings.push("An answer held one of your keys, and was assessed with [key] in its place.");
-  const inspected = await request.inspect?.(folders.workspace);
+  const inspected = await request.inspect?.(folders.workspace, files);
   if (inspected?.ok === false) return billed(inspected, usage);
   const known = recorder.reported || !agent.adapter.transcriptOptional;
   if (!known && request.user) warnings.push(CALLS_UNKNOWN);
@@ -92,6 +92,7 @@ async function runIn(
     ...result,
     files: written,
     deleted,
+    ...(omitted.length > 0 && { omitted }),
     ...((known || request.user) && { transcript }),
     ...(turns > 0 && { turns }),
     seconds: Math.round(1000 * seconds) / 1000,

@@ -107,6 +107,10 @@ const answerEvidenceSchema = z.object({
   /** Those made or changed. */
   files: z.array(fileEvidenceSchema),
   deleted: z.array(z.string()).optional(),
+  /** Changed, and too many or too large to keep. */
+  omitted: z.array(z.string()).optional(),
+  /** The start of some files that the task's set-up made, which the judge reads with its inputs. */
+  prepared: z.array(fileEvidenceSchema).optional(),
   /** What came between the task and the answer. Absent where it was not recorded. */
   transcript: z.array(transcriptEntrySchema).optional(),
   /** Whether it passed each of the task's checks. */

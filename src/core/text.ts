@@ -53,3 +53,13 @@ export const DASH = "—";
 export function figure(value: number | null | undefined): string {
   return value === null || value === undefined ? DASH : value.toFixed(1);
 }
+
+/** For a regular expression. */
+export function escaped(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+}
+
+/** As a whole name: `data.js` does not mention `a.js`. */
+export function mentions(text: string, path: string): boolean {
+  return text.includes(path) && new RegExp(String.raw`(?<![\w.-])${escaped(path)}(?![\w-]|\.\w)`).test(text);
+}

@@ -71,6 +71,10 @@ export interface Answer extends Origin {
   files: FileData[];
   /** The paths of the given files that it removed. A result stored by format 1 has neither this nor a transcript. */
   deleted?: string[];
+  /** The paths of changed files that were too many or too large to keep. */
+  omitted?: string[];
+  /** Some of the files that the task's set-up made, as they were before the answer. */
+  prepared?: FileData[];
   /** What came between the task and the final text. */
   transcript?: TranscriptEntry[];
   /** The model's replies, where they can be counted. */

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { TranscriptEntry } from "../core/measurement.ts";
-import { excerpt } from "../core/text.ts";
+import { excerpt, mentions } from "../core/text.ts";
 import { commonToolName } from "../core/tool-names.ts";
 import type { TrialRecord } from "../core/trial.ts";
-import { blind, mentions, toolCallsOf } from "./blind.ts";
+import { blind, toolCallsOf } from "./blind.ts";
 
 const MAX_CALL_CHARACTERS = 500;
 const MAX_CALLS = 100;

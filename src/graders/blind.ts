@@ -3,9 +3,9 @@ import type { FileEvidence, TranscriptEntry } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
 import type { Image } from "../core/model.ts";
 import type { Task } from "../core/skill.ts";
-import { excerpt } from "../core/text.ts";
+import { compareText, escaped, excerpt, mentions } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
-import { fileEvidence } from "./record.ts";
+import { fileEvidence, firstOf } from "./record.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
 export const MAX_ANSWER_CHARACTERS = 100_000;
@@ -19,10 +19,6 @@ const ARTICLE = String.raw`(?:(?:the|my|this|your)[ \t]+)?`;
 /** "As the skill instructs", "the skill's guidelines", "per this skill". */
 const UNNAMED = String.raw`(?:as[ \t]+)?(?:the|this)[ \t]+skill(?:['’]s\b|[ \t]+(?:instructs|says|suggests|recommends|requires|specifies|instructions|guidelines|guidance)\b)|(?:using|following|applying|per|according to|based on)[ \t]+(?:the|this)[ \t]+skill(?=[,.:])`;
 const MARK = "[\"'`*“”‘’]{0,3}";
-
-function escaped(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-}
 
 /** Removes what names a skill as a skill. The bare name stays, since it may be an ordinary word. */
 export function blind(text: string, names: string[], prompt: string): string {
@@ -50,10 +46,6 @@ function fileBlock(file: FileEvidence, limit: number): string {
   if (text === undefined) return `[File ${path}: ${type}, ${size} bytes]`;
   const heading = type === undefined ? path : `${path}: ${type}, ${size} bytes. Its text, without layout:`;
   return `[File ${heading}]\n${firstOf(text, limit)}`;
-}
-
-function firstOf(text: string, limit: number): string {
-  return text.length > limit ? `${text.slice(0, limit)}\n[${text.length - limit} more characters]` : text;
 }
 
 /** As many blocks as fit in `room`, in their order, and then the paths of the files left out. */
@@ -117,7 +109,10 @@ const inputs = new WeakMap<Task, Promise<FileEvidence[]>>();
  * fit, it gets those that the task names, then those that an arm changed or opened, and a list of the rest.
  */
 export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<string> {
-  const files = await getOrCreate(inputs, task, () => Promise.all(task.files.map(fileEvidence)));
+  const given = await getOrCreate(inputs, task, () => Promise.all(task.files.map(fileEvidence)));
+  // Sorted, so that their order does not say which arm opened them.
+  const prepared = trials.flatMap((trial) => trial.prepared ?? []).sort((a, b) => compareText(a.path, b.path));
+  const files = prepared.length > 0 ? [...new Map([...given, ...prepared].map((it) => [it.path, it])).values()] : given;
   const all = files.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS));
   if (all.reduce((sum, { length }) => sum + length, 0) <= MAX_INPUTS_CHARACTERS)
     return [task.prompt, ...all].join("\n\n");
@@ -139,11 +134,6 @@ export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<s
     files.filter((file) => !wanted.has(file)),
   );
   return [task.prompt, ...blocks].join("\n\n");
-}
-
-/** As a whole name: `data.js` does not mention `a.js`. */
-export function mentions(text: string, path: string): boolean {
-  return text.includes(path) && new RegExp(String.raw`(?<![\w.-])${escaped(path)}(?![\w-]|\.\w)`).test(text);
 }
 
 export function toolCallsOf({ transcript = [] }: Pick<TrialRecord, "transcript">): TranscriptEntry[] {

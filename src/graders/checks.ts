@@ -48,20 +48,21 @@ export const checks: Grader = {
 
 /** The workspace as the arm left it, under the hidden files. */
 async function finished(task: Task, trial: TrialRecord): Promise<Checked> {
-  const { text, files: written, deleted = [] } = trial;
+  const { text, files: written, deleted = [], omitted = [] } = trial;
   const isChecked = checkedBy(task.checks);
   const read = (files: FileData[]): Promise<FileData[]> =>
     Promise.all(files.filter(({ path }) => isChecked(path)).map(asCheckedFile));
   const layers = [
     ...(await read(task.files.filter(({ path }) => !deleted.includes(path)))),
     ...written.map(asChecked),
+    ...omitted.map((path) => asChecked({ path, size_bytes: 0, text: null })),
     ...(await read(task.hiddenFiles ?? [])),
   ];
   return {
     text,
     files: [...new Map(layers.map((file) => [file.path, file])).values()],
     given: task.files.map(({ path }) => path),
-    changed: [...written.map(({ path }) => path), ...deleted],
+    changed: [...written.map(({ path }) => path), ...deleted, ...omitted],
     calls: toolCallsOf(trial),
     reachedLimit: reachedLimit(trial),
   };

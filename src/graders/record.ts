@@ -32,6 +32,18 @@ function imagesOf(files: FileData[]): Image[] {
   return images.slice(0, MAX_IMAGES.count);
 }
 
+/** Every answer holds its own copy of these. */
+const PREPARED_CHARACTERS = 4000;
+
+function startOf({ text, extracted, ...file }: FileEvidence): FileEvidence {
+  const cut = (whole: string): string => firstOf(whole, PREPARED_CHARACTERS);
+  return { ...file, text: text && cut(text), ...(extracted && { extracted: cut(extracted) }) };
+}
+
+export function firstOf(text: string, limit: number): string {
+  return text.length > limit ? `${text.slice(0, limit)}\n[${text.length - limit} more characters]` : text;
+}
+
 export function isImage({ path, text, type }: FileEvidence): boolean {
   return text === null && (/^(?:PNG|JPEG|GIF) image/.test(type ?? "") || /\.(?:png|jpe?g|gif|webp)$/i.test(path));
 }
@@ -62,6 +74,8 @@ export async function recordOf(arm: string, trial: string, answer: Answer): Prom
     ...(images.length > 0 && { images }),
     ...(inspected && { inspected }),
     ...(deleted.length > 0 && { deleted }),
+    ...(answer.omitted && { omitted: answer.omitted }),
+    ...(answer.prepared && { prepared: (await Promise.all(answer.prepared.map(fileEvidence))).map(startOf) }),
     ...(transcript && { transcript }),
     tokens: { input: usage.input, output: usage.output },
     ...(turns !== undefined && { turns }),

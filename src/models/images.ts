@@ -9,28 +9,22 @@ export function imagesIn({ messages }: ModelRequest): Image[] {
 }
 
 /**
- * No list says which models can see, so a request's images are sent until the server refuses them. That attempt is a
- * failure to retry, so that it is counted, and the next goes without them. With `textOnly` they are never sent.
+ * No list says which models can see, and a refusal may be of one damaged image, so each request tries. A refused attempt
+ * is a failure to retry, so that it is counted, and the next goes without them. With `textOnly` they are never sent.
  */
 export function withOptionalImages<M extends Model>(model: M, textOnly: boolean): M {
-  let sees = textOnly ? false : undefined;
-  /** Of a model that has seen others. The image may be damaged. */
   const refused = new WeakSet<ModelRequest>();
   const generate: Model["generate"] = async (request, options) => {
     if (imagesIn(request).length === 0) return model.generate(request, options);
-    if (sees === false || refused.has(request)) {
+    if (textOnly || refused.has(request)) {
       const messages = request.messages.map((it) => (it.role === "user" ? { role: it.role, text: it.text } : it));
       const outcome = await model.generate({ ...request, messages }, options);
       return outcome.ok ? succeed({ ...outcome.value, withoutImages: true }) : outcome;
     }
     const outcome = await model.generate(request, options);
-    if (outcome.ok) {
-      sees = true;
-      return outcome;
-    }
+    if (outcome.ok) return outcome;
     const { code, message, usage } = outcome.failure;
     if (code !== "bad-request" && !REFUSAL.test(message.replaceAll(model.id, ""))) return outcome;
-    sees ??= false;
     refused.add(request);
     return { ok: false, failure: { code, message, usage, retry: { afterMs: 0 } } };
   };

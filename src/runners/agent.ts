@@ -15,6 +15,7 @@ import { openSandbox } from "../workspace/sandbox/sandbox.ts";
 import { machineView, type ViewContext } from "../workspace/sandbox/view.ts";
 import { runWithWholePrompt, sentIfCut } from "./agent-prompt.ts";
 import { taskMessage } from "./answer.ts";
+import { withPrepared } from "./prepared.ts";
 import type { ResultOf, Runner, Trial } from "./runner.ts";
 import { NO_COMMANDS, suiteCommands } from "./suite-commands.ts";
 import { userOf } from "./user.ts";
@@ -49,7 +50,7 @@ export async function agentRunner(
     const start = answerObstacle(adapter, trial, spec.shell === true) ?? (await commands.start(trial));
     if (!start.ok) return start;
     const { skill, mocks, maxTurns, replies = [], inspection } = trial;
-    return runWithWholePrompt(ready, {
+    const answer = await runWithWholePrompt(ready, {
       kind: "answer",
       prompt: taskMessage(trial),
       ...start.value,
@@ -61,8 +62,9 @@ export async function agentRunner(
         user: userOf(trial, player),
         maxMessages: maxTurns ?? ANSWER_TURNS + replies.length,
       }),
-      ...(inspection && { inspect: (workspace) => commands.inspect(trial, workspace, start.value) }),
+      ...(inspection && { inspect: (workspace, written) => commands.inspect(trial, workspace, start.value, written) }),
     });
+    return withPrepared(answer, trial, start.value);
   };
 }
 

@@ -2,12 +2,13 @@ import type { FileData } from "../core/files.ts";
 import type { TranscriptEntry } from "../core/measurement.ts";
 import type { Message, Model, ModelRequest, ToolCall, ToolSpec } from "../core/model.ts";
 import { type Outcome, succeed } from "../core/outcome.ts";
+import { locatedAt, namesFolder } from "../core/placeholders.ts";
 import { ANSWER_TURNS } from "../core/protocol.ts";
 import { isConversation } from "../core/skill.ts";
 import { type Answer, type AnswerTrial, type ArmSkill, LIMIT_WARNINGS } from "../core/trial.ts";
 import { sum } from "../stats/moments.ts";
-import { type Workspace, withWorkspace } from "../workspace/files.ts";
-import { excludeFromGit, placed, removeSkillFiles } from "./skill-files.ts";
+import { clearPath, type Workspace, withWorkspace } from "../workspace/files.ts";
+import { withPrepared } from "./prepared.ts";
 import type { SuiteCommands } from "./suite-commands.ts";
 import { toolLoop, toolResults } from "./tool-loop.ts";
 import { userOf } from "./user.ts";
@@ -41,6 +42,25 @@ interface Participants {
   commands: SuiteCommands;
 }
 
+const SKILL_FOLDER = ".skill";
+const UNTRACKED: FileData = { path: `${SKILL_FOLDER}/.gitignore`, content: "*\n", encoding: "utf8" };
+
+/**
+ * The skill's files keep the paths that its body uses for them, unless an input file is in the way, or the task's own
+ * commands could take them for the arm's work.
+ */
+function placed({ skill, files, setup, inspection }: AnswerTrial): ArmSkill | null {
+  if (!skill) return null;
+  const clashes = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`) || `${b}/`.startsWith(`${a}/`);
+  const blocked = (file: FileData): boolean => files.some(({ path }) => clashes(path, file.path));
+  // A variable names one folder, so then they move together.
+  const moved = Boolean(setup ?? inspection) || (namesFolder(skill.body) && skill.files.some(blocked));
+  const located = locatedAt(skill, moved ? SKILL_FOLDER : ".");
+  const place = (file: FileData): FileData =>
+    moved || blocked(file) ? { ...file, path: `${SKILL_FOLDER}/${file.path}` } : file;
+  return { ...located, files: located.files.map(place) };
+}
+
 function fileList(heading: string, files: FileData[]): string[] {
   if (files.length === 0) return [];
   const lines = files.slice(0, MAX_LISTED_FILES).map(({ path }) => `- ${path}`);
@@ -70,15 +90,18 @@ export async function performAnswer(trial: AnswerTrial, participants: Participan
   const start = await commands.start(trial);
   if (!start.ok) return start;
   const { folder, files: inputs } = start.value;
-  const given = trial.skill && placed(trial.skill, start.value);
-  const own = given?.files ?? [];
+  const given = placed(trial);
+  const own = given?.files.length ? [...given.files, ...((trial.setup ?? trial.inspection) ? [UNTRACKED] : [])] : [];
   return withWorkspace({ folder, files: [...inputs, ...own] }, async (workspace) => {
-    if (folder) excludeFromGit(workspace.directory(), own);
-    const answer = await converse(trial, given, workspace, participants);
-    if (!answer.ok || !trial.inspection) return answer;
-    removeSkillFiles(workspace.directory(), own, answer.value.files);
-    const inspected = await commands.inspect(trial, workspace.directory(), start.value);
-    return inspected.ok ? succeed({ ...answer.value, inspected: inspected.value }) : inspected;
+    const outcome = withPrepared(await converse(trial, given, workspace, participants), trial, start.value);
+    if (!outcome.ok) return outcome;
+    // The other arm has none of the skill's files to delete.
+    const deleted = outcome.value.deleted?.filter((path) => !own.some((file) => file.path === path));
+    const answer = { ...outcome.value, deleted };
+    if (!trial.inspection) return succeed(answer);
+    if (own.length > 0) clearPath(workspace.directory(), SKILL_FOLDER);
+    const inspected = await commands.inspect(trial, workspace.directory(), start.value, answer.files);
+    return inspected.ok ? succeed({ ...answer, inspected: inspected.value }) : inspected;
   });
 }
 
@@ -128,6 +151,7 @@ async function converse(
     turns: replies.length,
     files,
     deleted,
+    ...(omitted.length > 0 && { omitted }),
     transcript: messages.flatMap(entriesOf),
     usage,
     warnings,

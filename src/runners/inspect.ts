@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import type { CriterionGrade } from "../core/measurement.ts";
 import { fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
 import type { Check } from "../core/skill.ts";
@@ -7,25 +7,20 @@ import { excerpt } from "../core/text.ts";
 import type { Scenario } from "../core/trial.ts";
 import { LIMITS } from "../library/limits.ts";
 import { type Checked, checkedBy, describeCheck, runChecks } from "../library/suites/checks.ts";
-import { runCommand } from "../workspace/commands.ts";
+import { type CommandResult, runCommand } from "../workspace/commands.ts";
 import { asCheckedFile } from "../workspace/document-text.ts";
 import { asFileData, listEntries, listFiles, replaceFiles, type Start, startingFiles } from "../workspace/files.ts";
 import type { Sandbox } from "../workspace/sandbox/sandbox.ts";
+import { missingProgram } from "./missing-program.ts";
 
 const OUTPUT_CHARACTERS = 3600;
-
-/** How shells, `env`, `make` and Python say that a program is not installed. */
-const NOT_FOUND =
-  /^\S+: (?:line )?\d+: ([\w.+-]+): (?:command )?not found$|^\S*(?:env|make): ['‘]?([\w.+-]+)['’]?: No such file or directory$|^\S*python\S*: No module named (pytest)$/gm;
-/** With these a command can run what an arm wrote by its bare name. */
-const EXTENDS_SHELL = /\bsource\s|\bPATH=|(?:^|[;&]\s*)\.\s/m;
 
 interface Place {
   sandbox: Sandbox;
   workspace: string;
   start: Start;
-  /** No arm has worked there. */
-  untouched?: boolean;
+  /** The files that the arm wrote, or `null` where none has worked. */
+  written: string[] | null;
   signal: AbortSignal;
   timeoutMs: number;
 }
@@ -33,7 +28,9 @@ interface Place {
 /** The result of each of a scenario's checks in a workspace. Files are looked at before any command can change them. */
 export async function inspect(scenario: Scenario, place: Place): Promise<Outcome<CriterionGrade[]>> {
   const { checks = [], hiddenFiles = [] } = scenario.inspection ?? {};
-  const { sandbox, workspace, start, signal, timeoutMs } = place;
+  const { sandbox, workspace, start, written, signal, timeoutMs } = place;
+  const started = (): string[] =>
+    [...start.files, ...(start.folder ? listEntries(start.folder) : [])].map(({ path }) => path);
   const changes = changesIn(checks, place);
   replaceFiles(workspace, hiddenFiles);
   const passes = await runChecks(checks, { text: "", files: await filesIn(checks, workspace), ...changes });
@@ -44,14 +41,22 @@ export async function inspect(scenario: Scenario, place: Place): Promise<Outcome
       grades.push({ criterion, pass: passes[at] === true });
       continue;
     }
-    const command = { line: check.run, workspace, alias: start.folder, signal, timeoutMs, kept: OUTPUT_CHARACTERS };
-    const { succeeded, output } = await runCommand(sandbox, command);
+    const run = (line: string): Promise<CommandResult> =>
+      runCommand(sandbox, { line, workspace, alias: start.folder, signal, timeoutMs, kept: OUTPUT_CHARACTERS });
+    const { succeeded, output, ending } = await run(check.run);
     if (signal.aborted) return INTERRUPTED;
-    const missing = succeeded ? undefined : missingProgram(output, scenario, place);
+    const named = `The check \`${excerpt(check.run, 100)}\``;
+    if (ending.how === "timeout") {
+      const fix = "Raise --timeout or, to have a hang count as a failure, start the check with `timeout SECONDS`.";
+      return fail("timeout", `${named} did not end in ${timeoutMs / 1000} s. ${fix}`);
+    }
+    // A check may have silenced the shell's own complaint.
+    const [first] = ending.how === "exited" && ending.code === 127 ? (/^[\w.+-]+(?= )/.exec(check.run) ?? []) : [];
+    const complaint = first ? (await run(`type -t ${first} || ${first}`)).output : "";
+    const missing = !succeeded && missingProgram(`${output}\n${complaint}`, { scenario, started, written });
     if (missing) {
       const fix = "Install it in a system folder such as /usr/bin, or have the task's set-up provide it.";
-      const message = `The check \`${excerpt(check.run, 100)}\` needs ${missing}, which the sandbox lacks. ${fix}`;
-      return fail("missing-program", message);
+      return fail("missing-program", `${named} needs ${missing}, which the sandbox lacks. ${fix}`);
     }
     grades.push({ criterion, pass: succeeded, ...(output && { reasoning: output }) });
   }
@@ -81,21 +86,4 @@ const UNREAD = Buffer.of(0);
 
 function bytesOf(workspace: string, path: string): Buffer {
   return lstatSync(join(workspace, path)).size > LIMITS.fileBytes ? UNREAD : readFileSync(join(workspace, path));
-}
-
-/** A program that the task counts on and the machine lacks. One that an arm removed, or called of its own accord, is its loss. */
-function missingProgram(output: string, scenario: Scenario, { start, untouched }: Place): string | undefined {
-  const { prompt, files, setup = [], inspection: { checks = [], hiddenFiles = [] } = {} } = scenario;
-  const tests = [
-    ...checks.map((check) => (check.type === "command" ? check.run : "")),
-    ...hiddenFiles.map(({ content }) => content),
-  ];
-  const names = (texts: string[], name: string): boolean =>
-    texts.some((text) => text.split(/[^\w.+-]+/).includes(name));
-  const wasThere = (name: string): boolean =>
-    [...files, ...(start.folder ? listEntries(start.folder) : [])].some(({ path }) => posix.basename(path) === name);
-  return [...new Set([...output.matchAll(NOT_FOUND)].map((match) => match.slice(1).join("")))].find((name) => {
-    if (prompt.includes(name) && tests.some((text) => EXTENDS_SHELL.test(text))) return false;
-    return untouched || (names([...tests, ...setup, ...files.map(({ content }) => content)], name) && !wasThere(name));
-  });
 }

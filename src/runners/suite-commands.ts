@@ -1,5 +1,6 @@
 import { digestOf } from "../core/digest.ts";
 import type { Env } from "../core/environment.ts";
+import type { FileData } from "../core/files.ts";
 import type { CriterionGrade } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
 import { fail, INTERRUPTED, type Outcome, succeed } from "../core/outcome.ts";
@@ -18,7 +19,7 @@ export interface SuiteCommands {
   /** What a trial's workspace starts with. It fails, before anything is spent, if a command cannot run here. */
   start(scenario: Scenario): Promise<Outcome<Start>>;
   /** Runs the checks that need the finished workspace, and leaves it as they leave it. */
-  inspect(scenario: Scenario, workspace: string, start: Start): Promise<Outcome<CriterionGrade[]>>;
+  inspect(scenario: Scenario, workspace: string, start: Start, written: FileData[]): Promise<Outcome<CriterionGrade[]>>;
 }
 
 interface CommandOptions {
@@ -76,11 +77,12 @@ export function suiteCommands(sandbox: Sandbox, options: CommandOptions): SuiteC
       const tried = await getOrCreate(trials, digestOf([key, prompt, inspection]), () =>
         withTemporaryFolders(({ workspace }) => {
           fillWorkspace(workspace, start.value);
-          return inspect(scenario, { sandbox, workspace, start: start.value, untouched: true, ...limits });
+          return inspect(scenario, { sandbox, workspace, start: start.value, written: null, ...limits });
         }),
       );
       return tried.ok ? start : tried;
     },
-    inspect: (scenario, workspace, start) => inspect(scenario, { sandbox, workspace, start, ...limits }),
+    inspect: (scenario, workspace, start, written) =>
+      inspect(scenario, { sandbox, workspace, start, written: written.map(({ path }) => path), ...limits }),
   };
 }

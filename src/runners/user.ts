@@ -33,13 +33,19 @@ export function userOf({ prompt, replies = [], user, run }: AnswerTrial, player:
       },
     );
   };
+  let isDone = user === undefined;
   return async (said) => {
     lines.push(`Assistant: ${said}`);
-    const scripted = left.shift();
-    const next = scripted === undefined && user ? await play(user.brief) : succeed(scripted ?? null);
-    if (!next.ok || next.value === null) return next;
-    if (scripted === undefined && /\[DONE\]|^\W*DONE\W*$/.test(next.value)) return succeed(null);
-    lines.push(`User: ${next.value}`);
-    return next;
+    let next = left.shift();
+    if (next === undefined && user && !isDone) {
+      const played = await play(user.brief);
+      if (!played.ok) return played;
+      // It may give a last answer and end in one reply.
+      next = played.value.replace(/\[DONE\]|^\W*DONE\W*$/, "").trim();
+      isDone = next !== played.value;
+      if (!/[\p{L}\p{N}]/u.test(next) && isDone) next = undefined;
+    }
+    if (next !== undefined) lines.push(`User: ${next}`);
+    return succeed(next ?? null);
   };
 }

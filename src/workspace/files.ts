@@ -19,7 +19,8 @@ import { compareText, toLf } from "../core/text.ts";
 
 const MAX_FILES = 200;
 const MAX_FILE_BYTES = 5 * 2 ** 20;
-const NOT_WORK = /(?:^|\/)(?:\.git|node_modules|__pycache__)\//;
+const MAX_OMITTED = 300;
+export const NOT_WORK = /(?:^|\/)(?:\.git|node_modules|__pycache__)\//;
 
 /** A private folder for one trial. Nothing is put on disk until `directory` is first asked for. */
 export interface Workspace {
@@ -40,7 +41,7 @@ export interface Changes {
   files: FileData[];
   /** The paths of the given files that are gone. */
   deleted: string[];
-  /** The paths of the changed files past the limits. */
+  /** The paths of the changed files past the limits: given ones first, and those in hidden folders last. */
   omitted: string[];
 }
 
@@ -143,6 +144,8 @@ export function placeFiles(root: string, files: FileData[]): void {
 /** What differs under `root` from how it started. */
 export function changedFiles(root: string, start: Start): Changes {
   const original = startingFiles(start, NOT_WORK);
+  const rank = (path: string): number => (wasGiven.has(path) ? 0 : path.startsWith(".") ? 2 : 1);
+  const wasGiven = new Set(original.keys());
   const files: FileData[] = [];
   const omitted: string[] = [];
   for (const path of listFiles(root, NOT_WORK)) {
@@ -157,7 +160,11 @@ export function changedFiles(root: string, start: Start): Changes {
     if (!given?.equals(bytes)) files.push(asFileData(path, bytes));
   }
   const deleted = [...original.keys()].filter((path) => !NOT_WORK.test(path));
-  return { files: files.sort((a, b) => compareText(a.path, b.path)), deleted: deleted.sort(compareText), omitted };
+  return {
+    files: files.sort((a, b) => compareText(a.path, b.path)),
+    deleted: deleted.sort(compareText),
+    omitted: omitted.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_OMITTED),
+  };
 }
 
 export function asFileData(path: string, bytes: Buffer): FileData {

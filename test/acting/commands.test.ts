@@ -66,9 +66,17 @@ describe.skipIf(NO_SANDBOX)("under --shell", () => {
     [{ setup: ["echo no registry; false"] }, "setup-failed", /no registry.*--setup-network/],
     [{ checks: [command("no-such-tool --test")] }, "missing-program", /needs no-such-tool/],
     [{ checks: [command("sh t.sh")], hidden_files }, "missing-program", /needs no-such-tool/],
+    [{ checks: [command("no-such-tool a >/dev/null 2>&1")] }, "missing-program", /needs no-such-tool/],
+    [{ checks: [command("/usr/bin/no-such-tool")] }, "missing-program", /needs \/usr/],
+    [{ checks: [command("./node_modules/.bin/jest")] }, "missing-program", /jest, which/],
+    [{ checks: [command("sleep 60")] }, "timeout", /did not end in 3 s/],
   ])("%j is an error, found before any call", async (task, code, message) => {
     const { bench, calls } = await open(commands("true"));
-    const result = await bench(actingLibrary([{ prompt: "Go", checks: [{ type: "finished" }], ...task }]), "--shell");
+    const result = await bench(
+      actingLibrary([{ prompt: "Go", checks: [{ type: "finished" }], ...task }]),
+      "--shell",
+      ...(code === "timeout" ? ["--timeout", "3"] : []),
+    );
     expect([result.code, result.skill.uplift, calls.length]).toEqual([3, null, 0]);
     expect(result.skill.unmeasured.quality_uplift).toEqual({ code, message: expect.stringMatching(message) });
   });
@@ -88,6 +96,7 @@ describe.skipIf(NO_SANDBOX)("under --shell", () => {
     const outside = project();
     const task = {
       prompt: "Go",
+      files: [{ path: "notes.sh", content: "# no-such-tool is gone" }],
       setup: ["mkdir bin; printf '#!/bin/sh\\nsh $1' > bin/runner; chmod +x bin/runner"],
       hidden_files: [{ path: "tests/all.sh", content: "sh go.sh" }],
       checks: [command("PATH=bin:$PATH runner tests/all.sh")],
@@ -97,16 +106,38 @@ describe.skipIf(NO_SANDBOX)("under --shell", () => {
     expect([skill.uplift.wins, readdirSync(outside)]).toEqual([1, []]);
   });
 
+  test("an arm that leaves a missing program in the script that it was asked to rewrite loses", async () => {
+    const files = [{ path: "count.sh", content: "no-such-tool" }];
+    const root = actingLibrary([
+      { prompt: "Rewrite count.sh without no-such-tool.", files, checks: [command("bash count.sh")] },
+    ]);
+    const { skill } = await (await open(commands("echo true > count.sh", "true"))).bench(root, "--shell");
+    expect(skill.uplift.wins).toBe(1);
+  });
+
   test("checks and git do not see the skill's own files", async () => {
     const checks = [
-      command("test ! -e references/a.md"),
+      command('test "$(ls -A)" = .git'),
+      command('test -z "$(git status --short)"'),
       { type: "file_absent", path: "**/*.md" },
-      { type: "not_contains", value: "??" },
     ];
-    const root = actingLibrary([{ prompt: "Go", setup: ["git init -q"], checks }], { "orders/references/a.md": "A" });
-    const { skill } = await (await open(commands("cat references/a.md; git status --short"))).bench(root, "--shell");
+    const root = actingLibrary([{ prompt: "Go", checks }], { "orders/references/a.md": "A" });
+    const { skill } = await (await open(commands("cat .skill/references/a.md; git init -q; git add -A"))).bench(
+      root,
+      "--shell",
+    );
     expect(skill.on_suite).toMatchObject({ with_skill: 100, baseline: 100 });
     expect(measurementIn(root).uplift.tasks[0].runs[0].with_skill.text).toBe("A");
+  });
+
+  test("a change past the 200th file still counts", async () => {
+    const checks = [
+      { type: "file_unchanged", path: "t.js" },
+      { type: "file_absent", path: "out" },
+    ];
+    const root = actingLibrary([{ prompt: "Go", files: [{ path: "t.js", content: "a" }], checks }]);
+    const { bench } = await open(commands("mkdir .c; touch .c/{1..600} out; echo changed > t.js", "true"));
+    expect((await bench(root, "--shell")).skill.on_suite).toMatchObject({ with_skill: 0, baseline: 100 });
   });
 
   test("localhost is the sandbox's own, and only a set-up gets the network", async () => {

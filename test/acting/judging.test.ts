@@ -58,11 +58,11 @@ test("the judge's model plays the user until nothing more is asked, and the grad
             ? "Which day?"
             : "Booked.",
     }),
-    (seen) => (isPlayer(seen) ? { text: promptOf(seen).endsWith("?") ? "On Friday." : "[DONE]" } : undefined),
+    (seen) => (isPlayer(seen) ? { text: promptOf(seen).endsWith("?") ? "On Friday. [DONE]" : "[DONE]" } : undefined),
   );
   const { skill, json } = await bench(root, ...CRITERIA, "--runs", "1", "--concurrency", "1");
   expect(skill.on_suite).toMatchObject({ with_skill: 100, baseline: 0 });
-  expect([answered().length, played().length, json.calls.made]).toEqual([5, 3, 12]);
+  expect([answered().length, played().length, json.calls.made]).toEqual([5, 2, 11]);
   expect(JSON.stringify(answered())).not.toContain("FRIDAY");
   expect(judged().map(promptOf).join()).toContain(
     "[Assistant]\nWhich day?\n\n[User]\nOn Friday.\n\n[Assistant's last message]\n\nBooked.",
@@ -103,17 +103,36 @@ test.skipIf(NO_SANDBOX)("checks and the judge see what was deleted and what was 
     { type: "file_unchanged", path: "*.js" },
     { type: "contains", file: "keep.txt", value: "given" },
   ];
-  const root = actingLibrary([{ prompt: "Go", files, checks }]);
+  const root = actingLibrary([{ prompt: "Go", files, checks }], { "orders/style.md": "Be brief." });
   const { bench, judged } = await open(({ system, messages }) =>
     system.includes(RULE) && messages.length === 1
-      ? tool("run_command", { command: "rm a.test.js" })
+      ? tool("run_command", { command: "rm a.test.js style.md" })
       : { text: "Done." },
   );
   await bench(root, "--shell");
   const [{ with_skill: held, baseline }] = measurementIn(root).uplift.tasks[0].runs;
   expect(held.checks).toEqual([false, false, true]);
   expect(baseline.checks).toEqual([true, true, true]);
-  expect(promptOf(judged()[0]!)).toContain("[Files deleted]\na.test.js");
+  expect(promptOf(judged()[0]!)).toContain("[Files deleted]\na.test.js\n</answer_a>");
+});
+
+test.skipIf(NO_SANDBOX)("the judge reads what the set-up made", async () => {
+  const root = actingLibrary([
+    { prompt: "Sum data.csv", setup: ["echo 4,5 > data.csv; touch other"], criteria: ["Says 9"] },
+  ]);
+  const { bench, judged } = await open(() => ({ text: "9" }));
+  await bench(root, "--shell", ...CRITERIA);
+  expect(promptOf(judged()[0]!)).toContain("Sum data.csv\n\n[File data.csv]\n4,5\n\n</task>");
+});
+
+test("a check that no arm can pass is named", async () => {
+  const checks = [
+    { type: "tool_called", tool: "get_ordr" },
+    { type: "tool_called", tool: "Read" },
+    { type: "file_unchanged", path: "a" },
+  ];
+  const { skill } = await (await open(() => ({ text: "9" }))).bench(actingLibrary([{ prompt: "Go", checks }]));
+  expect(skill.warnings).toEqual([expect.stringContaining("holds get_ordr"), expect.stringContaining("no file a.")]);
 });
 
 test.skipIf(NO_SANDBOX).each([
@@ -129,8 +148,8 @@ test.skipIf(NO_SANDBOX).each([
   );
   const { code, skill, json } = await bench(root, "--shell", "--concurrency", "1");
   expect([code, skill.caveats.map((it) => it.code)]).toEqual([0, caveats]);
-  expect(judged().filter(({ raw }) => raw.includes(`data:image/png;base64,${PNG}`))).toHaveLength(refusal ? 1 : 2);
-  expect(json.calls.made).toBe(refusal ? 11 : 10);
+  expect(judged().filter(({ raw }) => raw.includes(`data:image/png;base64,${PNG}`))).toHaveLength(2);
+  expect(json.calls.made).toBe(refusal ? 12 : 10);
   expect(JSON.stringify(measurementIn(root))).not.toContain(`"${PNG}`);
 });
 

@@ -32,7 +32,7 @@ export function Evidence({ measurement, skill, against, stale, route }: Evidence
   const tasks = useMemo(() => (uplift ? gridOf(uplift, rows) : []), [uplift, rows]);
   return (
     <>
-      <Findings skill={skill} against={against} tasks={tasks} />
+      <Findings skill={skill} against={against} tasks={tasks} imported={uplift?.imported_from !== undefined} />
       {skill.edit?.diff && <EditDiff diff={skill.edit.diff} />}
       {uplift && (
         <UpliftEvidence

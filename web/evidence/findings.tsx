@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import {
+  AFTER_IMPORT,
   allFindings,
   closingLines,
   type Findable,
@@ -19,13 +20,17 @@ export function Findings({
   skill,
   against,
   tasks,
+  imported,
 }: {
   skill: Findable;
   against: string;
   tasks: GridTask[];
+  /** Its tasks need not be in any suite, which the usual next steps assume. */
+  imported: boolean;
 }): VNode | null {
   if (!skill.uplift && !skill.trigger) return null;
-  const [groups, closing, next] = [allFindings(skill, against), closingLines(skill, against), nextStep(skill, against)];
+  const [groups, closing] = [allFindings(skill, against), closingLines(skill, against)];
+  const next = imported ? AFTER_IMPORT : nextStep(skill, against);
   const weak = groups.flatMap(({ findings }) => findings).filter(({ rows }) => rows && rows[0]?.effect !== "gained");
   const list = (findings: Finding[]): VNode => (
     <ul>

@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/lists.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { plural } from "../../core/text.ts";
+import { AFTER_IMPORT } from "../../experiments/bench/findings.ts";
 import type { ImportReport } from "../../experiments/import/import.ts";
 import { spendLine } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
@@ -27,7 +28,7 @@ export function importView(report: ImportReport): string {
     calls.made + calls.reused > 0 && spendLine(report),
     saved.length > 0 &&
       `Imported ${plural(saved.length, "measurement")}${unchanged > 0 ? `, ${unchanged} already on file` : ""}. An import earns no tier. \`skillgauge site\` shows the answers and their grades.`,
-    saved.length > 0 && "Next: edit a skill for what still fails, and measure the edit with `skillgauge bench`.",
+    saved.length > 0 && AFTER_IMPORT,
   ];
   return [
     ...skills.map((skill) =>

@@ -145,6 +145,8 @@ export function editLines({ edit }: Findable, against: string): string[] {
   return [`New is the working copy, and old is ${old}.`, ...(edit.body_unchanged ? [same] : [])];
 }
 
+export const AFTER_IMPORT = "Next: edit the skill for whatever still fails, and measure it with `skillgauge bench`.";
+
 /** The one thing most worth doing next, if the run shows any. `file` is the suite that `--suite` named. */
 export function nextStep(skill: Findable, against: string, file?: string): string | undefined {
   const { id, uplift, trigger, on_suite: suite, trigger_changes: changes } = skill;

@@ -114,7 +114,7 @@ function unseenImages({ tasks, arms = ARMS }: Compared, side: Side): string[] {
   const unseen = files.filter((file) => isImage(file) && !file.seen);
   if (!unseen[0]) return [];
   return [
-    `The judge did not see ${plural(unseen.length, "image")} that ${arms[side]} wrote, such as ${excerpt(unseen[0].path, 100)}: it cannot see images, or they were too many or too large.`,
+    `The judge did not see ${plural(unseen.length, "image")} that ${arms[side]} wrote, such as ${excerpt(unseen[0].path, 100)}: it cannot see images, or they were damaged, too many or too large.`,
   ];
 }
 
