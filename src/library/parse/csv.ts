@@ -21,7 +21,11 @@ export function parseCsv(text: string, isHeader: (cells: string[]) => boolean): 
   for (const [index, line] of text.split("\n", HEADER_LINES).entries()) {
     for (const delimiter of SEPARATORS.filter((separator) => line.includes(separator))) {
       const [cells = []] = rowsOf(line, { delimiter, ltrim: delimiter !== "\t", skip_records_with_error: true });
-      const header = cells.map((cell) => cell.trim());
+      // A repeated name gets its column's number, so that neither column replaces the other.
+      const places = new Map(cells.map((cell, at) => [cell.trim(), at] as const).reverse());
+      const header = cells
+        .map((cell) => cell.trim())
+        .map((name, at) => (name && places.get(name) !== at ? `${name} (column ${at + 1})` : name));
       if (isHeader(header)) return parseRows(text, delimiter, header, index + 1);
     }
   }
@@ -29,8 +33,6 @@ export function parseCsv(text: string, isHeader: (cells: string[]) => boolean): 
 }
 
 function parseRows(text: string, delimiter: string, header: string[], headerLine: number): Parsed {
-  const twice = header.find((name, at) => name !== "" && header.indexOf(name) < at);
-  if (twice) return refuse(headerLine, `The column "${twice}" is given twice.`, "Keep one of them.");
   const value: Record<string, string>[] = [];
   const lines: number[] = [];
   let next = headerLine + 1;

@@ -12,10 +12,12 @@ const NOTES = /^\.|^(readme|license|capability|summary)\b|notes?\.(md|txt)$/i;
  * `read` are the names that were.
  */
 export function readRestOfFolder(top: Field, read: string[], found: Case, context: SuiteContext): void {
-  const { folder, inputs } = context;
+  const { folder, inputs, opened } = context;
   const isInput = (name: string): boolean => {
     const path = `${folder.path}/${name}`;
-    return [...inputs.used, ...inputs.secrets].some((each) => each === path || each.startsWith(`${path}/`));
+    return [...inputs.used, ...inputs.secrets, ...opened.map(({ origin }) => origin.file)].some(
+      (each) => each === path || each.startsWith(`${path}/`),
+    );
   };
   for (const name of [...folder.folders, ...folder.files, ...folder.links]) {
     if (read.includes(name) || NOTES.test(name) || isInput(name)) continue;

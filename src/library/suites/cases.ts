@@ -73,8 +73,9 @@ export function addCase(item: Field, context: SuiteContext, read: (found: Case) 
       field.accept();
     }
     isTask = asksForAnswer(found);
+    if (found.leftOut) return;
     if (found.prompt === undefined) reportNoPrompt(found.at);
-    else if (!found.leftOut && found.activation === undefined && (isInDoubt || !isTask) && found.listedAs !== "task") {
+    else if (found.activation === undefined && (isInDoubt || !isTask) && found.listedAs !== "task") {
       const message = `${item.label} does not say whether this skill should load, and is left out.`;
       item.report("suite-ignored", message, "Give it should_trigger: true or false.");
     }
@@ -99,7 +100,7 @@ function isGuard({ type }: Check): boolean {
 }
 
 /** A case that should not load the skill is no task, and neither is one that tests nothing but routing. */
-function asksForAnswer({ activation, routed, listedAs, criteria, checks, reference, ungraded }: Case): boolean {
+export function asksForAnswer({ activation, routed, listedAs, criteria, checks, reference, ungraded }: Case): boolean {
   if (activation === false) return false;
   if (listedAs === "task" || criteria.length > 0 || reference || ungraded || !checks.every(isGuard)) return true;
   return !activation && !routed && listedAs !== "trigger";

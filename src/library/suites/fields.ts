@@ -2,6 +2,7 @@
 
 import { isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
+import { nameOf } from "../discover/tree.ts";
 import type { Field } from "../parse/field.ts";
 import { behavior } from "./assertions/actions.ts";
 import { addCriteria } from "./assertions/grading.ts";
@@ -21,11 +22,12 @@ export function tidy(text: string | undefined): string | undefined {
   return toLf(text?.trim() ?? "") || undefined;
 }
 
-/** A text, or that of the file which it names. A lone name such as `notes.md` is a path only if there is such a file. */
-export function textOrFile(field: Field, { inputs, bases }: SuiteContext): string | undefined {
+/** A text, or that of the file which it names. An answer may be a file's name, so a path must be plainly one. */
+export function textOrFile(field: Field, { inputs, bases, folder }: SuiteContext): string | undefined {
   const text = tidy(field.text());
   if (text === undefined || !/^[\p{L}\d._][\p{L}\d._/\\-]*\.[a-z]\w{0,4}$/iu.test(text)) return text;
-  const isPath = inputs.kindOf(text, bases) !== "missing" || /[/\\].*\.(md|txt)$/i.test(text);
+  const inFolder = text.startsWith(`${nameOf(folder.path)}/`) ? `../${text}` : text;
+  const isPath = /[/\\].*\.(md|txt)$/i.test(text) || inputs.kindOf(inFolder, [folder.path]) === "file";
   return isPath ? tidy(inputs.text(field, text, bases)) : text;
 }
 
@@ -46,6 +48,8 @@ export function readMessages(item: Field, found: Case, context?: SuiteContext, .
   const first = context ? textOrFile(field, context) : tidy(field.text());
   const turns = messagesOf(item.get("turns"));
   found.prompt = first ?? turns.shift();
+  // A prompt of the wrong type, or a file that is missing, has been named already.
+  found.leftOut ||= found.prompt === undefined && field.present && String(field.value).trim() !== "";
   found.replies = [...turns, ...messagesOf(item.get("replies", "follow_up_prompts"))];
 }
 
@@ -57,7 +61,10 @@ export function readLabel(item: Field, found: Case): void {
 
 export function readReference(field: Field, found: Case, context: SuiteContext): void {
   const isData = field.present && typeof field.value === "object";
-  const text = isData ? JSON.stringify(field.accept().value, null, 2) : textOrFile(field, context);
+  addReference(isData ? JSON.stringify(field.accept().value, null, 2) : textOrFile(field, context), found);
+}
+
+export function addReference(text: string | undefined, found: Case): void {
   if (text) found.reference = found.reference ? `${found.reference}\n\n${text}` : text;
 }
 

@@ -115,6 +115,7 @@ export class Inputs {
 
   /** The text of a file that is part of the suite. */
   text(field: Field, written: string, bases: string[]): string | undefined {
+    if (written.trim() === "") return undefined;
     const isFolder = this.kindOf(written, bases) === "folder";
     const [file] = this.as("secret", () => (isFolder ? [] : this.copy(field, written, null, bases)));
     if (isFolder || file?.encoding === "base64") refuse(field, written, "it is not a text file");

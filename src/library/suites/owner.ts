@@ -59,12 +59,16 @@ function only(skills: AgentSkill[]): AgentSkill | undefined {
   return skills.length === 1 ? skills[0] : undefined;
 }
 
-/** The one skill that a case's folder starts with, or that its text names. A plain word must be called a skill. */
+/** The one skill that a case's folder starts with, or else the only one in its text, if that calls it a skill. */
 function mentioned(skills: AgentSkill[], folder: string, prose: string): AgentSkill | undefined {
   const words = new Set(prose.match(NAME));
-  const isNamed = ({ name }: AgentSkill): boolean =>
-    words.has(name) && (name.includes("-") || prose.includes(`${name} skill`) || prose.includes(`:${name}`));
-  return only(skills.filter(({ name }) => folder.startsWith(`${name}-`))) ?? only(skills.filter(isNamed));
+  const isCalledSkill = ({ name }: AgentSkill): boolean =>
+    [`${name} skill`, `${name}\` skill`, `:${name}`].some((phrase) => prose.includes(phrase));
+  const named = only(skills.filter(({ name }) => words.has(name)));
+  return (
+    only(skills.filter(({ name }) => folder.startsWith(`${name}-`))) ??
+    (named && isCalledSkill(named) ? named : undefined)
+  );
 }
 
 /** Of skills with one name, the one whose path shares most folders with the suite's, if there is one. */

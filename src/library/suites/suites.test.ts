@@ -155,8 +155,17 @@ describe("formats", () => {
       },
       {
         prompts: ["-N"],
-        tasks: [["T", "Says: why", "The answer matches /(?i)x/", "@App/SKILL.md", "@App/app.cs"]],
-        codes: ["suite-unsupported", "suite-unsupported"],
+        tasks: [
+          [
+            "T",
+            "Says: why",
+            "The answer matches /(?i)x/",
+            "Finishes within its limits",
+            "@App/SKILL.md",
+            "@App/app.cs",
+          ],
+        ],
+        codes: [],
       },
     ],
     [
@@ -182,9 +191,9 @@ describe("formats", () => {
         prompts: ["+T1"],
         tasks: [
           ["T1", "Good", "The answer does not match /(?i)x/"],
-          ["T2", "Writes the file *.md"],
+          ["T2", "Writes the file *.md", "Calls Bash"],
         ],
-        codes: ["suite-unsupported"],
+        codes: [],
       },
     ],
   ])("%s", async (_, files, expected) => {
@@ -216,7 +225,7 @@ describe("formats", () => {
     [{ tasks: [{ prompt: ["a", "b"] }] }, null, ["suite-unreadable"]],
     [{ schema_version: 2, tasks: [] }, null, ["suite-unreadable"]],
     [["just", "text"], null, ["suite-unreadable"]],
-    [{ tasks: [{ prompt: "T", criteria: "C", critera: [] }] }, [["T", "C"]], ["suite-ignored", "suite-syntax"]],
+    [{ tasks: [{ prompt: "T", criteria: "C", critera: [] }] }, [["T", "C"]], ["suite-syntax", "suite-ignored"]],
     [{ tasks: { prompt: "T", criteria: ["C"] } }, [["T", "C"]], ["suite-syntax"]],
     [{ tasks: [{ criteria: ["C"] }, "T"] }, [["T"]], ["suite-ignored"]],
     [

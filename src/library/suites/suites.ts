@@ -46,7 +46,7 @@ export function attachSuites(
     withheld.add(path).add(home === null ? path : (area ?? (file.name === HARBOR_FILE ? folder.path : path)));
     const owners = ownersOf(file);
     for (const owner of owners) getOrCreate(bySkill, owner, () => []).push(file);
-    if (owners.length > 0 || home !== null) continue;
+    if (owners.length > 0 || (home !== null && !file.format)) continue;
     if (file.format) {
       const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
       const message = "This suite does not name exactly one skill that loads, so it is not used.";

@@ -31,7 +31,8 @@ function asks(field: Field, depth: number): boolean {
 export function looksLikeSuite(file: SuiteFile): boolean {
   const { name, path, parsed, area, declared } = file;
   if (RECORDED.test(path.slice(area?.length ?? path.length - name.length))) return false;
-  if (TABLE_NAME.test(name)) return /trigger|prompts|evals?\b/i.test(name);
+  if (TABLE_NAME.test(name))
+    return /trigger/i.test(name) || (area !== null && /prompts|evals?\b|cases|queries/i.test(name));
   if (!declared && !/eval\w*$/.test(area ?? "")) return false;
   if (!parsed.ok) return /eval|prompt|case|scenario|task|quer/i.test(name);
   return name === "task.md" || asks(quietly(file), 3);

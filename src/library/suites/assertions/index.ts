@@ -1,3 +1,4 @@
+import { groupBy } from "../../../core/lists.ts";
 import { type Field, looseKey } from "../../parse/field.ts";
 import { unsupported } from "../losses.ts";
 import { ACTION_GRADERS } from "./actions.ts";
@@ -34,7 +35,7 @@ const GRADERS = new Map([
 ]);
 
 /** Adds a typed grader, assertion or check, or names it if it cannot be honoured. Plain text is a criterion. */
-function addGrader(field: Field, into: Grading, context: GraderContext): void {
+function addGrader(field: Field, weight: number | undefined, into: Grading, context: GraderContext): void {
   const type = typeof field.get("type").value === "string" ? field.get("type").word() : undefined;
   if (type === undefined) {
     addCriteria(field, into);
@@ -57,7 +58,7 @@ function addGrader(field: Field, into: Grading, context: GraderContext): void {
     reported = true;
   }
   into.ungraded ||= reported && !own.routed;
-  addWeighted(own, weightOf(field) ?? context.typeWeights?.get(looseKey(type)), into);
+  addWeighted(own, weightOf(field) ?? weight, into);
 }
 
 /** A grader's weight is shared among its checks and criteria. */
@@ -74,8 +75,13 @@ function addWeighted(own: Grading, weight: number | undefined, into: Grading): v
 }
 
 export function addGraders(field: Field, into: Grading, context: GraderContext): void {
-  for (const item of field.each()) {
+  const items = field.each();
+  const typeOf = (item: Field): string => looseKey(String(item.get("type").value));
+  const byType = context.typeWeights?.size ? groupBy(items, typeOf) : undefined;
+  for (const item of items) {
     if (isFull(field, item, into)) return;
-    addGrader(item, into, context);
+    // The weight of a type is shared among its graders.
+    const share = byType && (context.typeWeights?.get(typeOf(item)) ?? 0) / (byType.get(typeOf(item))?.length ?? 1);
+    addGrader(item, share || undefined, into, context);
   }
 }

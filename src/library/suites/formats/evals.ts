@@ -2,24 +2,30 @@
 
 import { posix } from "node:path";
 import { childPath, nameOf } from "../../discover/tree.ts";
+import { SUITE_AREA } from "../../discover/workspaces.ts";
 import { type Field, looseKey } from "../../parse/field.ts";
 import { addCall, refuseOtherSkills } from "../assertions/actions.ts";
 import { addCriteria } from "../assertions/grading.ts";
 import { literal, textsOf } from "../assertions/text.ts";
 import { addCase, type Case, LABELS, OPPOSITE_LABELS } from "../cases.ts";
 import type { SuiteContext, SuiteFormat } from "../context.ts";
-import { CRITERIA, GRADERS, readFields, readMessages, readReference, readTestScript } from "../fields.ts";
+import { addReference, CRITERIA, GRADERS, readFields, readMessages, readReference, readTestScript } from "../fields.ts";
 import { HARNESS_SETTINGS, harmless, nearestKey, needsContainer } from "../keys.ts";
 import { unsupported } from "../losses.ts";
 
 export const CASE_LISTS = ["evals", "queries", "test_cases", "cases", "tests", "expects"];
 export const ANY_LABEL = [...LABELS, ...OPPOSITE_LABELS, "expected_skill"];
 
+/** Python writes "None" for no value. */
+function namesIn(field: Field): string[] {
+  return textsOf(field).filter((name) => !/^(none|null)$/i.test(name));
+}
+
 /** `null` says that no skill should load, and another skill's name that this one should not. */
 function readExpectedSkill(item: Field, found: Case, { isOwnSkill, skills }: SuiteContext): void {
   const field = item.get("expected_skill", "expected_skills");
   if (field.value === undefined) return;
-  const names = textsOf(field).filter((name) => !/^(none|null)$/i.test(name));
+  const names = namesIn(field);
   // Which others may load says nothing of this skill, unless it is among them.
   const isAcceptable = textsOf(item.get("acceptable_skills")).some(isOwnSkill);
   const isKnown = (name: string): boolean => skills.some((skill) => skill.name === name);
@@ -42,6 +48,20 @@ function readExpected(field: Field, found: Case, context: SuiteContext): void {
   else if (Array.isArray(field.value)) addCriteria(field, found);
   else if (field.has(...LABELS)) found.activation ??= field.get(...LABELS).flag();
   else readReference(field, found, context);
+}
+
+/** A script to run and files to read. A script that is kept with the suite is a right answer instead: no arm has it. */
+function readExpectedCalls(item: Field, found: Case, context: SuiteContext): void {
+  const { inputs, folder } = context;
+  const [scripts, references] = [item.get("expected_script", "expected_scripts"), item.get("expected_references")];
+  const area = nameOf(folder.path);
+  for (const path of namesIn(scripts)) {
+    const inner = path.startsWith(`${area}/`) ? path.slice(area.length + 1) : path;
+    if (SUITE_AREA.test(area) && inputs.kindOf(inner, [folder.path]) === "file")
+      addReference(inputs.text(scripts, inner, [folder.path]), found);
+    else addCall(scripts, { pattern: literal(nameOf(path)) }, true, found, context);
+  }
+  for (const path of namesIn(references)) addCall(references, { pattern: literal(path) }, true, found, context);
 }
 
 /** Any other key that starts with `expected_` is a criterion, unless it is a slip for one that is known. */
@@ -110,9 +130,7 @@ function addCases(items: Field[], top: Field, context: SuiteContext): void {
       const skill = item.get("skill", "skill_name");
       if (item !== top && typeof skill.value === "string" && !context.isOwnSkill(skill.value))
         unsupported(skill, `That the case is for another skill (${skill.value})`, "Move it to that skill's suite.");
-      const [script, references] = [item.get("expected_script", "expected_scripts"), item.get("expected_references")];
-      for (const path of textsOf(script)) addCall(script, { pattern: literal(nameOf(path)) }, true, found, context);
-      for (const path of textsOf(references)) addCall(references, { pattern: literal(path) }, true, found, context);
+      readExpectedCalls(item, found, context);
       readTestScript(item.get("expected_test"), found, context);
       readOwnExpectations(item, found);
       readScaffold(item.get("scaffold"), found, context);

@@ -25,8 +25,9 @@ export const harbor: SuiteFormat = {
       found.id = nameOf(folder.path);
       for (const instruction of context.openAll("instruction.md", top))
         found.prompt = tidy(instruction.get("body").text());
-      for (const table of [top.get("agent"), top.get("verifier")])
-        if (table.get("env").children().length === 0) table.get("env").accept();
+      const variables = [top.get("agent"), top.get("verifier")].map((table) => table.get("env"));
+      for (const env of variables)
+        if (env.children().length > 0) unsupported(env, "An environment variable", "Set it in the script.");
       if (skills.filter(({ id }) => isWithin(folder.path, id)).length > 1)
         unsupported(
           top.get("skills"),

@@ -93,11 +93,16 @@ function readTest(test: Field, template: Field | undefined, defaults: Field, fou
 }
 
 export const promptfoo: SuiteFormat = {
-  harmless: harmless(HARNESS_SETTINGS, "providers provider label metric evaluate_options output_path sharing"),
+  harmless: harmless(
+    HARNESS_SETTINGS,
+    "provider temperature max_tokens setting_sources label metric evaluate_options output_path sharing",
+  ),
   read(top, context) {
     const [first, ...others] = top.get("prompts").each();
     const template = first && isObject(first.value) ? first.get("raw", "id") : first;
     for (const other of others) unsupported(other, "A second prompt template", "Give it a file of its own.");
+    // A provider's settings may hold more than the model, such as tools or a system prompt.
+    for (const provider of top.get("providers").each()) if (provider.word() === undefined) provider.get("config");
     const defaults = top.get("default_test");
     const testsOf = (entry: Field): Field[] =>
       typeof entry.value === "string"

@@ -5,7 +5,7 @@ import { type Field, looseKey } from "../../parse/field.ts";
 import { refuseOtherSkills } from "../assertions/actions.ts";
 import { addShared, noGrading, readWeight } from "../assertions/grading.ts";
 import { addGraders } from "../assertions/index.ts";
-import { addCase, type Case } from "../cases.ts";
+import { addCase, asksForAnswer, type Case } from "../cases.ts";
 import type { SuiteContext, SuiteFormat } from "../context.ts";
 import { readFields, readMaxTurns, readMessages, readSetup } from "../fields.ts";
 import { HARNESS_SETTINGS, harmless, nameUnread } from "../keys.ts";
@@ -43,8 +43,9 @@ export const scenarios: SuiteFormat = {
         readMessages(item, found);
         readFields(item, found, context);
         refuseOtherSkills(item.get("environment").get("skills"), context);
-        readTags(item, context);
         addShared(grading, found);
+        // A trigger trial ends when the skill loads, whatever the tags say.
+        if (asksForAnswer(found)) readTags(item, context);
       });
     }
   },

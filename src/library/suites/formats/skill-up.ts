@@ -7,7 +7,7 @@ import { addCriteria } from "../assertions/grading.ts";
 import { addAnyOf, addContains, addPaths } from "../assertions/text.ts";
 import { addCase, type Case } from "../cases.ts";
 import type { SuiteContext, SuiteFormat } from "../context.ts";
-import { readFields, readMaxTurns, readMessages, readReference, readTestScript } from "../fields.ts";
+import { addReference, readFields, readMaxTurns, readMessages, readTestScript } from "../fields.ts";
 import { inlineFile } from "../inputs.ts";
 import { HARNESS_SETTINGS, harmless, needsContainer } from "../keys.ts";
 
@@ -19,7 +19,8 @@ function readRule(rule: Field, found: Case, context: SuiteContext): void {
   for (const values of [rule.get("must_not_contain"), output.get("not")]) addContains(values, false, {}, found);
   addPaths(rule.get("files_exist"), true, found);
   addPaths(rule.get("files_not_exist"), false, found);
-  readReference(rule.get("golden_file"), found, context);
+  const golden = rule.get("golden_file");
+  addReference(context.inputs.text(golden, golden.text() ?? "", context.bases), found);
   const tool = rule.get("tool_called").get("name");
   if (tool.present) addCall(tool, { tool: tool.text() }, true, found, context);
   const exit = rule.get("exit_code");
