@@ -54,9 +54,11 @@ export function readMessages(item: Field, found: Case, context?: SuiteContext, .
 }
 
 export function readLabel(item: Field, found: Case): void {
-  const opposite = item.get(...OPPOSITE_LABELS);
-  const label = item.get(...LABELS).flag() ?? (opposite.present ? !opposite.flag() : undefined);
-  found.activation = label ?? found.activation;
+  const [direct, opposite] = [item.get(...LABELS), item.get(...OPPOSITE_LABELS)];
+  const field = direct.present ? direct : opposite;
+  const label = field.flag();
+  if (label !== undefined) found.activation = label === direct.present;
+  else found.leftOut ||= field.present;
 }
 
 export function readReference(field: Field, found: Case, context: SuiteContext): void {

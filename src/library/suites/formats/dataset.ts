@@ -64,6 +64,13 @@ export const dataset: SuiteFormat = {
           found.reference = inputs.text(input, "annotations.yaml", [folder]);
         found.files = inputs.read(data.get("workspace").get("files"), [folder, ...bases]);
         addShared(shared, found);
+        // Every key of an input is data for the agent, even one that is called as an annotation is.
+        for (const unused of input.children().filter(({ use }) => use !== "used"))
+          unsupported(
+            unused,
+            `${unused.label}, which the prompt does not hold,`,
+            `Put {${unused.key}} in execution.prompt.`,
+          );
       });
     }
   },
