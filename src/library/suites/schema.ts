@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MOCK_NAME } from "./mocks.ts";
 
 const text = z.string().min(1);
-const file = text.optional().describe("Test this file that the answer wrote, instead of its final text.");
+const file = text.optional().describe("Test this file of the finished workspace, instead of the final text.");
 
 const weight = z.number().positive().optional().describe("Its share of the task's score. The default is 1.");
 
