@@ -25,6 +25,10 @@ export class Ledger {
     if (use === "used" || !uses.has(key)) uses.set(key, use);
   }
 
+  clear(): void {
+    this.#entries.clear();
+  }
+
   useOf(holder: unknown, key: string | number): Use | undefined {
     return this.#entries.get(holder)?.uses.get(key);
   }

@@ -3,7 +3,7 @@
 import type { FileData } from "../../core/files.ts";
 import type { Check, Mock, Source, Task } from "../../core/skill.ts";
 import type { Field } from "../parse/field.ts";
-import { type Grading, noGrading } from "./assertions/grading.ts";
+import type { Grading } from "./assertions/grading.ts";
 import type { SuiteContext } from "./context.ts";
 import { distinctFiles } from "./inputs.ts";
 import { nameUnread, unreadIn } from "./keys.ts";
@@ -50,7 +50,9 @@ export function reportNoPrompt(item: Field): void {
 export function addCase(item: Field, context: SuiteContext, read: (found: Case) => void): void {
   const { suite, losses, opened, harmless } = context;
   const found: Case = {
-    ...noGrading(),
+    criteria: [],
+    weights: [],
+    checks: [],
     at: item,
     files: [],
     hiddenFiles: [],

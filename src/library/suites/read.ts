@@ -31,6 +31,7 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
   const isSuite = (path: string): boolean => own.has(path) || nameOf(parentPath(path)) === "graders";
   const inputs = new Inputs(tree, ignored, skill, size, isSuite);
   const opened: Field[] = [];
+  const ledgers: Ledger[] = [];
   const reportOf =
     (file: string): Report =>
     (code, line, message, fix) =>
@@ -43,7 +44,9 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       return [];
     }
     const codes = { misread: "suite-syntax", unreadable: "suite-unreadable" } as const;
-    const top = openDocument(parsed, { file: path, report, ...codes, ledger: new Ledger(), typed: parsed.typed });
+    const ledger = new Ledger();
+    ledgers.push(ledger);
+    const top = openDocument(parsed, { file: path, report, ...codes, ledger, typed: parsed.typed });
     for (const { line, message, fix } of parsed.comments ?? []) report("suite-syntax", line, message, fix);
     size.add(top, top.value);
     opened.push(top);
@@ -69,7 +72,15 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       );
     };
     return {
-      ...{ suite, losses, inputs, size, harmless, skills, folder, opened, openAll },
+      suite,
+      losses,
+      inputs,
+      size,
+      harmless,
+      skills,
+      folder,
+      opened,
+      openAll,
       bases: [...new Set([folder.path, skill.id, parentPath(folder.path), "."])],
       isOwnSkill: (name) => isCalled(skill, name, skills),
       readRubric: (field, rubric) => openAll(rubric, field)[0]?.get("body").text(),
@@ -106,6 +117,8 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
   } catch (error) {
     if (!(error instanceof SuiteTooLarge)) throw error;
   }
+  // Each task keeps its document, to find its line, and would keep this too.
+  for (const ledger of ledgers) ledger.clear();
   for (const task of suite.tasks) task.files = inputs.withoutSecrets(task.files);
   const { diagnostics } = losses;
   const usable = suite.files.length > 0 && !diagnostics.some(({ code }) => code === "suite-unreadable");
