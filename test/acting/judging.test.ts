@@ -125,6 +125,13 @@ test.skipIf(NO_SANDBOX)("the judge reads what the set-up made", async () => {
   expect(promptOf(judged()[0]!)).toContain("Sum data.csv\n\n[File data.csv]\n4,5\n\n</task>");
 });
 
+test("a check that only the skill's arm can pass is named", async () => {
+  const checks = [{ type: "tool_called", pattern: "style\\.md" }];
+  const root = actingLibrary([{ prompt: "Go", checks }], { "orders/references/style.md": "Be brief." });
+  const { skill } = await (await open(() => ({ text: "9" }))).bench(root);
+  expect(skill.warnings).toEqual([expect.stringContaining("references/style.md, which only the skill's arm has")]);
+});
+
 test("a check that no arm can pass is named", async () => {
   const checks = [
     { type: "tool_called", tool: "get_ordr" },

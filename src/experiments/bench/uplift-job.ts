@@ -1,20 +1,17 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
-import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { ANSWER_TURNS } from "../../core/protocol.ts";
-import type { Check, SkillContent, Task } from "../../core/skill.ts";
-import { commonToolName, isCommonTool } from "../../core/tool-names.ts";
+import type { SkillContent, Task } from "../../core/skill.ts";
 import type { ResolvedRunner } from "../../engine/backend.ts";
-import { checkedBy } from "../../library/suites/checks.ts";
 import { WITHOUT_SCRIPTS } from "../../score/caveats/kinds.ts";
 import { currentFigures } from "../../score/columns.ts";
 import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest, protocolOf } from "../../score/staleness.ts";
 import { numberedTasks, runnableTasks, SUITE_CUT } from "../../score/tasks.ts";
 import { filesOfModel } from "../../store/measurements.ts";
-import { BUILTIN_TOOLS } from "../../tools/builtins.ts";
 import { missingGrants } from "../../tools/toolset.ts";
 import { upliftExperiment } from "../uplift.ts";
+import { hopelessChecks, oneSidedChecks } from "./check-warnings.ts";
 import { type BenchContext, covers, type Job, type JobContext, notAsked, repeatWarning, workOf } from "./job.ts";
 import { recordedRuns } from "./recorded.ts";
 import { upliftFindings } from "./report.ts";
@@ -65,6 +62,7 @@ export function upliftState(
   warnings.push(...runnable.leftOut, ...hopelessChecks(runnable.tasks, runner.spec.runner));
   if (content.hasScripts && !shell) warnings.push(WITHOUT_SCRIPTS);
   const given = armSkill(skill, content);
+  warnings.push(...oneSidedChecks(runnable.tasks, given));
   const named = content.files.filter((file) => !given.files.includes(file) && skill.body.includes(file.path));
   for (const { path } of named)
     warnings.push(
@@ -120,26 +118,6 @@ function upliftOnFile({ session, read, profile }: BenchContext, skill: string): 
     const { profile: other, uplift } = found && "measurement" in found ? found.measurement : {};
     const same = other?.runner === profile.runner && other.model === profile.model;
     return same && uplift?.protocol_version === protocolOf("uplift") ? [uplift] : [];
-  });
-}
-
-/** Checks that fail whatever an arm does, which is more often a slip than meant. */
-function hopelessChecks(tasks: Task[], runner: string): string[] {
-  return tasks.flatMap(({ checks, files, setup, tools, mocks = [], source }) => {
-    const held = [...(tools ?? BUILTIN_TOOLS), "run_command", ...mocks.map(({ name }) => name)];
-    const isHeld = (tool: string): boolean =>
-      held.includes(commonToolName(tool)) || runner === "command" || (runner !== BUILTIN_RUNNER && isCommonTool(tool));
-    const causeOf = (check: Check): string | false =>
-      check.type === "tool_called"
-        ? check.tool !== undefined && !isHeld(check.tool) && `no arm holds ${check.tool}. Add it to the task's mocks`
-        : check.type === "file_unchanged" &&
-          !setup &&
-          !files.some(({ path }) => checkedBy([check])(path)) &&
-          `the task gives no file ${check.path}. Add it to the task's files`;
-    const causes = checks.flatMap((check) => causeOf(check) || []);
-    return causes.map(
-      (cause) => `${source.file}:${source.line}: A check cannot pass, since ${cause}, or correct the name.`,
-    );
   });
 }
 
