@@ -104,6 +104,7 @@ test("every skill has a full, current measurement that was made once", async () 
     measurement: { stale: [], partial: false, attempts: 1 },
   };
   expect(catalog.skills).toMatchObject(skills.map(() => whole));
+  expect(catalog.skills.flatMap(({ caveats }) => caveats)).toEqual([]);
 });
 
 describe("the script of csv-profiling", () => {

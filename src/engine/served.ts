@@ -34,10 +34,12 @@ export class ServedModels {
 
   /** Whether an earlier reply may be used. One that names no model may. */
   accepts(model: ModelIdentity, { served }: Origin): boolean {
-    const { current, used } = this.#knownOf(model);
+    const known = this.#knownOf(model);
     if (served === undefined) return true;
-    if (served !== (current ?? served)) return false;
-    used.add(served);
+    // Another process may be making every call.
+    known.current ??= served;
+    if (served !== known.current) return false;
+    known.used.add(served);
     return true;
   }
 
@@ -66,7 +68,7 @@ export class ServedModels {
 
   #confirm({ id }: ModelIdentity, known: Known, served: string): void {
     const [earlier] = [...known.used, known.current].filter((other) => other !== undefined && other !== served);
-    if (served !== known.current) this.#store()?.put(known.key, served, Date.now());
+    this.#store()?.put(known.key, served, Date.now());
     Object.assign(known, { current: served, confirmed: true });
     if (earlier === undefined) return;
     if (known.used.size > 0) this.#changes++;

@@ -16,8 +16,9 @@ const ARMS: Record<Side, string> = { with_skill: "the with-skill arm", baseline:
 
 /** This share of an arm's answers matters whatever the result, from this many answers. */
 const MANY = { share: 0.2, answers: 2 };
-/** A cut answer is graded on its start, which often does. Where it lost its arm no task, it takes this share. */
-const MOST_CUT = 0.5;
+/** A cut answer is graded on its start, which often does. Where it lost its arm no task, it takes most of them. */
+const areMost = (count: number, all: number): boolean => 2 * count > all;
+const areMany = (count: number, all: number): boolean => count >= MANY.share * all;
 const BASELINE_DAYS = 7;
 
 /** What `read_file` says of a file that is there and that it cannot give. */
@@ -37,7 +38,7 @@ export function answerReasons(column: Compared): CaveatReasons {
   const eachArm = (reasons: (side: Side) => string[]): string[] => SIDES.flatMap(reasons);
   return {
     "empty-answers": eachArm((side) => faulty(column, side, isEmpty, "were empty")),
-    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", MOST_CUT)),
+    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", areMost)),
     "unread-input": eachArm((side) => [
       // With a shell there are other ways to read a file.
       ...(column.shell ? [] : column.tasks.flatMap((task) => refusedReads(task, side, column))),
@@ -72,7 +73,7 @@ function faulty(
   side: Side,
   isFaulty: (answer: AnswerEvidence) => boolean,
   what: string,
-  share = MANY.share,
+  areEnough = areMany,
 ): string[] {
   const answers = column.tasks.flatMap((task) => answersOf(task, side));
   const count = answers.filter(isFaulty).length;
@@ -81,14 +82,14 @@ function faulty(
   const forfeited = (task: TaskEvidence): boolean => task.outcome === lost && mostOf(answersOf(task, side), isFaulty);
   const inLost = column.tasks.flatMap((task) => (task.outcome === lost ? answersOf(task, side) : [])).filter(isFaulty);
   const matters =
-    (count >= MANY.answers && (count >= share * answers.length || inLost.length >= MANY.share * answers.length)) ||
+    (count >= MANY.answers && (areEnough(count, answers.length) || areMany(inLost.length, answers.length))) ||
     resultOf(column.tasks.map(({ outcome }) => outcome)) !==
       resultOf(column.tasks.map((task) => (forfeited(task) ? "tie" : task.outcome)));
   return matters ? [`In ${(column.arms ?? ARMS)[side]}, ${count} of ${plural(answers.length, "answer")} ${what}.`] : [];
 }
 
 function mostOf<T>(items: T[], test: (item: T) => boolean): boolean {
-  return 2 * items.filter(test).length > items.length;
+  return areMost(items.filter(test).length, items.length);
 }
 
 /** The verdict, and whether the uplift would do for Verified. */
