@@ -44,8 +44,8 @@ export const versionsSchema = z.object({ queue_version: z.number(), protocol_ver
 export const runRequestSchema = versionsSchema.extend({
   runner: z.string(),
   shell: z.boolean(),
-  suite_commands: z.boolean(),
-  setup_network: z.boolean(),
+  suite_commands: z.boolean().default(false),
+  setup_network: z.boolean().default(false),
   /** By role. */
   models: z.record(z.string(), addressSchema),
   timeout_ms: z.number().positive(),

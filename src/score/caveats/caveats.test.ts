@@ -54,11 +54,11 @@ describe("empty and cut answers", () => {
       expect(caveats("www", { baseline: () => ({ text: "", ...rest }) })).toEqual([]);
   });
 
-  test("cut answers that lost no task matter from half of an arm's", () => {
+  test("cut answers that lost no task matter from over half of an arm's", () => {
     const warnings = ["An answer reached the model's output limit and was assessed as it stood."];
     const count = (letters: string, tasks: number) =>
       caveats(letters, { skill: (task) => task < tasks && { warnings } }).length;
-    expect([count("tttttttttt", 4), count("tttttttttt", 5), count("lltttttttt", 2)]).toEqual([0, 1, 1]);
+    expect([count("tttttttttt", 5), count("tttttttttt", 6), count("lltttttttt", 2)]).toEqual([0, 1, 1]);
   });
 
   test("a limit counts whether it is the model's, the turns' or the judge's", () => {
