@@ -1,6 +1,7 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import type { FileData } from "./files.ts";
 import type { JsonObject } from "./json.ts";
+import { commonToolName } from "./tool-names.ts";
 
 /** A folder with a `SKILL.md` that loads. Its other files are read on demand, as `SkillContent`. */
 export interface AgentSkill {
@@ -57,25 +58,71 @@ export interface TriggerPrompt {
   source: Source;
 }
 
-/** A mechanical test of an answer's final text or, with `file`, of a file that the arm wrote. */
-export type Check =
+/** A mechanical test of a trial: its final text, its finished workspace, its tool calls or how it ended. */
+export type Check = { weight?: number } & (
   | { type: "contains" | "not_contains"; value: string; ignore_case?: boolean; file?: string }
   | { type: "regex" | "not_regex"; pattern: string; file?: string }
   | { type: "min_length" | "max_length"; value: number; file?: string }
   | { type: "json"; file?: string }
-  | { type: "file_exists" | "file_absent"; path: string };
+  | { type: "file_exists" | "file_absent" | "file_unchanged"; path: string }
+  | { type: "command"; run: string }
+  | { type: "tool_called" | "tool_not_called"; tool?: string; pattern?: string }
+  | { type: "finished" }
+);
 
+/** A tool that stands in for a service. The first response whose `when` is a subset of the input answers. */
+export interface Mock {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  responses: { when?: JsonObject; result: unknown }[];
+}
+
+/** The optional fields are absent unless they are used, so that stored digests and replies still hold. */
 export interface Task {
   /** A name for `--task`, reports and links. It is no part of what is measured. */
   id?: string;
   prompt: string;
   criteria: string[];
+  /** One for each criterion, where they are not all 1. */
+  weights?: number[];
+  /** A right answer, for the judge alone. */
+  reference?: string;
   /** Put in both arms' workspaces. Never one of the skill's own files or a suite file. */
   files: FileData[];
+  /** Put in place after the answer, for the checks. */
+  hiddenFiles?: FileData[];
+  /** Bash commands that prepare the workspace. */
+  setup?: string[];
+  /** The user's later messages. */
+  replies?: string[];
+  /** What the user knows and wants, for the judge's model to play. */
+  user?: string;
+  maxTurns?: number;
+  mocks?: Mock[];
   checks: Check[];
   /** The tool skills that the agent holds; `null` for the four built-ins. */
   tools: string[] | null;
   source: Source;
+}
+
+export function isConversation({ replies, user }: { replies?: string[]; user?: unknown }): boolean {
+  return replies !== undefined || user !== undefined;
+}
+
+/** Whether a task has commands of its own: a set-up or a `command` check. */
+export function hasCommands({ setup, checks }: Pick<Task, "setup" | "checks">): boolean {
+  return setup !== undefined || checks.some(({ type }) => type === "command");
+}
+
+/** Whether only an arm that can run commands could pass a check. */
+export function expectsCommand(check: Check): boolean {
+  return check.type === "tool_called" && commonToolName(check.tool ?? "") === "run_command";
+}
+
+/** Whether any part of a task runs only under `--shell`. */
+export function needsShell(task: Pick<Task, "setup" | "checks">): boolean {
+  return hasCommands(task) || task.checks.some(expectsCommand);
 }
 
 export interface Suite {
@@ -85,6 +132,10 @@ export interface Suite {
   draftedBy: string | null;
   /** The measurement with knowledge of which some of its tasks were written. */
   informedBy?: string;
+  /** The places in `tasks` of those that lost a part in reading. */
+  cutTasks?: number[];
+  /** How many tasks were written, and are not in `tasks`. */
+  lostTasks?: number;
   /** The files that it was read from, from the library root. */
   files: string[];
 }

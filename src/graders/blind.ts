@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { FileEvidence, TranscriptEntry } from "../core/measurement.ts";
 import { getOrCreate } from "../core/memo.ts";
+import type { Image } from "../core/model.ts";
 import type { Task } from "../core/skill.ts";
-import { excerpt } from "../core/text.ts";
+import { compareText, escaped, excerpt, mentions } from "../core/text.ts";
 import type { TrialRecord } from "../core/trial.ts";
-import { fileEvidence } from "./record.ts";
+import { fileEvidence, firstOf } from "./record.ts";
 
 export const MAX_FILE_CHARACTERS = 24_000;
 export const MAX_ANSWER_CHARACTERS = 100_000;
@@ -18,10 +19,6 @@ const ARTICLE = String.raw`(?:(?:the|my|this|your)[ \t]+)?`;
 /** "As the skill instructs", "the skill's guidelines", "per this skill". */
 const UNNAMED = String.raw`(?:as[ \t]+)?(?:the|this)[ \t]+skill(?:['’]s\b|[ \t]+(?:instructs|says|suggests|recommends|requires|specifies|instructions|guidelines|guidance)\b)|(?:using|following|applying|per|according to|based on)[ \t]+(?:the|this)[ \t]+skill(?=[,.:])`;
 const MARK = "[\"'`*“”‘’]{0,3}";
-
-function escaped(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-}
 
 /** Removes what names a skill as a skill. The bare name stays, since it may be an ordinary word. */
 export function blind(text: string, names: string[], prompt: string): string {
@@ -51,10 +48,6 @@ function fileBlock(file: FileEvidence, limit: number): string {
   return `[File ${heading}]\n${firstOf(text, limit)}`;
 }
 
-function firstOf(text: string, limit: number): string {
-  return text.length > limit ? `${text.slice(0, limit)}\n[${text.length - limit} more characters]` : text;
-}
-
 /** As many blocks as fit in `room`, in their order, and then the paths of the files left out. */
 function fitted(files: FileEvidence[], limit: number, room: number, unwanted: FileEvidence[] = []): string[] {
   let left = room;
@@ -67,18 +60,38 @@ function fitted(files: FileEvidence[], limit: number, room: number, unwanted: Fi
       left -= block.length;
     }
   }
-  const paths = [...rest, ...unwanted].map(({ path }) => excerpt(path, 120));
-  const more = paths.length > MAX_LISTED_FILES ? [`and ${paths.length - MAX_LISTED_FILES} more`] : [];
-  return paths.length === 0
-    ? blocks
-    : [...blocks, ["[Files not shown]", ...paths.slice(0, MAX_LISTED_FILES), ...more].join("\n")];
+  const unshown = [...rest, ...unwanted].map(({ path }) => path);
+  return [...blocks, ...pathList("[Files not shown]", unshown)];
 }
 
-/** An answer as the judge reads it: the final text and the files written. */
-export function answerForJudge({ text, files }: TrialRecord, names: string[], prompt: string): string {
-  const start = firstOf(text.trim(), MAX_ANSWER_CHARACTERS);
+function pathList(heading: string, paths: string[]): string[] {
+  const lines = paths.slice(0, MAX_LISTED_FILES).map((path) => excerpt(path, 120));
+  const more = paths.length > lines.length ? [`and ${paths.length - lines.length} more`] : [];
+  return paths.length === 0 ? [] : [[heading, ...lines, ...more].join("\n")];
+}
+
+/** An answer as the judge reads it: any conversation, the final text, and the files written and deleted. */
+export function answerForJudge(trial: TrialRecord, names: string[], prompt: string): string {
+  const { text, files, deleted = [] } = trial;
+  const start = [...conversationOf(trial), firstOf(text.trim(), MAX_ANSWER_CHARACTERS)].join("\n\n");
   const blocks = fitted(files, MAX_FILE_CHARACTERS, MAX_ANSWER_CHARACTERS - start.length);
-  return blind([start, ...blocks].join("\n\n"), names, prompt).trim();
+  return blind([start, ...blocks, ...pathList("[Files deleted]", deleted)].join("\n\n"), names, prompt).trim();
+}
+
+/** What the user and the assistant said to each other before the final text. */
+function conversationOf({ transcript = [] }: TrialRecord): string[] {
+  const said = transcript
+    .slice(0, transcript.findLastIndex(({ role }) => role === "user") + 1)
+    .filter(({ role, tool }, at, all) => role === "user" || (tool === undefined && all[at + 1]?.role === "user"))
+    .map(
+      ({ role, text }) => `[${role === "user" ? "User" : "Assistant"}]\n${firstOf(text.trim(), MAX_INPUT_CHARACTERS)}`,
+    );
+  return said.length === 0 ? [] : [firstOf(said.join("\n\n"), MAX_INPUTS_CHARACTERS), "[Assistant's last message]"];
+}
+
+/** An answer's images, to follow a judge's prompt. */
+export function imagesForJudge({ images = [] }: TrialRecord, whose: string): Image[] {
+  return images.map((image) => ({ ...image, label: `The file ${excerpt(image.label, 120)} of ${whose}:` }));
 }
 
 export function isReadWhole({ text, files }: Pick<TrialRecord, "text" | "files">): boolean {
@@ -96,7 +109,10 @@ const inputs = new WeakMap<Task, Promise<FileEvidence[]>>();
  * fit, it gets those that the task names, then those that an arm changed or opened, and a list of the rest.
  */
 export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<string> {
-  const files = await getOrCreate(inputs, task, () => Promise.all(task.files.map(fileEvidence)));
+  const given = await getOrCreate(inputs, task, () => Promise.all(task.files.map(fileEvidence)));
+  // Sorted, so that their order does not say which arm opened them.
+  const prepared = trials.flatMap((trial) => trial.prepared ?? []).sort((a, b) => compareText(a.path, b.path));
+  const files = prepared.length > 0 ? [...new Map([...given, ...prepared].map((it) => [it.path, it])).values()] : given;
   const all = files.map((file) => fileBlock(file, MAX_INPUT_CHARACTERS));
   if (all.reduce((sum, { length }) => sum + length, 0) <= MAX_INPUTS_CHARACTERS)
     return [task.prompt, ...all].join("\n\n");
@@ -118,11 +134,6 @@ export async function taskForJudge(task: Task, trials: TrialRecord[]): Promise<s
     files.filter((file) => !wanted.has(file)),
   );
   return [task.prompt, ...blocks].join("\n\n");
-}
-
-/** As a whole name: `data.js` does not mention `a.js`. */
-export function mentions(text: string, path: string): boolean {
-  return text.includes(path) && new RegExp(String.raw`(?<![\w.-])${escaped(path)}(?![\w-]|\.\w)`).test(text);
 }
 
 export function toolCallsOf({ transcript = [] }: Pick<TrialRecord, "transcript">): TranscriptEntry[] {

@@ -19,14 +19,15 @@ import { triggerControl } from "../trigger.ts";
 import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
-import { type BenchContext, type Job, makeJob } from "./jobs.ts";
+import type { BenchContext, Job } from "./job.ts";
+import { makeJob } from "./jobs.ts";
 import { nameLanguageModels } from "./language-models.ts";
 import { measureJobs } from "./measure.ts";
 import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
-import { type Selection, selectTargets } from "./targets.ts";
+import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
@@ -69,6 +70,7 @@ export async function benchAfter(
     skills.filter(isIncomplete).every(({ errors }) => errors.every(({ code }) => UNFIT.has(code)));
   return withSession({ out, job, isFinished }, options, async (session) => {
     await first?.(library, session, settings);
+    for (const message of unusedSuites(library)) session.emit({ type: "warning", message });
     const selection = await selectTargets(library, scope);
     const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
     requireTasks(skills, settings.size.tasks ?? []);

@@ -3,6 +3,7 @@
 import type { AnswerEvidence, TaskEvidence, TaskOutcome, UpliftColumn } from "../../core/measurement.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { MAX_ANSWER_CHARACTERS, MAX_FILE_CHARACTERS } from "../../graders/blind.ts";
+import { isImage } from "../../graders/record.ts";
 import { upliftVerdict, winRate } from "../../stats/uplift.ts";
 import { lengthOf } from "../figures.ts";
 import { answersOf, SIDES, type Side } from "../scores.ts";
@@ -15,8 +16,9 @@ const ARMS: Record<Side, string> = { with_skill: "the with-skill arm", baseline:
 
 /** This share of an arm's answers matters whatever the result, from this many answers. */
 const MANY = { share: 0.2, answers: 2 };
-/** A cut answer is graded on its start, which often does. Where it lost its arm no task, it takes this share. */
-const MOST_CUT = 0.5;
+/** A cut answer is graded on its start, which often does. Where it lost its arm no task, it takes most of them. */
+const areMost = (count: number, all: number): boolean => 2 * count > all;
+const areMany = (count: number, all: number): boolean => count >= MANY.share * all;
 const BASELINE_DAYS = 7;
 
 /** What `read_file` says of a file that is there and that it cannot give. */
@@ -25,7 +27,7 @@ const REFUSED_READ = /^Error: Cannot read (".*"): (it is over the limit of 1 MiB
 /** Two arms' graded answers, and how they were run. `arms` says what to call each, if not the usual. */
 export type Compared = Pick<
   UpliftColumn,
-  "decided_by" | "graders" | "shell" | "imported_from" | "tasks" | "figures"
+  "decided_by" | "graders" | "shell" | "own_shell" | "imported_from" | "tasks" | "figures"
 > & {
   arms?: Record<Side, string>;
 };
@@ -36,11 +38,12 @@ export function answerReasons(column: Compared): CaveatReasons {
   const eachArm = (reasons: (side: Side) => string[]): string[] => SIDES.flatMap(reasons);
   return {
     "empty-answers": eachArm((side) => faulty(column, side, isEmpty, "were empty")),
-    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", MOST_CUT)),
-    // With a shell there are other ways to read a file.
-    "unread-input": column.shell
-      ? []
-      : eachArm((side) => column.tasks.flatMap((task) => refusedReads(task, side, column))),
+    "cut-answers": eachArm((side) => faulty(column, side, isCut, "hit a limit on their length or turns", areMost)),
+    "unread-input": eachArm((side) => [
+      // With a shell there are other ways to read a file.
+      ...(column.shell ? [] : column.tasks.flatMap((task) => refusedReads(task, side, column))),
+      ...(hadJudge(column) ? unseenImages(column, side) : []),
+    ]),
     "judge-addressed": judged ? eachArm((side) => addressed(column, side)) : [],
     "old-baseline": oldBaseline(column),
   };
@@ -70,7 +73,7 @@ function faulty(
   side: Side,
   isFaulty: (answer: AnswerEvidence) => boolean,
   what: string,
-  share = MANY.share,
+  areEnough = areMany,
 ): string[] {
   const answers = column.tasks.flatMap((task) => answersOf(task, side));
   const count = answers.filter(isFaulty).length;
@@ -79,14 +82,14 @@ function faulty(
   const forfeited = (task: TaskEvidence): boolean => task.outcome === lost && mostOf(answersOf(task, side), isFaulty);
   const inLost = column.tasks.flatMap((task) => (task.outcome === lost ? answersOf(task, side) : [])).filter(isFaulty);
   const matters =
-    (count >= MANY.answers && (count >= share * answers.length || inLost.length >= MANY.share * answers.length)) ||
+    (count >= MANY.answers && (areEnough(count, answers.length) || areMany(inLost.length, answers.length))) ||
     resultOf(column.tasks.map(({ outcome }) => outcome)) !==
       resultOf(column.tasks.map((task) => (forfeited(task) ? "tie" : task.outcome)));
   return matters ? [`In ${(column.arms ?? ARMS)[side]}, ${count} of ${plural(answers.length, "answer")} ${what}.`] : [];
 }
 
 function mostOf<T>(items: T[], test: (item: T) => boolean): boolean {
-  return 2 * items.filter(test).length > items.length;
+  return areMost(items.filter(test).length, items.length);
 }
 
 /** The verdict, and whether the uplift would do for Verified. */
@@ -105,6 +108,15 @@ function refusedReads(task: TaskEvidence, side: Side, { arms = ARMS }: Compared)
     }),
   );
   return [...new Set(byAnswer.flat())].filter((reason) => mostOf(byAnswer, (own) => own.includes(reason)));
+}
+
+function unseenImages({ tasks, arms = ARMS }: Compared, side: Side): string[] {
+  const files = tasks.flatMap((task) => answersOf(task, side)).flatMap((answer) => answer.files);
+  const unseen = files.filter((file) => isImage(file) && !file.seen);
+  if (!unseen[0]) return [];
+  return [
+    `The judge did not see ${plural(unseen.length, "image")} that ${arms[side]} wrote, such as ${excerpt(unseen[0].path, 100)}: it cannot see images, or they were damaged, too many or too large.`,
+  ];
 }
 
 function addressed({ tasks, arms = ARMS }: Compared, side: Side): string[] {
