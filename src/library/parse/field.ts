@@ -83,7 +83,7 @@ export class Field {
   }
 
   /** The same place, with a template filled in. */
-  holding(value: string): Field {
+  holding(value: unknown): Field {
     return new Field(value, this.origin, this.#parent, this.key);
   }
 
@@ -169,6 +169,14 @@ export class Field {
   word(): string | undefined {
     if (typeof this.value === "string") return this.accept().value as string;
     return typeof this.value === "number" ? this.accept().#typed() : undefined;
+  }
+
+  /** A map or a list, in which a number that would be spelt otherwise is the text that was typed. */
+  data(): unknown {
+    const { value } = this.accept();
+    if (Array.isArray(value)) return this.children().map((item) => item.data());
+    if (isObject(value)) return Object.fromEntries(this.children().map((entry) => [entry.key, entry.data()]));
+    return typeof value === "number" && this.#typed() !== String(value) ? this.#typed() : value;
   }
 
   #typed(): string {

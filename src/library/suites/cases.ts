@@ -18,6 +18,8 @@ export interface Case extends Grading {
   id?: string;
   prompt?: string;
   reference?: string;
+  /** How many of the first criteria are the case's own rubric, and from no grader. */
+  rubricSize?: number;
   files: FileData[];
   hiddenFiles: FileData[];
   setup: string[];

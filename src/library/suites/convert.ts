@@ -1,5 +1,6 @@
 import type { FileData } from "../../core/files.ts";
 import type { Suite, Task } from "../../core/skill.ts";
+import { PATH_LIKE } from "./fields.ts";
 import { sourcePath } from "./inputs.ts";
 import type { SuiteFile } from "./schema.ts";
 
@@ -24,7 +25,7 @@ function writeTask(task: Task): WrittenTask {
     id,
     prompt,
     criteria: criteria.map((text, at) => ((weights?.[at] ?? 1) === 1 ? text : { text, weight: weights?.[at] })),
-    reference,
+    reference: reference && PATH_LIKE.test(reference) ? `${reference}\n` : reference,
     files: files.length > 0 ? files.map(writeFile) : undefined,
     hidden_files: hiddenFiles?.map(writeFile),
     setup,

@@ -3,7 +3,7 @@
 import { isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
 import { nameOf } from "../discover/tree.ts";
-import type { Field } from "../parse/field.ts";
+import { type Field, looseKey } from "../parse/field.ts";
 import { behavior } from "./assertions/actions.ts";
 import { addCriteria } from "./assertions/grading.ts";
 import { addGraders } from "./assertions/index.ts";
@@ -22,13 +22,25 @@ export function tidy(text: string | undefined): string | undefined {
   return toLf(text?.trim() ?? "") || undefined;
 }
 
-/** A text, or that of the file which it names. An answer may be a file's name, so a path must be plainly one. */
-export function textOrFile(field: Field, { inputs, bases, folder }: SuiteContext): string | undefined {
-  const text = tidy(field.text());
-  if (text === undefined || !/^[\p{L}\d._][\p{L}\d._/\\-]*\.[a-z]\w{0,4}$/iu.test(text)) return text;
-  const inFolder = text.startsWith(`${nameOf(folder.path)}/`) ? `../${text}` : text;
-  const isPath = /[/\\].*\.(md|txt)$/i.test(text) || inputs.kindOf(inFolder, [folder.path]) === "file";
-  return isPath ? tidy(inputs.text(field, text, bases)) : text;
+/** With a line end after it, as `--convert` writes such a text, it is no path. */
+export const PATH_LIKE = /^[\p{L}\d._][\p{L}\d._/\\-]*\.[a-z]\w{0,4}$/iu;
+const DOCUMENT_PATH = /[/\\].*\.(md|txt)$/i;
+
+/** Whether a text is the path of a file. An answer may be a file's name, so a path must be plainly one. */
+function namesFile({ value }: Field, { inputs, bases, folder }: SuiteContext): boolean {
+  if (typeof value !== "string" || !PATH_LIKE.test(value) || inputs.isSuiteFile(value, bases)) return false;
+  const inFolder = value.startsWith(`${nameOf(folder.path)}/`) ? `../${value}` : value;
+  return DOCUMENT_PATH.test(value)
+    ? inputs.kindOf(value, bases) !== "missing"
+    : inputs.kindOf(inFolder, [folder.path]) === "file";
+}
+
+function looksLikeDocument({ value }: Field): boolean {
+  return typeof value === "string" && PATH_LIKE.test(value) && DOCUMENT_PATH.test(value);
+}
+
+function fileText(field: Field, { inputs, bases }: SuiteContext): string | undefined {
+  return tidy(inputs.text(field, field.text() ?? "", bases));
 }
 
 /** The user's messages, from a list of texts or of `{role, content}`. */
@@ -45,7 +57,8 @@ function messagesOf(list: Field): string[] {
 /** The prompt and the later messages. With a `context`, the prompt may be given as a file. */
 export function readMessages(item: Field, found: Case, context?: SuiteContext, ...keys: string[]): void {
   const field = isObject(item.value) ? item.get(...keys, ...PROMPT, "prompt_file") : item;
-  const first = context ? textOrFile(field, context) : tidy(field.text());
+  const isFile = context && (looksLikeDocument(field) || namesFile(field, context));
+  const first = isFile ? fileText(field, context) : tidy(field.text());
   const turns = messagesOf(item.get("turns"));
   found.prompt = first ?? turns.shift();
   // A prompt of the wrong type, or a file that is missing, has been named already.
@@ -62,8 +75,14 @@ export function readLabel(item: Field, found: Case): void {
 }
 
 export function readReference(field: Field, found: Case, context: SuiteContext): void {
-  const isData = field.present && typeof field.value === "object";
-  addReference(isData ? JSON.stringify(field.accept().value, null, 2) : textOrFile(field, context), found);
+  if (field.present && typeof field.value === "object") addReference(JSON.stringify(field.data(), null, 2), found);
+  else if (namesFile(field, context)) addReference(fileText(field, context), found);
+  else {
+    addReference(tidy(field.text()), found);
+    if (!looksLikeDocument(field)) return;
+    const message = `${field.label} is the path of no file, so that text itself is the reference.`;
+    field.report("suite-syntax", message, "If a file was meant, add it or correct the path.");
+  }
 }
 
 export function addReference(text: string | undefined, found: Case): void {
@@ -123,11 +142,20 @@ export function readTestScript(field: Field, found: Case, { inputs, bases }: Sui
   }
 }
 
+/** As a path, `expected_output` is a right answer, and any other key a rubric. */
+function readCriteria(field: Field, found: Case, context: SuiteContext): void {
+  if (!namesFile(field, context) || context.inputs.isSkillFile(String(field.value), context.bases))
+    addCriteria(field, found);
+  else if (looseKey(String(field.key)) === "expectedoutput") readReference(field, found, context);
+  else addCriteria(field.holding(fileText(field, context)), found);
+}
+
 /** Everything but the messages. */
 export function readFields(item: Field, found: Case, context: SuiteContext): void {
   const { inputs, bases } = context;
   readLabel(item, found);
-  for (const key of CRITERIA) addCriteria(item.get(key), found);
+  for (const field of CRITERIA.map((key) => item.get(key))) readCriteria(field, found, context);
+  found.rubricSize = found.criteria.length;
   for (const key of GRADERS) addGraders(item.get(key), found, context);
   readSetup(item.get("setup"), found, context);
   if (isObject(item.get("environment").value)) readSetup(item.get("environment"), found, context);
@@ -137,7 +165,7 @@ export function readFields(item: Field, found: Case, context: SuiteContext): voi
   addCriteria(item.get("must_not", "must_not_do"), found, "Must not: ");
   readReference(item.get(...REFERENCE), found, context);
   found.hiddenFiles = found.hiddenFiles.concat(inputs.as("secret", () => inputs.read(item.get("hidden_files"), bases)));
-  found.user = tidy(item.get("user").text()) ?? found.user;
+  found.user = tidy(item.get("user").word()) ?? found.user;
   for (const limits of [item, item.get("constraints")]) {
     readMaxTurns(limits, found);
     behavior(limits, found, context);

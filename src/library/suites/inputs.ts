@@ -27,6 +27,7 @@ function normalise(path: string): string {
 }
 
 const LEAVES = "it leaves the working directory";
+const IN_SUITE = "it is part of the suite, criteria and all";
 
 /** Why no input can be put at a path in a workspace. */
 function placeFault(place: string): string | undefined {
@@ -107,6 +108,25 @@ export class Inputs {
     return this.#resolve(normalise(written), bases)?.kind ?? "missing";
   }
 
+  /** Whether a path leads to a file that lists cases, whose text no task may hold. */
+  isSuiteFile(written: string, bases: string[]): boolean {
+    const target = this.#resolve(normalise(written), bases);
+    return target?.kind === "file" && this.#isSuite(target.path) && nameOf(parentPath(target.path)) !== "graders";
+  }
+
+  isSkillFile(written: string, bases: string[]): boolean {
+    const target = this.#resolve(normalise(written), bases);
+    return target?.kind === "file" && this.isSkills(target.path);
+  }
+
+  /** Keeps a file or folder that is not used here, if there is one, from the arms. */
+  withhold(field: Field, written: string, bases: string[]): void {
+    const quiet = field.reportingTo((code, ...problem) => {
+      if (code === "suite-unreadable") field.origin.report(code, ...problem);
+    });
+    this.as("secret", () => this.copy(quiet, written, null, bases));
+  }
+
   #resolve(source: string, bases: string[]): Target | undefined {
     const places = bases.map((base) => posix.join(base, source)).filter((path) => !ESCAPES.test(path));
     if (places.length === 0 || /^(\/|[A-Za-z]:|~\/)/.test(source)) return { kind: "outside" };
@@ -116,6 +136,7 @@ export class Inputs {
   /** The text of a file that is part of the suite. */
   text(field: Field, written: string, bases: string[]): string | undefined {
     if (written.trim() === "") return undefined;
+    if (this.isSuiteFile(written, bases)) return void refuse(field, written, IN_SUITE);
     const isFolder = this.kindOf(written, bases) === "folder";
     const [file] = this.as("secret", () => (isFolder ? [] : this.copy(field, written, null, bases)));
     if (isFolder || file?.encoding === "base64") refuse(field, written, "it is not a text file");
@@ -187,9 +208,8 @@ export class Inputs {
 
   #file(field: Field, path: string, place: string, inFolder: boolean): FileData[] {
     const named = !inFolder && this.#role !== "implied";
-    if (this.#role !== "secret" && this.#isSuite(path))
-      return named ? refuse(field, path, "it is part of the suite, criteria and all") : [];
-    if (this.#isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
+    if (this.#role !== "secret" && this.#isSuite(path)) return named ? refuse(field, path, IN_SUITE) : [];
+    if (this.isSkills(path)) return refuse(field, path, "it is part of the skill, which the baseline must not see");
     if (isOwnName(path.split("/", 1)[0] ?? "") || isOutput(path)) return refuse(field, path, "it is skillgauge's own");
     if (this.#ignored.hides(path, this.#skill.file)) return refuse(field, path, "git ignores it");
     const input = readInput(this.#tree, path, place);
@@ -204,7 +224,7 @@ export class Inputs {
   }
 
   /** A file in the skill's folder is the skill's if it is where skills keep theirs, or if the body names it. */
-  #isSkills(path: string): boolean {
+  isSkills(path: string): boolean {
     const { id, file, body } = this.#skill;
     const folder = this.#tree.folder(id);
     if (path === file || this.#tree.absolute(path) === this.#tree.file(folder, nameOf(file))) return true;

@@ -5,6 +5,7 @@ import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill, Suite, Task } from "../../core/skill.ts";
 import type { Hider } from "../discover/ignored.ts";
 import { isWithin, lineage, nameOf, parentPath, type Tree } from "../discover/tree.ts";
+import { SUITE_AREA } from "../discover/workspaces.ts";
 import { LIBRARY_RULES, type Report } from "../lint/rules.ts";
 import { type Field, openDocument } from "../parse/field.ts";
 import { Ledger } from "../parse/ledger.ts";
@@ -56,6 +57,11 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
     const target = tree.resolve(path);
     return target.kind === "file" && ignored.hides(target.path, skill.file);
   };
+  const isPartOfSkill = (path: string): boolean => {
+    const holder = lineage(parentPath(path)).find((id) => skills.some((each) => each.id === id));
+    if (holder === undefined || holder === skill.id) return inputs.isSkills(path);
+    return !SUITE_AREA.test(posix.relative(holder, path).replace(/\/.*/, ""));
+  };
   const documents = new Map<string, Parsed>();
   const contextOf = ({ path, folder }: SuiteFile, top: Field, { harmless }: SuiteFormat): SuiteContext => {
     const openAll: SuiteContext["openAll"] = (glob, field, from = folder.path) => {
@@ -83,7 +89,15 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       openAll,
       bases: [...new Set([folder.path, skill.id, parentPath(folder.path), "."])],
       isOwnSkill: (name) => isCalled(skill, name, skills),
-      readRubric: (field, rubric) => openAll(rubric, field)[0]?.get("body").text(),
+      readRubric(field, rubric) {
+        const files = openAll(rubric, field);
+        for (const file of files) {
+          if (!isPartOfSkill(file.origin.file)) continue;
+          own.delete(file.origin.file);
+          file.accept();
+        }
+        return files[0]?.get("body").text();
+      },
       folderAt(inner) {
         const target = tree.resolve(posix.join(folder.path, inner));
         return target.kind === "folder" ? tree.folder(target.path) : undefined;

@@ -12,6 +12,7 @@ import type { SuiteContext, SuiteFormat } from "../context.ts";
 import { addReference, CRITERIA, GRADERS, readFields, readMessages, readReference, readTestScript } from "../fields.ts";
 import { HARNESS_SETTINGS, harmless, nearestKey, needsContainer } from "../keys.ts";
 import { unsupported } from "../losses.ts";
+import { impliedFiles } from "./implied-files.ts";
 
 export const CASE_LISTS = ["evals", "queries", "test_cases", "cases", "tests", "expects"];
 export const ANY_LABEL = [...LABELS, ...OPPOSITE_LABELS, "expected_skill"];
@@ -70,7 +71,7 @@ function readOwnExpectations(item: Field, found: Case): void {
     const [, subject] = /^expected[-_](.+)/.exec(String(field.key)) ?? [];
     if (!subject || field.use || !field.present) continue;
     if (nearestKey(String(field.key), item.origin.ledger?.askedOf(item.value).flat() ?? [])) continue;
-    const value = field.word() ?? JSON.stringify(field.accept().value);
+    const value = field.word() ?? JSON.stringify(field.data());
     addCriteria(field.holding(`Expected ${subject.replace(/[-_]/g, " ")}: ${value}`), found);
   }
 }
@@ -92,27 +93,11 @@ function readScaffold(field: Field, found: Case, { inputs, bases, skills }: Suit
   }
 }
 
-/** A case that lists no files gets those in `files/` that its prompt names, or else all where no case lists any. */
-function readImpliedFiles(item: Field, isOnlySource: boolean, found: Case, context: SuiteContext): void {
-  const { inputs, folder } = context;
-  const files = folder.folders.includes("files") ? context.folderAt("files") : undefined;
-  if (!files || item.has("files", "input_files") || found.activation === false || found.listedAs === "trigger") return;
-  const words = new Set(found.prompt?.match(/[\p{L}\d_.-]*[\p{L}\d]/gu));
-  const named = [
-    ...files.files.filter((name) => words.has(name)),
-    ...files.folders.filter((name) => found.prompt?.includes(`files/${name}`)),
-  ];
-  const paths = named.length > 0 ? named.map((name) => `files/${name}`) : isOnlySource ? ["files"] : [];
-  const read = (path: string): Case["files"] =>
-    inputs.copy(item, path, posix.join(nameOf(folder.path), path), [folder.path]);
-  found.files = inputs.as("implied", () => paths.flatMap(read)).concat(found.files);
-}
-
 function addCases(items: Field[], top: Field, context: SuiteContext): void {
   const isTriggerSet =
     /trigger|queries/i.test(nameOf(top.origin.file)) ||
     (items.some((item) => item.has(...ANY_LABEL)) && !items.some((item) => item.has(...CRITERIA, ...GRADERS)));
-  const listsNoFiles = !items.some((item) => item.has("files", "input_files"));
+  const filesFor = impliedFiles(items, context);
   refuseOtherSkills(top.get("skills"), context);
   if (
     !isTriggerSet &&
@@ -134,7 +119,7 @@ function addCases(items: Field[], top: Field, context: SuiteContext): void {
       readTestScript(item.get("expected_test"), found, context);
       readOwnExpectations(item, found);
       readScaffold(item.get("scaffold"), found, context);
-      readImpliedFiles(item, listsNoFiles, found, context);
+      found.files = filesFor(item, found).concat(found.files);
     });
   }
 }

@@ -1,5 +1,7 @@
 // skillgrade's `eval.yaml`.
 
+import { posix } from "node:path";
+import { nameOf } from "../../discover/tree.ts";
 import type { Field } from "../../parse/field.ts";
 import { type Grader, named } from "../assertions/grading.ts";
 import { addCase, type Case } from "../cases.ts";
@@ -10,13 +12,23 @@ import { HARNESS_SETTINGS, harmless, needsContainer } from "../keys.ts";
 /** Its graders print a score from 0 to 1, whatever their exit code. A check passes or fails, so it needs the full one. */
 const FULL_SCORE = `grep -E '"score" *: *1(\\.0*)? *([,}]|$)'`;
 
+const SCRIPT =
+  /(?:\b(?:node|python3?|pytest|(?:ba)?sh|ruby|tsx|ts-node|bun) +|(?:^|[;&|(] *)(?=\.\/))([\w./-]+\.\w+)/gm;
+
 function deterministic(found: Case, { inputs, folder }: SuiteContext): Grader {
   return (config, into) => {
     const field = config.get("run");
     const run = field.text()?.trim();
     if (!run) return;
-    if (/\bgraders\//.test(run))
-      found.hiddenFiles = inputs.as("secret", () => inputs.copy(field, "graders", "graders", [folder.path]));
+    // A script that is missing may be one that the task, or an earlier line, writes.
+    const isWritten = (path: string): boolean => run.includes("\n") || found.prompt?.includes(nameOf(path)) === true;
+    const scripts = [...run.matchAll(SCRIPT)]
+      .map(([, path = ""]) => posix.normalize(path))
+      .filter((path) => !path.startsWith("graders/") && !found.files.some((file) => file.path === path))
+      .filter((path) => !found.prompt?.includes(path))
+      .filter((path) => inputs.kindOf(path, [folder.path]) === "file" || !isWritten(path));
+    for (const path of /\bgraders\//.test(run) ? ["graders", ...scripts] : scripts)
+      found.hiddenFiles.push(...inputs.as("secret", () => inputs.copy(field, path, path, [folder.path])));
     into.checks.push({ type: "command", run: `(\n${run}\n) | ${FULL_SCORE}` });
   };
 }
@@ -27,8 +39,7 @@ function refuseDocker(settings: Field): void {
 }
 
 export const skillgrade: SuiteFormat = {
-  // A `solution` is there to test the graders.
-  harmless: harmless(HARNESS_SETTINGS, "agent provider grader_model grader_provider solution cpus memory_mb"),
+  harmless: harmless(HARNESS_SETTINGS, "agent provider grader_model grader_provider cpus memory_mb"),
   read(top, context) {
     refuseDocker(top.get("defaults"));
     top.get("defaults").get("environment");
@@ -37,6 +48,9 @@ export const skillgrade: SuiteFormat = {
         refuseDocker(item);
         readMessages(item, found, context, "instruction");
         found.files = context.inputs.read(item.get("workspace"), context.bases);
+        // A `solution` is there to test the graders.
+        const solution = item.get("solution");
+        context.inputs.withhold(solution, solution.word() ?? "", context.bases);
         readFields(item, found, {
           ...context,
           graders: new Map(named("deterministic", deterministic(found, context))),
