@@ -56,6 +56,7 @@ export const LIBRARY_RULES = {
   "suite-unmatched": "warning",
   "suite-ignored": "warning",
   "suite-unsupported": "warning",
+  "suite-trigger-only": "note",
   "suite-pattern": "warning",
   "suite-input-missing": "warning",
   "suite-input-refused": "warning",

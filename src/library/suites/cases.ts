@@ -2,7 +2,7 @@
 
 import type { FileData } from "../../core/files.ts";
 import type { Check, Mock, Source, Task } from "../../core/skill.ts";
-import type { Field } from "../parse/field.ts";
+import { type Field, looseKey } from "../parse/field.ts";
 import type { Grading } from "./assertions/grading.ts";
 import type { SuiteContext } from "./context.ts";
 import { distinctFiles } from "./inputs.ts";
@@ -30,6 +30,8 @@ export interface Case extends Grading {
   tools: string[] | null;
   /** A diagnostic has said why it cannot be used. */
   leftOut?: boolean;
+  /** Beside a grader of skill calls, checks that an empty answer passes only show that the trial ran, as in Vally. */
+  guardsRouting?: boolean;
   /** `task`: it is one even with nothing to assess it by. `trigger`: it is none without that. */
   listedAs?: "task" | "trigger";
 }
@@ -68,6 +70,7 @@ export function addCase(item: Field, context: SuiteContext, read: (found: Case) 
   let isInDoubt = false;
   const lost = losses.during(() => {
     read(found);
+    readKind(item, found);
     found.id = found.at.get("id").word()?.trim() ?? found.id;
     for (const field of [item, ...opened.splice(earlier)]) {
       for (const unread of unreadIn(field, harmless)) {
@@ -88,6 +91,7 @@ export function addCase(item: Field, context: SuiteContext, read: (found: Case) 
   const source = sourceOf(found.at);
   if (prompt !== undefined && activation !== undefined)
     suite.prompts.push({ prompt, shouldTrigger: activation, source });
+  if (!isTask && activation && found.checks.length > 0) noteTriggerOnly(item, "checks that an empty answer passes");
   if (!isTask) return;
   const tasks =
     prompt === undefined || found.leftOut || (isInDoubt && found.listedAs !== "task")
@@ -98,20 +102,56 @@ export function addCase(item: Field, context: SuiteContext, read: (found: Case) 
   losses.cut(lost, tasks);
 }
 
-/** An empty answer passes these, so they alone cannot show that a skill helps. */
+/** An empty answer passes these. */
 function isGuard({ type }: Check): boolean {
-  return type.includes("not_") || type === "file_absent" || type === "finished";
+  return type.includes("not_") || ["file_absent", "file_unchanged", "max_length", "finished"].includes(type);
+}
+
+/** Whether anything but the way in which the trial ran is assessed. */
+export function isGraded({ criteria, checks, reference, ungraded, routed, guardsRouting }: Case): boolean {
+  const isOfAnswer = (check: Check): boolean =>
+    routed && guardsRouting ? !isGuard(check) : check.type !== "finished" && check.type !== "tool_not_called";
+  return Boolean(criteria.length > 0 || reference || ungraded) || checks.some(isOfAnswer);
 }
 
 /** A case that should not load the skill is no task, and neither is one that tests nothing but routing. */
-export function asksForAnswer({ activation, routed, listedAs, criteria, checks, reference, ungraded }: Case): boolean {
+export function asksForAnswer(found: Case): boolean {
+  const { activation, routed, listedAs } = found;
   if (activation === false) return false;
-  if (listedAs === "task" || criteria.length > 0 || reference || ungraded || !checks.every(isGuard)) return true;
-  return !activation && !routed && listedAs !== "trigger";
+  return listedAs === "task" || isGraded(found) || (!activation && !routed && listedAs !== "trigger");
+}
+
+const KINDS = new Set(["category", "type", "kind", "tags", "labels"]);
+const NEGATIVE = /^((should)?(not?|non|negative)(trigger|activate)|triggernegative)$/;
+const POSITIVE = /^((should|positive)(trigger|activate)|triggerpositive)$/;
+
+/** A label that is written as a kind of case. A vaguer one, or a positive, counts only where nothing is graded. */
+function readKind(item: Field, found: Case): void {
+  const isBare = !isGraded(found) && found.listedAs !== "task";
+  for (const field of item.children().filter(({ key }) => KINDS.has(looseKey(String(key))))) {
+    const words = [field.value].flat().map((word) => (typeof word === "string" ? looseKey(word) : ""));
+    const isNegative = words.some((word) => NEGATIVE.test(word) || (isBare && word === "negative"));
+    if (!isNegative && !(isBare && words.some((word) => POSITIVE.test(word)))) continue;
+    found.activation ??= !isNegative;
+    field.accept();
+  }
+}
+
+/** Said once for a file, which may hold hundreds of such cases. */
+export function noteTriggerOnly({ origin }: Field, what: string): void {
+  const message = `A case that should load the skill and has only ${what} is a trigger prompt, and no task.`;
+  origin.report("suite-trigger-only", 1, message, "To make it a task as well, give it criteria.");
+}
+
+function weightsOf({ weights, rubricSize = 0, rubricWeight = 1 }: Case): number[] {
+  const total = weights.slice(0, rubricSize).reduce((sum, weight) => sum + weight, 0);
+  return weights.map((weight, at) => (at < rubricSize ? (weight * rubricWeight) / total : weight));
 }
 
 function toTask(prompt: string, found: Case, source: Source): Task {
-  const { id, criteria, weights, reference, hiddenFiles, setup, replies, user, maxTurns, mocks, checks, tools } = found;
+  const all = found.rubricWeight === undefined ? found.weights : weightsOf(found);
+  const [criteria, weights] = [found.criteria.filter((_, at) => all[at] !== 0), all.filter((weight) => weight !== 0)];
+  const { id, reference, hiddenFiles, setup, replies, user, maxTurns, mocks, checks, tools } = found;
   return {
     ...(id && { id }),
     prompt,

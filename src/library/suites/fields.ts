@@ -66,11 +66,15 @@ export function readMessages(item: Field, found: Case, context?: SuiteContext, .
   found.replies = [...turns, ...messagesOf(item.get("replies", "follow_up_prompts"))];
 }
 
+const SHORT_LABEL = /^(expect(ed|s)?[-_]?)?(trigger(s|ed)?|activates?)$/i;
+
 export function readLabel(item: Field, found: Case): void {
   const [direct, opposite] = [item.get(...LABELS), item.get(...OPPOSITE_LABELS)];
-  const field = direct.present ? direct : opposite;
+  // Under these names, anything but a flag may be a prompt or a note.
+  const short = item.children().find(({ key, value }) => SHORT_LABEL.test(String(key)) && typeof value === "boolean");
+  const field = direct.present ? direct : opposite.present ? opposite : (short ?? direct);
   const label = field.flag();
-  if (label !== undefined) found.activation = label === direct.present;
+  if (label !== undefined) found.activation = label === (field !== opposite);
   else found.leftOut ||= field.present;
 }
 
@@ -96,13 +100,28 @@ export function readMaxTurns(item: Field, found: Case): void {
   found.maxTurns = turns || found.maxTurns;
 }
 
-/** Commands, or a map of files and commands. */
-export function readSetup(setup: Field, found: Pick<Case, "files" | "setup">, context: SuiteContext): void {
+const PROGRAMS = `bash sh cd cp mv rm ln mkdir touch chmod cat echo printf sed tar unzip curl wget export set source git make
+  node npm npx pnpm yarn bun python python3 pip pip3 uv go cargo dotnet mvn gradle ruby bundle Rscript sqlite3`;
+const COMMAND = new RegExp(
+  `^\\s*(#|\\.{0,2}/|\\w+=|(${PROGRAMS.split(/\s+/).join("|")})(?!\\S| (an?|the|sure|up|to) ))`,
+);
+
+/** Commands, or a map of files and commands. Unless it `isCode`, a bare text may describe the set-up in words. */
+export function readSetup(
+  setup: Field,
+  found: Pick<Case, "files" | "setup">,
+  context: SuiteContext,
+  isCode = false,
+): void {
   const { inputs, bases, folder } = context;
   const commands = isObject(setup.value) ? setup.get("commands") : setup;
-  if (textsOf(commands).some((text) => /^[A-Z][a-z]+ [A-Za-z]/.test(text)))
-    unsupported(commands, "A set-up that is described in words", "Write it as bash commands, or as files.");
-  else found.setup = found.setup.concat(textsOf(commands).map(toLf));
+  const texts = textsOf(commands);
+  if (isCode || commands !== setup || texts.every((text) => COMMAND.test(text)))
+    found.setup = found.setup.concat(texts.map(toLf));
+  else {
+    const what = "A set-up that is described in words, or starts with no common program,";
+    unsupported(commands, what, "Write it as bash commands under setup.commands, or as files.");
+  }
   const copy = setup.get("copy_test_files");
   const beside = copy.flag() ? inputs.copy(copy, ".", ".", [folder.path]) : undefined;
   if (beside?.length === 0) {
@@ -157,7 +176,7 @@ export function readFields(item: Field, found: Case, context: SuiteContext): voi
   for (const field of CRITERIA.map((key) => item.get(key))) readCriteria(field, found, context);
   found.rubricSize = found.criteria.length;
   for (const key of GRADERS) addGraders(item.get(key), found, context);
-  readSetup(item.get("setup"), found, context);
+  readSetup(item.get("setup"), found, context, found.listedAs === "task");
   if (isObject(item.get("environment").value)) readSetup(item.get("environment"), found, context);
   found.files = found.files.concat(inputs.read(item.get("files", "input_files"), bases));
   addCriteria(item.get("expected_behaviour", "expected_behaviors"), found);

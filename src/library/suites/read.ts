@@ -164,7 +164,7 @@ function readTop(top: Field, format: SuiteFormat, context: SuiteContext): void {
 /** By its name, its folder's or its path, with or without a plugin's. Suites keep a name after it gains a prefix. */
 function isCalled(skill: SuiteOwner, text: string, skills: AgentSkill[]): boolean {
   const name = nameOf(text.trim().replace(/\/(SKILL\.md)?$/, "")).replace(/.*:/, "");
-  if (name === skill.name || name === nameOf(skill.id)) return true;
+  if ([skill.name, nameOf(skill.id)].some((own) => own.toLowerCase() === name.toLowerCase())) return true;
   return name.includes("-") && skill.name.endsWith(`-${name}`) && !skills.some((other) => other.name === name);
 }
 

@@ -119,6 +119,11 @@ const skillInvocation: Grader = (config, into, context) => {
   else if (into.activation !== false) refuseOtherSkills(required, context);
 };
 
+function skillLoaded(called: boolean): Grader {
+  return (config, into, context) =>
+    addSkillCall(config, config.get("skill", "skill_name", "value").word(), called, into, context);
+}
+
 const actionSequence: Grader = (config, into, context) => {
   const actions = config.get("expected_actions");
   addTools(actions, true, into, context);
@@ -143,6 +148,11 @@ export const ACTION_GRADERS: [string, Grader][] = [
   ...named("tool_calls", callLists()),
   ...named("shell_command_invoked", callLists("run_command")),
   ...named("skill_invocation", skillInvocation),
+  ...named("skill_loaded skill_activated skill_triggered skill_invoked skill_used", skillLoaded(true)),
+  ...named(
+    "skill_not_loaded skill_not_activated skill_not_triggered skill_not_invoked skill_not_used",
+    skillLoaded(false),
+  ),
   ...named("action_sequence", actionSequence),
   ...named("behavior tool_constraint", behavior),
   ...named("finished completed exit_success task_completed", (_, into) => void into.checks.push({ type: "finished" })),

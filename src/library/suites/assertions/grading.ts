@@ -1,4 +1,5 @@
 import { isObject } from "../../../core/json.ts";
+import { groupBy } from "../../../core/lists.ts";
 import type { Check } from "../../../core/skill.ts";
 import { plural } from "../../../core/text.ts";
 import { LIMITS } from "../../limits.ts";
@@ -17,6 +18,8 @@ export interface Grading {
   routed?: boolean;
   /** A grader of the answer was left out. */
   ungraded?: boolean;
+  /** The weight of a model's grader that has no text of its own, and so applies the case's rubric. */
+  rubricWeight?: number;
 }
 
 export function noGrading(): Grading {
@@ -45,9 +48,11 @@ export function named(names: string, grader: Grader): [string, Grader][] {
 
 export function readWeight(field: Field): number | undefined {
   if (!field.present) return undefined;
-  const weight = Number(field.word());
-  if (Number.isFinite(weight) && weight > 0) return weight;
-  field.accept().report("suite-ignored", `${field.label} is not a number above 0, so it counts as 1.`, "Make it one.");
+  const weight = Number(field.word()?.trim() || Number.NaN);
+  if (Number.isFinite(weight) && weight >= 0) return weight;
+  field
+    .accept()
+    .report("suite-ignored", `${field.label} is not a number of 0 or more, so it counts as 1.`, "Make it one.");
   return undefined;
 }
 
@@ -64,19 +69,35 @@ export function isFull(list: Field, item: Field, { criteria }: Grading): boolean
   return true;
 }
 
+/** A criterion that is there already gains a weight that was `written`, and is otherwise a mere repeat. */
+export function addCriterion(text: string, weight: number, written: boolean, into: Grading): void {
+  const at = into.criteria.indexOf(text);
+  if (at !== -1) into.weights[at] = (into.weights[at] ?? 1) + (written ? weight : 0);
+  else if (weight > 0) {
+    into.criteria.push(text);
+    into.weights.push(weight);
+  }
+}
+
 export function addCriteria(field: Field, into: Grading, prefix = ""): void {
-  for (const item of field.each()) {
+  const items = field.each();
+  const descriptions = groupBy(items, (item) => (item.has("description") ? item.get("description").value : item));
+  for (const item of items) {
     if (isFull(field, item, into)) return;
     const text = criterionOf(item)?.trim();
-    const weight = weightOf(item) ?? 1;
-    if (!text || into.criteria.includes(prefix + text)) continue;
-    into.criteria.push(prefix + text);
-    into.weights.push(weight);
+    const weight = weightOf(item);
+    if (!text) continue;
+    // The items of a checklist may differ in their names alone.
+    const isShared = weight !== undefined && (descriptions.get(text)?.length ?? 0) > 1;
+    const name = isShared ? item.get("name").word() : undefined;
+    addCriterion(prefix + (name ? `${name}: ${text}` : text), weight ?? 1, weight !== undefined, into);
   }
 }
 
 function criterionOf(item: Field): string | undefined {
   if (!isObject(item.value)) return item.text();
+  // A grader that is a Markdown file, and has no type.
+  if (/\.md$/.test(item.origin.file) && !item.has("type") && item.get("body").value) return item.get("body").text();
   const text = item.get("text", "description", "criterion", "assertion", "expectation", "check", "name");
   if (text.present) return text.text();
   // In YAML, "- Says this: and that" is a map of one.
@@ -88,9 +109,13 @@ function criterionOf(item: Field): string | undefined {
 
 /** Adds what several tasks share to one of them. */
 export function addShared(shared: Grading, into: Grading): void {
-  into.criteria = into.criteria.concat(shared.criteria);
-  into.weights = into.weights.concat(shared.weights);
+  for (const [at, text] of shared.criteria.entries()) {
+    const weight = shared.weights[at] ?? 1;
+    addCriterion(text, weight, weight !== 1, into);
+  }
   into.checks = into.checks.concat(shared.checks);
   into.activation ??= shared.activation;
   into.routed ||= shared.routed;
+  into.ungraded ||= shared.ungraded;
+  into.rubricWeight ??= shared.rubricWeight;
 }

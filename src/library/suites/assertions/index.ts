@@ -1,9 +1,11 @@
 import { groupBy } from "../../../core/lists.ts";
 import { type Field, looseKey } from "../../parse/field.ts";
+import { nearestKey } from "../keys.ts";
 import { unsupported } from "../losses.ts";
 import { ACTION_GRADERS } from "./actions.ts";
 import {
   addCriteria,
+  addCriterion,
   type Grader,
   type GraderContext,
   type Grading,
@@ -34,8 +36,36 @@ const GRADERS = new Map([
   ...named("llm prompt rubric llm_rubric pairwise", rubric),
 ]);
 
+const OUR_TYPES =
+  `contains not_contains regex not_regex min_length max_length json file_exists file_absent file_unchanged
+  command tool_called tool_not_called finished`.split(/\s+/);
+/** People label their sentences with types of their own, such as "quality", and with these. */
+const PROSE_TYPES = /^(text|keyword|file|behavior)$/;
+const CODE_TYPES = /^(python|py|javascript|js|typescript|bash|shell|script|code|program|exec|sql)$/;
+
+/** A grader that gave nothing is its sentence, if it has one. Returns whether it was left out. */
+function addSentence(field: Field, type: string, grader: Grader | undefined, into: Grading): boolean {
+  const hasSentence = field.get("text", "description").present;
+  const nearest = grader ? undefined : nearestKey(type, OUR_TYPES);
+  if (nearest && (!hasSentence || field.has("pattern", "value", "path", "run"))) {
+    unsupported(field, `The grader type "${type}"`, `Did you mean "${nearest}"?`);
+    return true;
+  }
+  if (!hasSentence) {
+    if (grader === rubric) return false;
+    unsupported(field, grader ? `The "${type}" check, which has nothing to test for,` : `The grader type "${type}"`);
+    return true;
+  }
+  addCriteria(field.holding(field.get("text", "description").text()), into);
+  if (grader ? grader !== rubric && !PROSE_TYPES.test(looseKey(type)) : CODE_TYPES.test(looseKey(type))) {
+    const message = `The "${type}" check has nothing that can be run, so its description is a criterion for the judge.`;
+    field.report("suite-syntax", message, "Give it what it tests, such as run or pattern, or remove its type.");
+  }
+  return false;
+}
+
 /** Adds a typed grader, assertion or check, or names it if it cannot be honoured. Plain text is a criterion. */
-function addGrader(field: Field, weight: number | undefined, into: Grading, context: GraderContext): void {
+function addGrader(field: Field, share: number | undefined, into: Grading, context: GraderContext): void {
   const type = typeof field.get("type").value === "string" ? field.get("type").word() : undefined;
   if (type === undefined) {
     addCriteria(field, into);
@@ -43,33 +73,31 @@ function addGrader(field: Field, weight: number | undefined, into: Grading, cont
   }
   const grader = context.graders?.get(looseKey(type)) ?? GRADERS.get(looseKey(type));
   const config = field.get("config").present ? field.get("config") : field;
+  const weight = weightOf(field) ?? share;
   const own = noGrading();
   let reported = false;
   const watched = config.reportingTo((...problem) => {
+    if (weight === 0 && problem[0] !== "suite-unreadable") return;
     reported ||= problem[0] !== "suite-syntax";
     field.origin.report(...problem);
   });
   grader?.(watched, own, context);
-  if (reported || own.routed || own.checks.length + own.criteria.length > 0) field.get("text").word();
-  // People label their sentences with types of their own, such as "quality".
-  else if (field.get("text", "description").present) addCriteria(field, own);
-  else if (grader !== rubric) {
-    unsupported(field, grader ? `The "${type}" check, which has nothing to test for,` : `The grader type "${type}"`);
-    reported = true;
-  }
+  const isEmpty = !reported && !own.routed && own.checks.length + own.criteria.length === 0;
+  if (isEmpty && grader === rubric && !field.has("text", "description")) into.rubricWeight ??= weight;
+  // A grader of no weight loses nothing by not running.
+  if (weight === 0) field.accept();
+  else if (isEmpty) reported = addSentence(field, type, grader, own);
+  else field.get("text").word();
   into.ungraded ||= reported && !own.routed;
-  addWeighted(own, weightOf(field) ?? weight, into);
+  addWeighted(own, weight, into);
 }
 
 /** A grader's weight is shared among its checks and criteria. */
 function addWeighted(own: Grading, weight: number | undefined, into: Grading): void {
   const scale = weight === undefined ? 1 : weight / own.weights.reduce((sum, each) => sum + each, own.checks.length);
-  for (const check of own.checks) into.checks.push(scale === 1 ? check : { ...check, weight: scale });
-  for (const [at, text] of own.criteria.entries()) {
-    if (into.criteria.includes(text)) continue;
-    into.criteria.push(text);
-    into.weights.push((own.weights[at] ?? 1) * scale);
-  }
+  if (scale > 0) for (const check of own.checks) into.checks.push(scale === 1 ? check : { ...check, weight: scale });
+  for (const [at, text] of own.criteria.entries())
+    addCriterion(text, (own.weights[at] ?? 1) * scale, weight !== undefined, into);
   into.activation = own.activation ?? into.activation;
   into.routed ||= own.routed;
 }
@@ -81,7 +109,7 @@ export function addGraders(field: Field, into: Grading, context: GraderContext):
   for (const item of items) {
     if (isFull(field, item, into)) return;
     // The weight of a type is shared among its graders.
-    const share = byType && (context.typeWeights?.get(typeOf(item)) ?? 0) / (byType.get(typeOf(item))?.length ?? 1);
-    addGrader(item, share || undefined, into, context);
+    const weight = byType && context.typeWeights?.get(typeOf(item));
+    addGrader(item, weight && weight / (byType?.get(typeOf(item))?.length ?? 1), into, context);
   }
 }

@@ -71,6 +71,10 @@ function contains(positive: boolean): Grader {
   };
 }
 
+function isProse(text: string): boolean {
+  return text.includes("\n\n") || (/(^| )(\p{L}+,? ){3}\p{L}/u.test(text) && !/[\\|[]|\.[*+]|\(\?/.test(text));
+}
+
 function matches(positive: boolean): Grader {
   return (config, into, { ignoreCase }) => {
     const target = config.get("target");
@@ -83,8 +87,11 @@ function matches(positive: boolean): Grader {
     addPatterns(patterns, positive !== isNegated(config), flags, fileOf(config), into);
     textGrader(config, into);
     // A grader that is a Markdown file may have its pattern as its text.
-    if (!patterns.present && into.checks.length === before)
-      addPatterns(config.get("body"), positive !== isNegated(config), flags, fileOf(config), into);
+    if (patterns.present || into.checks.length > before) return;
+    const body = config.get("body");
+    if (isProse(String(body.value)))
+      unsupported(config, "A regex grader that has a sentence and no pattern", "Give it a pattern, or the type llm.");
+    else addPatterns(body, positive !== isNegated(config), flags, fileOf(config), into);
   };
 }
 

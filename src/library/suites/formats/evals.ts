@@ -7,11 +7,10 @@ import { type Field, looseKey } from "../../parse/field.ts";
 import { addCall, refuseOtherSkills } from "../assertions/actions.ts";
 import { addCriteria } from "../assertions/grading.ts";
 import { literal, textsOf } from "../assertions/text.ts";
-import { addCase, type Case, LABELS, OPPOSITE_LABELS } from "../cases.ts";
+import { addCase, type Case, isGraded, LABELS, noteTriggerOnly, OPPOSITE_LABELS } from "../cases.ts";
 import type { SuiteContext, SuiteFormat } from "../context.ts";
 import { addReference, CRITERIA, GRADERS, readFields, readMessages, readReference, readTestScript } from "../fields.ts";
 import { HARNESS_SETTINGS, harmless, nearestKey, needsContainer } from "../keys.ts";
-import { unsupported } from "../losses.ts";
 import { impliedFiles } from "./implied-files.ts";
 
 export const CASE_LISTS = ["evals", "queries", "test_cases", "cases", "tests", "expects"];
@@ -93,7 +92,33 @@ function readScaffold(field: Field, found: Case, { inputs, bases, skills }: Suit
   }
 }
 
+/** In a trigger set, `expected` and its like say why the skill should load. */
+function skipReasons(item: Field, found: Case): void {
+  if (found.activation === undefined || isGraded(found)) return;
+  for (const field of item.children()) {
+    if (field.use || !/^expected($|[-_](?!script|reference|test))/.test(String(field.key))) continue;
+    if (nearestKey(String(field.key), CRITERIA)) continue;
+    field.accept();
+    if (found.activation) noteTriggerOnly(item, `"${field.key}"`);
+  }
+}
+
+function readOwner(field: Field, found: Case, { isOwnSkill, skills }: SuiteContext): void {
+  const { value, label } = field;
+  if (typeof value !== "string" || isOwnSkill(value)) return;
+  if (skills.some(({ name }) => name === value)) {
+    const message = `${label} is another skill (${value}), so the case is left out.`;
+    field.report("suite-unsupported", message, "Move it to that skill's suite.");
+    found.leftOut = true;
+    if (found.activation) found.activation = undefined;
+  } else {
+    const message = `${label} is ${value}, which is no skill of this library, so the case is run for this skill.`;
+    field.report("suite-unsupported", message, "Correct the name, or remove the case.");
+  }
+}
+
 function addCases(items: Field[], top: Field, context: SuiteContext): void {
+  const isCalledTriggerSet = /trigger/i.test(nameOf(top.origin.file));
   const isTriggerSet =
     /trigger|queries/i.test(nameOf(top.origin.file)) ||
     (items.some((item) => item.has(...ANY_LABEL)) && !items.some((item) => item.has(...CRITERIA, ...GRADERS)));
@@ -111,14 +136,13 @@ function addCases(items: Field[], top: Field, context: SuiteContext): void {
       readMessages(item, found, context);
       readFields(item, found, context);
       readExpectedSkill(item, found, context);
-      readExpected(item.get("expected"), found, context);
-      const skill = item.get("skill", "skill_name");
-      if (item !== top && typeof skill.value === "string" && !context.isOwnSkill(skill.value))
-        unsupported(skill, `That the case is for another skill (${skill.value})`, "Move it to that skill's suite.");
+      if (isTriggerSet && (isCalledTriggerSet || item.has(...LABELS))) skipReasons(item, found);
+      if (item.get("expected").use !== "used") readExpected(item.get("expected"), found, context);
       readExpectedCalls(item, found, context);
       readTestScript(item.get("expected_test"), found, context);
       readOwnExpectations(item, found);
       readScaffold(item.get("scaffold"), found, context);
+      if (item !== top) readOwner(item.get("skill", "skill_name"), found, context);
       found.files = filesFor(item, found).concat(found.files);
     });
   }

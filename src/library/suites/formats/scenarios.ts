@@ -7,8 +7,8 @@ import { addShared, noGrading, readWeight } from "../assertions/grading.ts";
 import { addGraders } from "../assertions/index.ts";
 import { addCase, asksForAnswer, type Case } from "../cases.ts";
 import type { SuiteContext, SuiteFormat } from "../context.ts";
-import { readFields, readMaxTurns, readMessages, readSetup } from "../fields.ts";
-import { HARNESS_SETTINGS, harmless, nameUnread } from "../keys.ts";
+import { GRADERS, readFields, readMaxTurns, readMessages, readSetup } from "../fields.ts";
+import { HARNESS_SETTINGS, harmless, nameUnread, nearestKey } from "../keys.ts";
 
 /** Tags are labels, but for those through which one runner changes the trial. */
 function readTags(item: Field, context: SuiteContext): void {
@@ -17,6 +17,20 @@ function readTags(item: Field, context: SuiteContext): void {
   for (const field of [tags.get("early_terminate"), tags.get("system_prompt")])
     if (field.present) nameUnread({ field, known: [] });
   tags.accept();
+}
+
+/** A weight for a type that no grader has changes nothing, unless it is a slip for one that some grader has. */
+function nameIdleWeights(weights: Field[], holders: Field[], { losses }: SuiteContext): void {
+  if (weights.length === 0) return;
+  const graders = holders.flatMap((holder) => GRADERS.flatMap((key) => holder.get(key).children()));
+  const types = [...new Set(graders.map((grader) => String(grader.get("type").value)))];
+  for (const field of weights) {
+    const nearest = nearestKey(String(field.key), types);
+    if (nearest && looseKey(nearest) === looseKey(String(field.key))) continue;
+    const message = `${field.label} is ignored: no grader has that type.`;
+    if (nearest) field.report("suite-ignored", message, `Did you mean "${nearest}"?`);
+    else losses.during(() => field.report("suite-ignored", message, "Remove it."));
+  }
 }
 
 export const scenarios: SuiteFormat = {
@@ -34,11 +48,15 @@ export const scenarios: SuiteFormat = {
     addGraders(top.get("graders"), grading, context);
     const bytes = shared.files.reduce((sum, { content, encoding }) => sum + Buffer.byteLength(content, encoding), 0);
     const defaults = [top.get("defaults"), top.get("config"), top.get("constraints")];
-    for (const [index, item] of top.get("scenarios", "stimuli").list().entries()) {
+    const list = top.get("scenarios", "stimuli");
+    const items = list.list();
+    nameIdleWeights(weights, [top, ...items], context);
+    for (const [index, item] of items.entries()) {
       if (index > 0) context.size.addInputs(item, shared.files.length, bytes);
       context.size.add(item, [grading, shared.setup]);
       addCase(item, context, (found) => {
         Object.assign(found, shared);
+        found.guardsRouting = list.key === "stimuli";
         for (const settings of [...defaults, item.get("config")]) readMaxTurns(settings, found);
         readMessages(item, found);
         readFields(item, found, context);
