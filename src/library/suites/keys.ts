@@ -23,8 +23,8 @@ export function harmless(...lists: string[]): Harmless {
 
 const CONTAINER_FIX = "Say what the task needs as files and set-up commands, in benchmarks/prompts.json.";
 
-export function needsContainer(field: Field, cause: string): void {
-  const message = `The task needs a container (${cause}), which skillgauge cannot start, so it runs without what that holds.`;
+export function needsContainer(field: Field, cause: string, outcome = "runs without what that holds"): void {
+  const message = `The task needs a container (${cause}), which skillgauge cannot start, so it ${outcome}.`;
   field.accept().report("suite-unsupported", message, CONTAINER_FIX);
 }
 

@@ -42,7 +42,7 @@ export function addAnyOf(values: Field, ignoreCase: boolean, into: Grading): voi
   if (texts.length > 0 && isRunnable(values, pattern)) into.checks.push({ type: "regex", pattern });
 }
 
-function addPatterns(patterns: Field, positive: boolean, flags: string, file: object, into: Grading): void {
+export function addPatterns(patterns: Field, positive: boolean, flags: string, file: object, into: Grading): void {
   for (const item of patterns.each()) {
     const text = item.text();
     if (!text) continue;

@@ -35,7 +35,11 @@ export const harbor: SuiteFormat = {
           "Measure it in Harbor: an arm holds one skill at most.",
         );
       const cause = containerCause(top, context);
-      if (cause) return needsContainer(top.get("environment"), cause);
+      if (cause) {
+        // Its inputs and its only grader are both in the container.
+        found.leftOut = true;
+        return needsContainer(top.get("environment"), cause, "is not run");
+      }
       const environment = context.folderAt("environment");
       const names = [...(environment?.files ?? []), ...(environment?.folders ?? [])].filter(
         (name) => name !== "skills",
