@@ -91,12 +91,24 @@ export function isSuiteName(folder: string, name: string): boolean {
   return SUITE_NAME.test(name) || (name === "prompts.json" && /(^|[/\\])benchmarks$/.test(folder));
 }
 
+/** Such as `Evals`, which is no folder for suites. */
+const OTHER_CASE_AREA = /^(?:E[Vv][Aa][Ll](?:[Ss]?|uations)|Benchmarks)(?:\/|$)/;
+export const CASE_FILE = /^(task|prompt)\.md$/i;
+
+function mayBeCase(name: string): boolean {
+  return DATA_NAME.test(name) || CASE_FILE.test(name);
+}
+
 function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
   const names = folder.links.length > 0 ? [...folder.files, ...folder.links].sort() : folder.files;
   const only = (name: string): Candidate[] => [{ folder, name, home, area, declared: true }];
   const isTask = names.includes(HARBOR_FILE) && names.includes("instruction.md") && home !== folder.path;
   if (isTask && (home === null || area !== null || parentPath(folder.path) === childPath(home, "tasks")))
     return only(HARBOR_FILE);
+  const strays = (): Candidate[] =>
+    names.filter(mayBeCase).map((name) => ({ folder, name, home, area, declared: false, stray: true }));
+  const inner = home === null || home === "." ? folder.path : folder.path.slice(home.length + 1);
+  if (area === null && home !== null && OTHER_CASE_AREA.test(inner)) return strays();
   // A skill's assets and references may hold example suites, which are not its own.
   if (home !== null && area === null && home !== folder.path) return [];
   if (area !== null && names.includes(TESSL_FILE) && names.includes("task.md")) return only(TESSL_FILE);
@@ -106,12 +118,12 @@ function candidatesIn(folder: Folder, { home, area }: Place): Candidate[] {
   const candidates: Candidate[] = [];
   for (const name of names) {
     const isData = DATA_NAME.test(name);
-    if (!isData && name !== "task.md") continue;
+    if (!mayBeCase(name)) continue;
     const isTriggerSet = byContent && /trigger/i.test(name) && !/result|report/i.test(name) && !TABLE_NAME.test(name);
     const declared = isSuiteName(folder.path, name) || isTriggerSet;
     const isNamedTable = TABLE_NAME.test(name) && /trigger|prompts/i.test(name) && (area !== null || home !== null);
     if (isData && (declared || byContent || isNamedTable)) candidates.push({ folder, name, home, area, declared });
-    else if (area !== null && /eval\w*$/.test(area))
+    else if (area !== null && (home !== null || /eval\w*$/.test(area)))
       candidates.push({ folder, name, home, area, declared, stray: true });
   }
   return candidates;

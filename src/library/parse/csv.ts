@@ -9,6 +9,8 @@ const SEPARATORS = [",", ";", "\t", "|"];
 /** How far down a header may be, below titles and empty rows. */
 const HEADER_LINES = 20;
 
+const CLOSE_QUOTES = "Close each quote, and double those inside a cell.";
+
 function rowsOf(text: string, options: Options): string[][] {
   return csv().parse(text, { relax_column_count: true, relax_quotes: true, record_delimiter: "\n", ...options });
 }
@@ -37,10 +39,17 @@ function parseRows(text: string, delimiter: string, header: string[], headerLine
   const lines: number[] = [];
   let next = headerLine + 1;
   try {
-    const body = text.split("\n").slice(headerLine).join("\n");
+    const source = text.split("\n");
+    const body = source.slice(headerLine).join("\n");
     for (const cells of rowsOf(body, { delimiter, ltrim: delimiter !== "\t" })) {
       const line = next;
       next += cells.join("").split("\n").length;
+      // A stray quote is forgiven within a line. Over several, it has swallowed the rows below.
+      if (cells.some((cell) => cell.startsWith('"') && cell.includes("\n"))) {
+        const strict = { delimiter, ltrim: delimiter !== "\t", relax_quotes: false, skip_records_with_error: true };
+        if (rowsOf(source.slice(line - 1, next - 1).join("\n"), strict)[0]?.join() !== cells.join())
+          return refuse(line, "It is not valid CSV: a quote in this row is not closed.", CLOSE_QUOTES);
+      }
       const filled = cells.flatMap((cell, at) =>
         cell.trim() === "" ? [] : [[header[at] ?? "", cell.trim()] as const],
       );
@@ -56,7 +65,7 @@ function parseRows(text: string, delimiter: string, header: string[], headerLine
   } catch (error) {
     const line = headerLine + (isObject(error) && typeof error.lines === "number" ? error.lines : 1);
     const cause = messageOf(error).replace(/ at line \d+/, "");
-    return refuse(line, `It is not valid CSV: ${cause}.`, "Close each quote, and double those inside a cell.");
+    return refuse(line, `It is not valid CSV: ${cause}.`, CLOSE_QUOTES);
   }
   return { ok: true, value, repairs: [], lineOf: ([row]) => lines[Number(row)] ?? headerLine };
 }

@@ -1,4 +1,17 @@
-import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, Parser, type Scalar, visit } from "yaml";
+import {
+  Composer,
+  type CST,
+  Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  Parser,
+  type Scalar,
+  visit,
+} from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { excerpt, plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
@@ -90,11 +103,11 @@ function toParsed(document: Document, text: string, lineOf: (offset: number) => 
   const respelt: Scalar[] = [];
   const comments: Problem[] = [];
   visit(document, {
-    Scalar(place, node) {
+    Scalar(place, node, path) {
       if (place === "key" || node.type !== "PLAIN" || !node.range) return;
       if (node.value !== null && typeof node.value !== "string" && String(node.value) !== node.source)
         respelt.push(node);
-      const lost = lostToComment(node.source ?? "", text, node.range[1]);
+      const lost = lostToComment(isSentence(node, path.findLast(isPair)?.key), text, node.range[1]);
       if (lost === undefined) return;
       const message = `YAML reads " #" as the start of a comment, so "${excerpt(lost, 40)}" is no part of the text.`;
       comments.push({
@@ -131,11 +144,19 @@ function toParsed(document: Document, text: string, lineOf: (offset: number) => 
   };
 }
 
-/** A comment that is meant as one has a space after its `#`, and follows a lone word or two spaces. */
-function lostToComment(source: string, text: string, end: number): string | undefined {
+const PROSE_KEY =
+  /^(prompt|query|question|criteria|rubric|assertions|expectations|expected_(output|behaviou?rs?)|must)/;
+
+/** Several words, or one under a key that holds sentences. */
+function isSentence({ source = "", value }: Scalar, key: unknown): boolean {
+  return source.includes(" ") || (typeof value === "string" && isScalar(key) && PROSE_KEY.test(String(key.value)));
+}
+
+/** A comment that is meant as one has a space after its `#`, and follows two spaces or a value that is no sentence. */
+function lostToComment(inSentence: boolean, text: string, end: number): string | undefined {
   const [, gap, comment] = /^([ \t]*)(#.*)/.exec(text.slice(end, end + 200)) ?? [];
   if (comment === undefined) return undefined;
-  return /^#[^\s#]/.test(comment) || (gap === " " && source.includes(" ")) ? comment : undefined;
+  return /^#[^\s#]/.test(comment) || (gap === " " && inSentence) ? comment : undefined;
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

@@ -41,6 +41,8 @@ export interface Clues {
 export interface SuiteFormat {
   /** The keys that change neither a trial nor its grade. A key that `read` does not take is named unless it is one. */
   harmless: Harmless;
+  /** Released versions did not read it, so a fault in such a file must not cost a skill the rest of its suite. */
+  optional?: boolean;
   read(top: Field, context: SuiteContext): void;
   /** `beside` opens the files that match a glob from the suite's folder. */
   clues?(top: Field, beside: (glob: string) => Field[]): Clues;

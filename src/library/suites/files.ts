@@ -6,7 +6,7 @@ import { isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
 import { type Candidate, HARBOR_FILE, TABLE_NAME, TESSL_FILE } from "../discover/discover.ts";
 import { globMatcher, isGlob } from "../discover/glob.ts";
-import { childPath, isWithin, lineage, type Tree } from "../discover/tree.ts";
+import { childPath, isWithin, lineage, nameOf, type Tree } from "../discover/tree.ts";
 import { LIMITS } from "../limits.ts";
 import { parseCsv } from "../parse/csv.ts";
 import { readBytes } from "../parse/decode.ts";
@@ -16,11 +16,12 @@ import { splitFrontmatter } from "../parse/frontmatter.ts";
 import { BAD_LINK, type Parsed, refuse } from "../parse/parsed.ts";
 import { parseToml } from "../parse/toml.ts";
 import type { SuiteFormat } from "./context.ts";
+import { CRITERIA, GRADERS, PROMPT } from "./fields.ts";
 import { harbor } from "./formats/harbor.ts";
 import { formatOf } from "./formats/index.ts";
 import { own } from "./formats/own.ts";
 import { pluginCase } from "./formats/plugin.ts";
-import { isSuiteHeader, table } from "./formats/table.ts";
+import { hasColumn, isSuiteHeader, table } from "./formats/table.ts";
 import { tessl } from "./formats/tessl.ts";
 
 export interface SuiteFile extends Candidate {
@@ -29,24 +30,34 @@ export interface SuiteFile extends Candidate {
   format: SuiteFormat | undefined;
 }
 
-const NO_HEADER = refuse(
+export const NO_HEADER = refuse(
   1,
   "The table has no header with a prompt column and a should_trigger column.",
   "Start it with a line such as id,should_trigger,prompt.",
 );
 
-function parseTable(text: string): Parsed {
+const NO_LABEL = refuse(
+  1,
+  "The table has a prompt column, and no header with a should_trigger column.",
+  "Add that column, or write its tasks in benchmarks/prompts.json.",
+);
+
+function parseTable(text: string, name: string): Parsed {
   // Most tables are a task's data, and are not worth loading a parser for.
-  const mayBeSuite = /should|activation/i.test(text.slice(0, 10_000));
-  return (mayBeSuite && parseCsv(text, isSuiteHeader)) || NO_HEADER;
+  if (!/prompt|query|input|task|question/i.test(text.slice(0, 10_000))) return NO_HEADER;
+  const hasCases = (cells: string[]): boolean =>
+    hasColumn(cells, PROMPT) &&
+    (/evals?\b|cases|queries/i.test(nameOf(name)) ||
+      hasColumn(cells, [...CRITERIA, ...GRADERS, "expected", "ground_truth"]));
+  return parseCsv(text, isSuiteHeader) ?? (parseCsv(text, hasCases) ? NO_LABEL : NO_HEADER);
 }
 
 /** A Markdown file is its frontmatter, with its text under `body`. */
 export function parse(path: string | null, name: string): Parsed {
   if (path === null) return BAD_LINK;
-  if (TABLE_NAME.test(name)) return readWith(parseTable, path, LIMITS.yamlBytes);
+  if (TABLE_NAME.test(name)) return readWith((text) => parseTable(text, name), path, LIMITS.yamlBytes);
   if (name.endsWith(".toml")) return readWith(parseToml, path, LIMITS.yamlBytes);
-  if (!/\.(md|txt)$/.test(name)) return readDocument(path, name);
+  if (!/\.(md|txt)$/i.test(name)) return readDocument(path, name);
   const read = readBytes(path, LIMITS.yamlBytes);
   if (!read.bytes) return refuse(1, `The file cannot be read: ${read.cause}.`, "Make it a smaller, readable file.");
   const text = toLf(decode(read.bytes));

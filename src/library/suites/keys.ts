@@ -9,7 +9,8 @@ export type Harmless = (key: string) => boolean;
 
 /** Keys that describe a suite to its readers, in any format. */
 const ANNOTATIONS = `id name eval_name title description summary comment comments note notes reason rationale why trap
-  skill skill_name version tags labels category difficulty priority author created updated metadata`;
+  skill skill_name version tags labels category difficulty priority author created updated metadata
+  authors owner maintainer license source url link created_at updated_at`;
 
 /** Keys by which another harness picks its agent, repeats and pass mark. Flags and tiers do that here. */
 export const HARNESS_SETTINGS = `schema_version model judge_model executor runs trials trials_per_task parallel workers
@@ -53,6 +54,7 @@ export interface Unread {
   nearest?: string;
   /** The keys that were looked for beside it. */
   known: string[];
+  misplaced?: boolean;
 }
 
 /** Everything at or below a field that was neither read nor declared harmless. */
@@ -63,10 +65,22 @@ export function unreadIn(field: Field, isHarmless: Harmless): Unread[] {
     if (use === "used") return [];
     const isEntered = use === "found" && (isObject(value) || child.children().some((item) => item.use));
     if (isEntered) return unreadIn(child, isHarmless);
-    if ((use === "found" && isEmpty(child)) || isHarmless(String(key))) return [];
     const asked = field.origin.ledger?.askedOf(field.value) ?? [];
+    if (looseKey(String(key)) === "metadata") return misplacedIn(child, asked.flat());
+    if ((use === "found" && isEmpty(child)) || isHarmless(String(key))) return [];
     const known = [...new Set(asked.flatMap(([first]) => first ?? []))];
     return { field: child, nearest: nearestKey(String(key), asked.flat()), known };
+  });
+}
+
+const GRADED = /^(should|expect|assertions|criteria|rubric|checks|graders|groundtruth|(input|hidden)?files)/;
+
+/** The keys among annotations that would change a trial or its grade, if they were one level up. */
+function misplacedIn(metadata: Field, asked: string[]): Unread[] {
+  return metadata.children().flatMap((field) => {
+    const key = looseKey(String(field.key));
+    const nearest = GRADED.test(key) && !isEmpty(field) ? asked.find((name) => looseKey(name) === key) : undefined;
+    return nearest ? { field, nearest, known: [], misplaced: true } : [];
   });
 }
 
@@ -86,10 +100,12 @@ export function nearestKey(key: string, names: string[]): string | undefined {
   return ranked.sort((a, b) => a.distance - b.distance)[0]?.name;
 }
 
-export function nameUnread({ field, nearest, known }: Unread): void {
+export function nameUnread({ field, nearest, known, misplaced }: Unread): void {
   const { label, key } = field;
   const refused = CANNOT_RUN.get(looseKey(String(key)));
-  if (refused) {
+  if (misplaced) {
+    field.report("suite-ignored", `${label} is ignored: nothing under metadata is read.`, "Move it one level up.");
+  } else if (refused) {
     if (!isEmpty(field)) field.report("suite-unsupported", cannotRun(`${refused.what} (${label})`), refused.fix ?? "");
   } else if (typeof key === "number" || (nearest !== undefined && looseKey(nearest) === looseKey(key))) {
     const message = `${label} is ignored: it repeats another key, or its value is not one that can be used there.`;

@@ -32,6 +32,8 @@ export function unsupported(field: Field, what: string, fix = AS_CRITERION): voi
 export class Losses {
   readonly cutTasks = new Set<Task>();
   lostTasks = 0;
+  /** The diagnostics that make a file unreadable, in order. */
+  readonly faults: Diagnostic[] = [];
   readonly #known = new Map<string, Diagnostic>();
   #pending: Diagnostic[] = [];
 
@@ -44,6 +46,7 @@ export class Losses {
     const key = `${diagnostic.file}\0${diagnostic.line}\0${diagnostic.message}`;
     const known = this.#known.get(key) ?? diagnostic;
     this.#known.set(key, known);
+    if (known.code === "suite-unreadable") this.faults.push(known);
     if (LOSSES.has(known.code)) this.#pending.push(known);
   }
 

@@ -1,6 +1,7 @@
 // Reads one skill's suite files into its suite.
 
 import { posix } from "node:path";
+import type { Diagnostic } from "../../core/diagnostic.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill, Suite, Task } from "../../core/skill.ts";
 import type { Hider } from "../discover/ignored.ts";
@@ -104,13 +105,14 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       },
     };
   };
+  const setAside: Diagnostic[] = [];
   const readFile = (file: SuiteFile): void => {
     const { path, parsed, format, folder, name } = file;
     if (path !== skill.suiteCopy && (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file))) {
       reportOf(path)("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
       return;
     }
-    const before = suite.tasks.length;
+    const [before, prompts, faults] = [suite.tasks.length, suite.prompts.length, losses.faults.length];
     const shared = losses.during(() => {
       const [top] = open(path, parsed);
       if (top && format) {
@@ -125,11 +127,20 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       opened.length = 0;
     });
     losses.cut(shared, suite.tasks.slice(before));
+    if (!format?.optional || losses.faults.length === faults) return;
+    setAside.push(...losses.faults.slice(faults));
+    losses.lostTasks += suite.tasks.splice(before).length;
+    suite.prompts.length = prompts;
+    suite.files = suite.files.filter((each) => each !== path);
   };
   try {
     files.forEach(readFile);
   } catch (error) {
     if (!(error instanceof SuiteTooLarge)) throw error;
+  }
+  for (const fault of suite.files.length > 0 ? new Set(setAside) : []) {
+    const [code, message] = ["suite-unrecognised" as const, `This file is left out of the suite. ${fault.message}`];
+    Object.assign(fault, { code, severity: LIBRARY_RULES[code], message, cuts: true });
   }
   // Each task keeps its document, to find its line, and would keep this too.
   for (const ledger of ledgers) ledger.clear();

@@ -34,6 +34,7 @@ export function attachSuites(
   const bySkill = new Map<AgentSkill, SuiteFile[]>();
   const ownersOf = ownerFinder(tree, skills);
   const unread: SuiteFile[] = [];
+  const byFolder = new Map<string, Set<AgentSkill>>();
   const unmatched = new Set<string>();
   for (const candidate of candidates) {
     const file = recognise(tree, candidate);
@@ -45,7 +46,10 @@ export function attachSuites(
     }
     withheld.add(path).add(home === null ? path : (area ?? (file.name === HARBOR_FILE ? folder.path : path)));
     const owners = ownersOf(file);
-    for (const owner of owners) getOrCreate(bySkill, owner, () => []).push(file);
+    for (const owner of owners) {
+      getOrCreate(bySkill, owner, () => []).push(file);
+      getOrCreate(byFolder, folder.path, () => new Set()).add(owner);
+    }
     if (owners.length > 0 || (home !== null && !file.format)) continue;
     if (file.format) {
       const fix = "Move it into the skill's folder, or add a \"skill\" key with the skill's id.";
@@ -62,7 +66,8 @@ export function attachSuites(
   for (const [skill, files] of bySkill) {
     for (const path of readSuite({ tree, ignored, skills }, skill, files)) withheld.add(path);
   }
-  if (unread.length > 0) nameUnreadFiles({ tree, ignored, skills, unmatched }, unread, diagnostics);
+  if (unread.length > 0)
+    nameUnreadFiles({ tree, ignored, skills, unmatched, owners: byFolder, ownersOf }, unread, diagnostics);
   return withheld;
 }
 

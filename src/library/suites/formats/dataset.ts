@@ -33,6 +33,7 @@ function fill(template: string, input: Field, { size }: SuiteContext): string | 
 }
 
 export const dataset: SuiteFormat = {
+  optional: true,
   harmless: harmless(
     HARNESS_SETTINGS,
     "models mlflow traces schema mode max_budget_usd parallelism type plugin_dirs score_range",

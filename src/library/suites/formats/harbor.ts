@@ -18,6 +18,7 @@ function containerCause(top: Field, { folderAt, folder, inputs }: SuiteContext):
 }
 
 export const harbor: SuiteFormat = {
+  optional: true,
   harmless: harmless(HARNESS_SETTINGS, "task solution build_timeout_sec cpus memory memory_mb storage storage_mb"),
   read(top, context) {
     const { folder, inputs, skills } = context;

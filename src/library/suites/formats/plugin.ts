@@ -20,6 +20,12 @@ export const pluginCase: SuiteFormat = {
       readMessages(execution.get("prompt").present ? execution : markdown, found, undefined, "body");
       readFields(top, found, context);
       for (const grader of context.openAll("graders/*.md")) addGraders(grader, found, context);
+      const graders = context.folderAt("graders");
+      for (const name of graders ? [...graders.files, ...graders.links, ...graders.folders] : []) {
+        if (name.endsWith(".md") || name.startsWith(".")) continue;
+        const fix = "Write it as a Markdown file whose name ends in .md, in lower case.";
+        top.report("suite-ignored", `graders/${name}, in this case's folder, is not used.`, fix);
+      }
       for (const rubric of context.openAll("rubric.md")) addCriteria(rubric.get("body"), found);
       for (const settings of [markdown, execution]) readMaxTurns(settings, found);
       for (const folder of surroundings.get("add_dirs").list()) {

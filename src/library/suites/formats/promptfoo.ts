@@ -136,6 +136,7 @@ function readTest(test: Field, template: Field | undefined, defaults: Field, fou
 }
 
 export const promptfoo: SuiteFormat = {
+  optional: true,
   harmless: harmless(
     HARNESS_SETTINGS,
     "provider temperature max_tokens setting_sources label metric evaluate_options output_path sharing",

@@ -46,6 +46,7 @@ function readContext(given: Field, found: Case, { inputs, bases }: SuiteContext)
 }
 
 export const skillUp: SuiteFormat = {
+  optional: true,
   harmless: harmless(HARNESS_SETTINGS, "engine benchmark report parallelism retry_policy pass_threshold"),
   read(top, context) {
     const environment = top.get("environment");

@@ -39,6 +39,7 @@ function refuseDocker(settings: Field): void {
 }
 
 export const skillgrade: SuiteFormat = {
+  optional: true,
   harmless: harmless(HARNESS_SETTINGS, "agent provider grader_model grader_provider cpus memory_mb"),
   read(top, context) {
     refuseDocker(top.get("defaults"));

@@ -7,13 +7,16 @@ import type { SuiteFormat } from "../context.ts";
 import { CRITERIA, PROMPT, readLabel, tidy } from "../fields.ts";
 import { harmless, nameUnread, unreadIn } from "../keys.ts";
 
+export function hasColumn(cells: string[], names: string[]): boolean {
+  return cells.some((cell) => names.some((name) => looseKey(name) === looseKey(cell)));
+}
+
 export function isSuiteHeader(cells: string[]): boolean {
-  const has = (names: string[]): boolean =>
-    cells.some((cell) => names.some((name) => looseKey(name) === looseKey(cell)));
-  return has(PROMPT) && has([...LABELS, ...OPPOSITE_LABELS]);
+  return hasColumn(cells, PROMPT) && hasColumn(cells, [...LABELS, ...OPPOSITE_LABELS]);
 }
 
 export const table: SuiteFormat = {
+  optional: true,
   harmless: harmless("check_type type kind"),
   read(top, context) {
     // Every cell is text, so a label in quotes is no slip.

@@ -62,6 +62,7 @@ function readTask(body: Field, hasInputs: boolean, found: Case): void {
 }
 
 export const tessl: SuiteFormat = {
+  optional: true,
   harmless: harmless("type context total"),
   read(top, context) {
     const { folder } = context;
