@@ -76,6 +76,10 @@ const DEFECTS = {
   "suite-unmatched": [{ "evals/eval.yaml": "skill: z\nscenarios: [{prompt: Go}]" }, "evals/eval.yaml:1"],
   "suite-ignored": [task({ critera: [] }), `${SUITE}:5`],
   "suite-unsupported": [task({ checks: [{ type: "shell" }] }), `${SUITE}:6`],
+  "suite-trigger-only": [
+    { [SUITE]: [{ prompt: "P", should_trigger: true, checks: [{ type: "finished" }] }] },
+    `${SUITE}:1`,
+  ],
   "suite-pattern": [task({ checks: [{ type: "regex", pattern: "(" }] }), `${SUITE}:8`],
   "suite-input-missing": [task({ files: ["gone.csv"] }), `${SUITE}:6`],
   "suite-input-refused": [task({ files: ["SKILL.md"] }), `${SUITE}:6`],

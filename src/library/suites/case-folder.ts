@@ -5,7 +5,7 @@ import type { Case } from "./cases.ts";
 import type { SuiteContext } from "./context.ts";
 
 const INPUT_FOLDER = /^(inputs?|fixtures?|files|resources|workspace)$/;
-const NOTES = /^\.git|^(readme|license|capability|summary|((author|design|eval)[-_])?notes?)(\.(md|txt))?$/i;
+const NOTES = /^\.git|^(readme|license|capability|summary|((author|design|eval|fixture)[-_])?notes?)(\.(md|txt))?$/i;
 
 /**
  * Gives both arms the content of a folder such as `input`, and names whatever else in the case's folder was not read.

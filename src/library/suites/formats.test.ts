@@ -1,44 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { project, skillFile } from "../../../test/support/project.ts";
-import { readContent } from "../content.ts";
-import { loadLibrary } from "../library.ts";
+import { SKILL as A, loadSuite as load } from "../../../test/support/suites.ts";
 import { toOwnFormat } from "./convert.ts";
-import { cutsSuite } from "./losses.ts";
 import { suiteSchema } from "./schema.ts";
 
-const A = "skills/kiln-log";
 const OWN = `${A}/benchmarks/prompts.json`;
 const EVALS = `${A}/evals/evals.json`;
 const YAML = `${A}/evals/eval.yaml`;
-
-async function load(files) {
-  const library = await loadLibrary(
-    project({
-      "skillgauge.yaml": "",
-      [`${A}/SKILL.md`]: skillFile("kiln-log"),
-      "skills/glaze-mix/SKILL.md": skillFile("glaze-mix"),
-      ...files,
-    }),
-  );
-  const skill = library.skills.find(({ id }) => id === A)!;
-  const diagnostics = [...library.diagnostics, ...skill.diagnostics];
-  const texts = (list) => Object.fromEntries(list.map(({ path, content }) => [path, content]));
-  return {
-    suite: skill.suite,
-    prompts: skill.suite?.prompts.map(({ prompt, shouldTrigger }) => `${shouldTrigger ? "+" : "-"}${prompt}`),
-    // Without what is empty, so that a test can say all of the rest.
-    tasks: skill.suite?.tasks.map(({ source, tools, files, hiddenFiles, criteria, checks, ...task }) => ({
-      ...task,
-      ...(criteria.length > 0 && { criteria }),
-      ...(checks.length > 0 && { checks }),
-      ...(files.length > 0 && { files: texts(files) }),
-      ...(hiddenFiles && { hiddenFiles: texts(hiddenFiles) }),
-    })),
-    said: diagnostics.map((it) => `${it.file.split("/").at(-1)}:${it.line} ${it.code}${cutsSuite(it) ? " cuts" : ""}`),
-    text: diagnostics.map(({ message, fix }) => `${message} ${fix}`).join("\n"),
-    content: readContent(library, skill).files.map(({ path }) => path),
-  };
-}
 
 const MOCK = { name: "get_kiln", responses: [{ when: { id: 7 }, result: { peak: 1222 } }, { result: "none" }] };
 const CHECKS = [
@@ -181,8 +148,7 @@ stimuli:
   - type: completed
   - {type: tool-calls, config: {required: [{name: "(?i)^(bash|pwsh)$", command: make}], disallowed: [{name: view}]}}
 - prompt: R
-  tags: {earlyTerminate: x}
-  graders: [{type: completed}, {type: output-not-matches, config: {pattern: error}}]`,
+  tags: {earlyTerminate: x}`,
     },
     [
       {
@@ -409,7 +375,7 @@ describe("nothing is lost in silence", () => {
     ["evals:\n- prompt: T\n  setup: Create a repository", "3 suite-unsupported cuts", "described in words"],
     ["evals:\n- prompt: T\n  scaffold: gone", "3 suite-input-missing cuts", "templates/gone"],
     ["evals:\n- prompt: prompts/gone.md", "2 suite-input-missing cuts", "does not exist"],
-    ["evals:\n- prompt: T\n  criteria: [{text: C, weight: 0}]", "3 suite-ignored cuts", "above 0"],
+    ["evals:\n- prompt: T\n  criteria: [{text: C, weight: -1}]", "3 suite-ignored cuts", "0 or more"],
     ["evals:\n- prompt: T\n  expected_skill: gone", "3 suite-ignored", "no skill of this library"],
     ["evals:\n- prompt: N\n  should_trigger: false\n  colour: red", "4 suite-ignored", "colour"],
     ["should_trigger: [P]\ntaks: [{prompt: T}]", "2 suite-ignored cuts", 'mean "tasks"'],
@@ -444,13 +410,13 @@ describe("nothing is lost in silence", () => {
     expect(result.text).toMatch(/mean "should_trigger".*\[1\] does not say.*\[1\] does not say/s);
   });
 
-  test("a Harbor task that needs a container says so", async () => {
+  test("a Harbor task that needs a container says so, and is not run", async () => {
     const result = await load({
       "tasks/kiln-log/task.toml": "[environment]\ncpus = 2",
       "tasks/kiln-log/instruction.md": "T",
       "tasks/kiln-log/environment/Dockerfile": "FROM scratch",
     });
-    expect(result).toMatchObject({ tasks: [{ prompt: "T" }], said: ["task.toml:1 suite-unsupported cuts"] });
+    expect(result).toMatchObject({ tasks: [], suite: { lostTasks: 1 }, said: ["task.toml:1 suite-unsupported cuts"] });
     expect(result.text).toContain("needs a container (environment/Dockerfile)");
   });
 

@@ -57,6 +57,10 @@ function addSentence(field: Field, type: string, grader: Grader | undefined, int
     return true;
   }
   addCriteria(field.holding(field.get("text", "description").text()), into);
+  if (!grader && field.has("pattern", "value", "path", "run", "min", "max")) {
+    unsupported(field, `The grader type "${type}", for which its description stands in,`);
+    return true;
+  }
   if (grader ? grader !== rubric && !PROSE_TYPES.test(looseKey(type)) : CODE_TYPES.test(looseKey(type))) {
     const message = `The "${type}" check has nothing that can be run, so its description is a criterion for the judge.`;
     field.report("suite-syntax", message, "Give it what it tests, such as run or pattern, or remove its type.");

@@ -6,6 +6,7 @@ import { nameOf } from "../../discover/tree.ts";
 import type { Field } from "../../parse/field.ts";
 import { asksForAnswer, type Case } from "../cases.ts";
 import type { SuiteContext } from "../context.ts";
+import { PATH_LIKE } from "../fields.ts";
 import { sourcePath } from "../inputs.ts";
 
 const ANSWER_NAME = /(^|[/_.-])(expected|gold(en)?|solutions?|answers?)(?![a-z])/i;
@@ -23,7 +24,10 @@ export function impliedFiles(items: Field[], context: SuiteContext): (item: Fiel
     item.has("expected_output") ? String(item.get("expected_output").value) : [],
   );
   const paths = (texts: string[]): Set<string> => new Set(texts.filter((text) => text.includes("files/")).map(inner));
-  const [references, cited] = [paths(outputs), paths(outputs.flatMap((text) => text.match(PATH) ?? []))];
+  const [references, cited] = [
+    paths(outputs.filter((text) => PATH_LIKE.test(text))),
+    paths(outputs.flatMap((text) => text.match(PATH) ?? [])),
+  ];
   return (item, found) => {
     if (lists(item) || !asksForAnswer(found)) return [];
     const words = new Set(found.prompt?.match(PATH)?.flatMap((path) => path.split("/")));
