@@ -1,10 +1,12 @@
 // Reads one skill's suite files into its suite.
 
 import { posix } from "node:path";
+import type { Diagnostic } from "../../core/diagnostic.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import type { AgentSkill, Suite, Task } from "../../core/skill.ts";
 import type { Hider } from "../discover/ignored.ts";
 import { isWithin, lineage, nameOf, parentPath, type Tree } from "../discover/tree.ts";
+import { SUITE_AREA } from "../discover/workspaces.ts";
 import { LIBRARY_RULES, type Report } from "../lint/rules.ts";
 import { type Field, openDocument } from "../parse/field.ts";
 import { Ledger } from "../parse/ledger.ts";
@@ -56,6 +58,11 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
     const target = tree.resolve(path);
     return target.kind === "file" && ignored.hides(target.path, skill.file);
   };
+  const isPartOfSkill = (path: string): boolean => {
+    const holder = lineage(parentPath(path)).find((id) => skills.some((each) => each.id === id));
+    if (holder === undefined || holder === skill.id) return inputs.isSkills(path);
+    return !SUITE_AREA.test(posix.relative(holder, path).replace(/\/.*/, ""));
+  };
   const documents = new Map<string, Parsed>();
   const contextOf = ({ path, folder }: SuiteFile, top: Field, { harmless }: SuiteFormat): SuiteContext => {
     const openAll: SuiteContext["openAll"] = (glob, field, from = folder.path) => {
@@ -83,20 +90,29 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       openAll,
       bases: [...new Set([folder.path, skill.id, parentPath(folder.path), "."])],
       isOwnSkill: (name) => isCalled(skill, name, skills),
-      readRubric: (field, rubric) => openAll(rubric, field)[0]?.get("body").text(),
+      readRubric(field, rubric) {
+        const files = openAll(rubric, field);
+        for (const file of files) {
+          if (!isPartOfSkill(file.origin.file)) continue;
+          own.delete(file.origin.file);
+          file.accept();
+        }
+        return files[0]?.get("body").text();
+      },
       folderAt(inner) {
         const target = tree.resolve(posix.join(folder.path, inner));
         return target.kind === "folder" ? tree.folder(target.path) : undefined;
       },
     };
   };
+  const setAside: Diagnostic[] = [];
   const readFile = (file: SuiteFile): void => {
     const { path, parsed, format, folder, name } = file;
     if (path !== skill.suiteCopy && (folder.links.includes(name) ? isHidden(path) : ignored.hides(path, skill.file))) {
       reportOf(path)("suite-ignored", 1, "Git ignores this suite, so it is not used.", "Take it out of .gitignore.");
       return;
     }
-    const before = suite.tasks.length;
+    const [before, prompts, faults] = [suite.tasks.length, suite.prompts.length, losses.faults.length];
     const shared = losses.during(() => {
       const [top] = open(path, parsed);
       if (top && format) {
@@ -111,11 +127,20 @@ export function readSuite({ tree, ignored, skills }: Surroundings, skill: SuiteO
       opened.length = 0;
     });
     losses.cut(shared, suite.tasks.slice(before));
+    if (!format?.optional || losses.faults.length === faults) return;
+    setAside.push(...losses.faults.slice(faults));
+    losses.lostTasks += suite.tasks.splice(before).length;
+    suite.prompts.length = prompts;
+    suite.files = suite.files.filter((each) => each !== path);
   };
   try {
     files.forEach(readFile);
   } catch (error) {
     if (!(error instanceof SuiteTooLarge)) throw error;
+  }
+  for (const fault of suite.files.length > 0 ? new Set(setAside) : []) {
+    const [code, message] = ["suite-unrecognised" as const, `This file is left out of the suite. ${fault.message}`];
+    Object.assign(fault, { code, severity: LIBRARY_RULES[code], message, cuts: true });
   }
   // Each task keeps its document, to find its line, and would keep this too.
   for (const ledger of ledgers) ledger.clear();
@@ -150,7 +175,7 @@ function readTop(top: Field, format: SuiteFormat, context: SuiteContext): void {
 /** By its name, its folder's or its path, with or without a plugin's. Suites keep a name after it gains a prefix. */
 function isCalled(skill: SuiteOwner, text: string, skills: AgentSkill[]): boolean {
   const name = nameOf(text.trim().replace(/\/(SKILL\.md)?$/, "")).replace(/.*:/, "");
-  if (name === skill.name || name === nameOf(skill.id)) return true;
+  if ([skill.name, nameOf(skill.id)].some((own) => own.toLowerCase() === name.toLowerCase())) return true;
   return name.includes("-") && skill.name.endsWith(`-${name}`) && !skills.some((other) => other.name === name);
 }
 

@@ -18,6 +18,7 @@ function containerCause(top: Field, { folderAt, folder, inputs }: SuiteContext):
 }
 
 export const harbor: SuiteFormat = {
+  optional: true,
   harmless: harmless(HARNESS_SETTINGS, "task solution build_timeout_sec cpus memory memory_mb storage storage_mb"),
   read(top, context) {
     const { folder, inputs, skills } = context;
@@ -35,7 +36,11 @@ export const harbor: SuiteFormat = {
           "Measure it in Harbor: an arm holds one skill at most.",
         );
       const cause = containerCause(top, context);
-      if (cause) return needsContainer(top.get("environment"), cause);
+      if (cause) {
+        // Its inputs and its only grader are both in the container.
+        found.leftOut = true;
+        return needsContainer(top.get("environment"), cause, "is not run");
+      }
       const environment = context.folderAt("environment");
       const names = [...(environment?.files ?? []), ...(environment?.folders ?? [])].filter(
         (name) => name !== "skills",
