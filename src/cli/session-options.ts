@@ -39,6 +39,25 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+/** Who answers, who grades, and what a trial may do. */
+export function addProfileOptions(command: Command): Command {
+  return addModelOptions(command)
+    .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
+    .option("--judge-base-url <url>", "the judge's server")
+    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
+    .option(
+      "--runner <name>",
+      "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
+    )
+    .option("--shell", "let the arms, and the suite's set-ups and checks, run commands in a sandbox")
+    .option("--setup-network", "with --shell: give the set-ups, and nothing else, the network")
+    .option(
+      "--max-turns <n>",
+      "the model's replies in one trial (default: the task's max_turns, or 12)",
+      wholeNumber(1, 1000),
+    );
+}
+
 /** The flags that name the model. A command for which `--model` or `--base-url` means more passes its own help. */
 export function addModelOptions(
   command: Command,

@@ -6,8 +6,9 @@ import type { Scenario } from "../core/trial.ts";
 
 /** How shells, `env`, `make` and Python say that they found no program. `caller` is the script or the program that looked. */
 const NOT_FOUND = [
-  /^(?<caller>\S+): (?:line )?\d+: (?<program>[\w./+-]+): (?:(?:command )?not found|No such file or directory)$/gm,
-  /^(?<caller>\S*(?:env|make)): ['‘]?(?<program>[\w.+-]+)['’]?: No such file or directory$/gm,
+  /^(?<caller>\S+): (?:line )?\d+: (?<program>[\w./+-]+): (?:command )?not found$/gm,
+  /^(?<caller>\S+): line \d+: (?<program>[\w.+-]*\/[\w./+-]+): No such file or directory$/gm,
+  /^(?<caller>\S*(?:env|make)): ['‘]?(?<program>[a-z][\w+-]*)['’]?: No such file or directory$/gm,
   /^(?<caller>\S*python[\d.]*): No module named (?<program>[\w.]+)$/gm,
 ];
 /** A relative path is the arm's to write, unless it is where programs are installed. */

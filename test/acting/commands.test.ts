@@ -106,6 +106,16 @@ describe.skipIf(NO_SANDBOX)("under --shell", () => {
     expect([skill.uplift.wins, readdirSync(outside)]).toEqual([1, []]);
   });
 
+  test.each(["wc -l < out", "source out", "cd out || test -f out"])(
+    "%s fails on an arm's missing file",
+    async (line) => {
+      const { bench } = await open(commands("touch out", "true"));
+      expect(
+        (await bench(actingLibrary([{ prompt: "Go", checks: [command(line)] }]), "--shell")).skill.uplift.wins,
+      ).toBe(1);
+    },
+  );
+
   test("an arm that leaves a missing program in the script that it was asked to rewrite loses", async () => {
     const files = [{ path: "count.sh", content: "no-such-tool" }];
     const root = actingLibrary([

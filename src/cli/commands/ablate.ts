@@ -4,12 +4,11 @@ import type { AblateOptions } from "../../experiments/ablation/ablate.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
-  addModelOptions,
+  addProfileOptions,
   addSessionOptions,
   decimal,
   repeated,
   type SessionFlags,
-  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -23,18 +22,7 @@ export function registerAblate(program: Command, finish: Finish): void {
     .command("ablate")
     .description("find which sections of a skill do the work")
     .argument("<skill>", "a skill's folder, id or name");
-  addModelOptions(command)
-    .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
-    .option("--judge-base-url <url>", "the judge's server")
-    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
-    .option("--runner <name>", "who performs the trials (default: builtin)")
-    .option("--shell", "let every arm, and the suite's set-ups and checks, run commands in a sandbox")
-    .option("--setup-network", "with --shell: give the set-ups, and nothing else, the network")
-    .option(
-      "--max-turns <n>",
-      "the model's replies in one trial (default: the task's max_turns, or 12)",
-      wholeNumber(1, 1000),
-    )
+  addProfileOptions(command)
     .option("--runs <n>", "runs of each task in each arm (default: 3)", wholeNumber(1, 99))
     .option("--task <id>", "run only this task, by id or number; repeatable", repeated)
     .option("--margin <points>", "the largest difference that counts as spare (default: 15)", decimal(0.1, 100))

@@ -5,13 +5,12 @@ import { type BenchReport, UNUSABLE } from "../../experiments/bench/report.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
-  addModelOptions,
+  addProfileOptions,
   addSessionOptions,
   decimal,
   graderOption,
   repeated,
   type SessionFlags,
-  tokenPrice,
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
@@ -27,24 +26,10 @@ export function registerBench(program: Command, finish: Finish): void {
     .command("bench")
     .description("measure whether skills help, whether they trigger, and what they cost")
     .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)");
-  addModelOptions(command)
-    .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
-    .option("--judge-base-url <url>", "the judge's server")
-    .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
+  addProfileOptions(command)
     .addOption(graderOption("compare answers in pairs (default), or grade each on every criterion"))
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
     .option("--draft", "first have the model write what a suite lacks")
-    .option(
-      "--runner <name>",
-      "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
-    )
-    .option("--shell", "let both arms, and the suite's set-ups and checks, run commands in a sandbox")
-    .option("--setup-network", "with --shell: give the set-ups, and nothing else, the network")
-    .option(
-      "--max-turns <n>",
-      "the model's replies in one trial (default: the task's max_turns, or 12)",
-      wholeNumber(1, 1000),
-    )
     .addOption(new Option("--only <column>", "measure one column").choices(["trigger", "uplift"]))
     .option("--runs <n>", "runs of each prompt and task (default: 3)", wholeNumber(1, 99))
     .option("--all-runs", "also make the calls that cannot change a figure")
