@@ -38,7 +38,7 @@ test("the catalog lists the starter skills alone, unless it is asked for this on
   const idsIn = async (path: string): Promise<string[]> =>
     (await runCli(["catalog", path, "--json"], { cwd })).json.skills.map(({ id }: { id: string }) => id);
   expect(await idsIn(ID)).toEqual([ID]);
-  expect(await idsIn(".")).toEqual(Array(7).fill(expect.stringMatching(/^skills\//)));
+  expect(await idsIn(".")).toEqual(Array(8).fill(expect.stringMatching(/^skills\//)));
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { type Model, type ModelReply, type ModelRequest, serviceAs } from "../core/model.ts";
+import { type Model, serviceAs } from "../core/model.ts";
 import { fail, type Outcome } from "../core/outcome.ts";
 import { BUILTIN_RUNNER } from "../core/profile.ts";
 import { openRunner, type RunnerContext, type RunnerSpec } from "../runners/open.ts";
@@ -45,6 +45,11 @@ export function sourceIn({ models }: Setup, role: string): ModelSource {
   return source;
 }
 
+/** Who plays the user in a trial of the model in `role`. Without a judge, no task that has one is run. */
+function playerIn(setup: Setup, role: string): ModelSource {
+  return setup.models[JUDGE] ?? sourceIn(setup, role);
+}
+
 export function isAgent({ runner }: Setup): boolean {
   return runner !== undefined && runner.spec.runner !== BUILTIN_RUNNER;
 }
@@ -81,11 +86,11 @@ export function withinTrial<T>(session: Session, setup: Setup, call: () => Promi
 }
 
 export function localBackend(session: Session, setup: Setup): Backend {
+  const playerFor = (role: string): Model => {
+    const judge = session.model(playerIn(setup, role));
+    return serviceAs(judge, (request, options) => withinTrial(session, setup, () => judge.generate(request, options)));
+  };
   let opened: Promise<Runner> | undefined;
-  const judge = session.model(sourceIn(setup, JUDGE));
-  const player = serviceAs<ModelRequest, ModelReply>(judge, (request, options) =>
-    withinTrial(session, setup, () => judge.generate(request, options)),
-  );
   async function open(): Promise<Runner> {
     if (!setup.runner) return NO_RUNNER;
     const { spec, toolset, hidden } = setup.runner;
@@ -98,7 +103,7 @@ export function localBackend(session: Session, setup: Setup): Backend {
     if (!isAgent(setup)) return runner;
     const source = sourceIn(setup, MODEL);
     const agent = await session.metered(
-      serviceAs(source, (trial: Trial) => runner(trial, session.model(source), player)),
+      serviceAs(source, (trial: Trial) => runner(trial, session.model(source), playerFor(MODEL))),
     );
     return (trial) => agent.generate(trial, { run: trial.run });
   }
@@ -109,6 +114,8 @@ export function localBackend(session: Session, setup: Setup): Backend {
       if (role === MODEL) await runner();
     },
     perform: (step, role) =>
-      performStep(step, session.model(sourceIn(setup, role)), player, async (...given) => (await runner())(...given)),
+      performStep(step, session.model(sourceIn(setup, role)), playerFor(role), async (...given) =>
+        (await runner())(...given),
+      ),
   };
 }

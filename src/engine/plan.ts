@@ -42,7 +42,7 @@ export async function planExperiments(
   const storedModel = (role: string): Model =>
     withCache(serviceAs(sourceIn(setup, role), notStored), cacheOf(sourceIn(setup, role)));
   const stored = withTrialCache(setup, cacheOf, (step, role) =>
-    performStep(step, storedModel(role), storedModel(JUDGE), runner),
+    performStep(step, storedModel(role), storedModel(JUDGE in setup.models ? JUDGE : role), runner),
   );
   const calls: PlannedCall[] = [];
   let certain = true;

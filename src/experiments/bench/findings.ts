@@ -68,6 +68,8 @@ function ofMiss({ prompt, should_trigger: wanted, rivals }: TriggerMiss): Findin
 /** What got worse, what still fails, and what was gained. */
 export function allFindings(skill: Findable, against: string): FindingGroup[] {
   const { uplift, trigger, trigger_changes: changes } = skill;
+  // Two draws of one skill differ by noise alone.
+  if (against === "self") return [];
   const { broken = [], fixed = [] } = changes ?? {};
   const [subject, arm] = [isVersion(against) ? "The edit" : "The skill", armNames(against).with_skill];
   const lost = (uplift?.decided_by === "judge" ? uplift.lost : []).map(({ task_id: id, prompt, reason }) => ({
