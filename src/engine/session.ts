@@ -25,6 +25,7 @@ import { withWholeReplies } from "../models/whole-reply.ts";
 import { type Cache, cacheOver, notStored, readOnlyCache, withCache } from "../store/cache.ts";
 import { ReplyStore } from "../store/replies.ts";
 import { Consent } from "./consent.ts";
+import type { Limiter } from "./limiter.ts";
 import { Prices } from "./prices.ts";
 import { ServedModels } from "./served.ts";
 import { type ModelChoice, type ModelSource, resolveSource, type SourceContext } from "./sources.ts";
@@ -183,7 +184,7 @@ export class Session {
   }
 
   /** The limit on steps in flight to a server. Two addresses on one host share it. */
-  limiter(server: string): PQueue {
+  limiter(server: string): Limiter {
     const host = hostOf(server);
     return getOrCreate(this.#limiters, host, () => new PQueue({ concurrency: this.#concurrency(host) }));
   }
