@@ -45,9 +45,9 @@ export function sourceIn({ models }: Setup, role: string): ModelSource {
   return source;
 }
 
-/** Who plays the user in a trial of the model in `role`. Without a judge, no task that has one is run. */
-function playerIn(setup: Setup, role: string): ModelSource {
-  return setup.models[JUDGE] ?? sourceIn(setup, role);
+/** The role that plays the user in a trial of the model in `role`. Without a judge, no task that has one is run. */
+export function playerRole({ models }: Setup, role: string): string {
+  return JUDGE in models ? JUDGE : role;
 }
 
 export function isAgent({ runner }: Setup): boolean {
@@ -87,7 +87,7 @@ export function withinTrial<T>(session: Session, setup: Setup, call: () => Promi
 
 export function localBackend(session: Session, setup: Setup): Backend {
   const playerFor = (role: string): Model => {
-    const judge = session.model(playerIn(setup, role));
+    const judge = session.model(sourceIn(setup, playerRole(setup, role)));
     return serviceAs(judge, (request, options) => withinTrial(session, setup, () => judge.generate(request, options)));
   };
   let opened: Promise<Runner> | undefined;

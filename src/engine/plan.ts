@@ -7,7 +7,7 @@ import { builtinRunner } from "../runners/builtin.ts";
 import { performStep, type Step } from "../runners/runner.ts";
 import { type Cache, NOT_STORED, notStored, withCache } from "../store/cache.ts";
 import { pose } from "../tools/scoring/posed-task.ts";
-import { contextOver, isAgent, NO_RUNNER, type Setup, sourceIn, withTrialCache } from "./backend.ts";
+import { contextOver, isAgent, NO_RUNNER, playerRole, type Setup, sourceIn, withTrialCache } from "./backend.ts";
 import { type AnyExperiment, JUDGE } from "./experiment.ts";
 import type { Session } from "./session.ts";
 
@@ -42,7 +42,7 @@ export async function planExperiments(
   const storedModel = (role: string): Model =>
     withCache(serviceAs(sourceIn(setup, role), notStored), cacheOf(sourceIn(setup, role)));
   const stored = withTrialCache(setup, cacheOf, (step, role) =>
-    performStep(step, storedModel(role), storedModel(JUDGE in setup.models ? JUDGE : role), runner),
+    performStep(step, storedModel(role), storedModel(playerRole(setup, role)), runner),
   );
   const calls: PlannedCall[] = [];
   let certain = true;
@@ -62,8 +62,7 @@ export async function planExperiments(
     if (step.kind !== "answer") return outcome;
     if (!isAgent(setup)) for (const _ of step.replies ?? []) add(certain);
     if (step.user) calls.push({ role: JUDGE, calls: 1, certain, input: inputTokens(step), output: ASSUMED_REPLY.call });
-    const inspected = step.inspection?.checks.map(() => ({ criterion: "", pass: false }));
-    return succeed({ text: PLACEHOLDER + serial, files: [], transcript: [], inspected, usage: NO_USAGE });
+    return succeed({ text: PLACEHOLDER + serial, files: [], transcript: [], usage: NO_USAGE });
   });
   for (const experiment of new Set(experiments)) {
     for (const item of experiment.items) {

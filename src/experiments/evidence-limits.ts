@@ -1,12 +1,12 @@
-import type { AnswerEvidence, FileEvidence, TaskEvidence } from "../core/measurement.ts";
+import type { AnswerEvidence, TaskEvidence } from "../core/measurement.ts";
 import type { Task } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
-import { fileEvidence } from "../graders/record.ts";
+import { cutFile, fileEvidence } from "../graders/record.ts";
 import { lengthOf } from "../score/figures.ts";
 import { answersOf, SIDES } from "../score/scores.ts";
 
 /** Characters that one measurement keeps, in one text and in all, so that it stays small enough for git. */
-export const EVIDENCE_LIMITS = {
+const EVIDENCE_LIMITS = {
   answers: { each: 64_000, total: 1_500_000 },
   transcripts: { each: 4_000, total: 400_000 },
   reasons: { each: 4_000, total: 400_000 },
@@ -55,10 +55,6 @@ export async function withInputs(evidence: TaskEvidence[], tasks: Task[]): Promi
     const more = (tasks[at]?.files.length ?? 0) - inputs.length;
     return { ...task, ...(inputs.length > 0 && { inputs }), ...(more > 0 && { more_inputs: more }) };
   });
-}
-
-function cutFile({ text, extracted, ...file }: FileEvidence, cut: (text: string) => string): FileEvidence {
-  return { ...file, text: text && cut(text), ...(extracted && { extracted: cut(extracted) }) };
 }
 
 /** Cuts the evidence, in place, down to the limits. Every figure stays as it was. Gives a warning if it cut anything. */

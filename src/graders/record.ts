@@ -35,9 +35,12 @@ function imagesOf(files: FileData[]): Image[] {
 /** Every answer holds its own copy of these. */
 const PREPARED_CHARACTERS = 4000;
 
-function startOf({ text, extracted, ...file }: FileEvidence): FileEvidence {
-  const cut = (whole: string): string => firstOf(whole, PREPARED_CHARACTERS);
+export function cutFile({ text, extracted, ...file }: FileEvidence, cut: (text: string) => string): FileEvidence {
   return { ...file, text: text && cut(text), ...(extracted && { extracted: cut(extracted) }) };
+}
+
+async function startOf(file: FileData): Promise<FileEvidence> {
+  return cutFile(await fileEvidence(file), (text) => firstOf(text, PREPARED_CHARACTERS));
 }
 
 export function firstOf(text: string, limit: number): string {
@@ -75,7 +78,7 @@ export async function recordOf(arm: string, trial: string, answer: Answer): Prom
     ...(inspected && { inspected }),
     ...(deleted.length > 0 && { deleted }),
     ...(answer.omitted && { omitted: answer.omitted }),
-    ...(answer.prepared && { prepared: (await Promise.all(answer.prepared.map(fileEvidence))).map(startOf) }),
+    ...(answer.prepared && { prepared: await Promise.all(answer.prepared.map(startOf)) }),
     ...(transcript && { transcript }),
     tokens: { input: usage.input, output: usage.output },
     ...(turns !== undefined && { turns }),

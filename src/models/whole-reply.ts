@@ -12,8 +12,8 @@ import { excerpt, plural } from "../core/text.ts";
 import { hasBrokenCall } from "./reply-text.ts";
 
 export const BROKEN_REPLY = "broken-reply";
-export const CONTENT_FILTERED = "content-filtered";
-export const REPLY_TOO_LARGE = "reply-too-large";
+const CONTENT_FILTERED = "content-filtered";
+const REPLY_TOO_LARGE = "reply-too-large";
 
 /** The failures of one draw, which say nothing about the next request. */
 export const BAD_DRAWS = new Set([BROKEN_REPLY, CONTENT_FILTERED, REPLY_TOO_LARGE]);

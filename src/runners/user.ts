@@ -33,7 +33,7 @@ export function userOf({ prompt, replies = [], user, run }: AnswerTrial, player:
       },
     );
   };
-  let isDone = user === undefined;
+  let isDone = false;
   return async (said) => {
     lines.push(`Assistant: ${said}`);
     let next = left.shift();

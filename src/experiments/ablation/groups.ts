@@ -5,7 +5,7 @@ import type { Part } from "./parts.ts";
 export type Group = [Part, ...Part[]];
 
 /** The full skill's arm is one of them. */
-export const MOST_ARMS = 12;
+const MOST_ARMS = 12;
 
 export function tokensOf(parts: Part[]): number {
   return sum(parts.map(({ tokens }) => tokens));

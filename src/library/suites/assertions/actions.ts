@@ -44,7 +44,7 @@ export function addCall(
     });
 }
 
-export function addTools(names: Field, called: boolean, into: Grading, context: GraderContext): void {
+function addTools(names: Field, called: boolean, into: Grading, context: GraderContext): void {
   for (const tool of new Set(textsOf(names))) addCall(names, { tool }, called, into, context);
 }
 
