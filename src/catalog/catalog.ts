@@ -8,6 +8,7 @@ import { BUILTIN_RUNNER, describeProfile, graderPart, IMPORTED_RUNNER, type Want
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
 import { readContent } from "../library/content.ts";
 import { type History, readHistory } from "../library/git.ts";
+import { groupOf } from "../library/groups.ts";
 import { type Library, loadLibrary } from "../library/library.ts";
 import { hasOwnError } from "../library/lint/lint.ts";
 import { readTiers } from "../library/tiers-file.ts";
@@ -93,7 +94,7 @@ interface CompiledCatalog {
 
 interface SkillAssessments {
   skill: AgentSkill;
-  facts: Pick<CatalogEntry, "reference_tokens" | "has_scripts" | "digest">;
+  facts: Pick<CatalogEntry, "group" | "reference_tokens" | "has_scripts" | "digest">;
   invalid: boolean;
   unmeasured: Assessment;
   byProfile: Map<ProfileMeasurements, Assessment>;
@@ -184,7 +185,12 @@ function assessSkill(
   const measured = profiles.filter(({ bySkill }) => bySkill.has(skill.id));
   return {
     skill,
-    facts: { reference_tokens: content.referenceTokens, has_scripts: content.hasScripts, digest: content.digest },
+    facts: {
+      group: groupOf(library, skill),
+      reference_tokens: content.referenceTokens,
+      has_scripts: content.hasScripts,
+      digest: content.digest,
+    },
     invalid: hasOwnError(library, skill, content),
     unmeasured: assess(skill, content, undefined, installs),
     byProfile: new Map(measured.map((group) => [group, assess(skill, content, group.bySkill.get(skill.id), installs)])),

@@ -76,6 +76,7 @@ export function assess(
             tasks: tally ? tally.wins + tally.ties + tally.losses : null,
             uplift_interval: uplift.figures?.interval ?? null,
             trigger_interval: trigger.figures?.interval ?? null,
+            trigger_recall: trigger.figures?.recall ?? null,
             skill_score_interval: score.skill_score_interval,
             verdict: uplift.figures?.verdict ?? null,
             ...(uplift.figures ? stored.suite : NO_SUITE_FIGURES),

@@ -17,6 +17,8 @@ const summarySchema = profileSchema.extend({
   tasks: z.int().nullable(),
   uplift_interval: intervalSchema.nullable(),
   trigger_interval: intervalSchema.nullable(),
+  /** Older catalogs do not have it. */
+  trigger_recall: figure.optional(),
   skill_score_interval: intervalSchema.nullable(),
   verdict: verdictSchema.nullable(),
   /** `null` when `verdict` is, and `criteria` under the pairwise judge too. Older catalogs have neither. */
@@ -52,6 +54,8 @@ const rowSchema = z.object({
 const entrySchema = rowSchema.extend({
   description: z.string(),
   category: z.string().nullable(),
+  /** The name of the plugin that holds it. Older catalogs have none. */
+  group: z.string().nullable().default(null),
   /** `null` when the skill's own files have an error. */
   tier: tier.nullable(),
   assigned_tier: tier,

@@ -24,7 +24,7 @@ function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-function theseTasks(tasks: number): string {
+export function theseTasks(tasks: number): string {
   return tasks === 1 ? "this one task" : `these ${plural(tasks, "task")}`;
 }
 
