@@ -7,10 +7,10 @@ import { type Library, layoutOf } from "../library.ts";
 import { keyLine } from "../parse/frontmatter.ts";
 import { lineAt } from "../parse/parsed.ts";
 import { nearDuplicateOf, nearestSkills } from "../rivals.ts";
+import { findHints } from "./hints.ts";
 import { linkChecker } from "./links.ts";
 import { reviewSuite } from "./review/review.ts";
 import { applySeverities, type Report, reporter } from "./rules.ts";
-import { findHiddenUnicode, findSecrets } from "./text.ts";
 
 const BODY_LINES = 500;
 const LISTING_CHARACTERS = 8000;
@@ -26,15 +26,16 @@ export function lintSkill(library: Library, skill: AgentSkill, content: SkillCon
   lintDescription(library, skill, report);
   lintBody(skill, report);
   const checkLinks = linkChecker(layoutOf(library, skill).tree, skill, content);
-  const lintFile = (path: string, text: string): void => {
-    const inFile = reporter(found, skill.id, childPath(skill.id, path));
-    findSecrets(text, inFile);
-    findHiddenUnicode(text, inFile);
+  const at = (path: string): Report => reporter(found, skill.id, childPath(skill.id, path));
+  const { text, frontmatter, body } = skill;
+  const file = nameOf(skill.file);
+  findHints({ text, frontmatter, body, file }, content.files, at);
+  checkLinks(file, text, report);
+  for (const { path, content: text, encoding } of content.files) {
     // A template's links are for the place where it will be used.
-    if (/\.md$/i.test(path) && !/asset|template|example/i.test(path)) checkLinks(path, text, inFile);
-  };
-  lintFile(nameOf(skill.file), skill.text);
-  for (const file of content.files) if (file.encoding === "utf8") lintFile(file.path, file.content);
+    if (encoding === "utf8" && /\.md$/i.test(path) && !/asset|template|example/i.test(path))
+      checkLinks(path, text, at(path));
+  }
   const neighbours = once(() => nearestSkills(library, skill));
   return applySeverities([...found, ...reviewSuite(skill, neighbours)], library.config.severities);
 }

@@ -53,6 +53,11 @@ export function findSecrets(text: string, report: Report): void {
   }
 }
 
+/** For quoting a file in a message. */
+export function withoutSecrets(text: string): string {
+  return text.replace(ANY_SECRET, "…");
+}
+
 // A cheap first pass. U+DB40 starts every tag character and supplementary variation selector.
 const MAYBE_HIDDEN = new RegExp(
   `[${"\\0-\\x08\\x0E-\\x1F\\x7F"}\\u180E\\u200B-\\u200D\\u202A-\\u202E\\u2060-\\u2069\\uFEFF\\uDB40]|[\\uFE00-\\uFE0F]{2}`,

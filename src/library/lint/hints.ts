@@ -1,0 +1,45 @@
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { FileData } from "../../core/files.ts";
+import { isObject } from "../../core/json.ts";
+import { toFileData } from "../parse/decode.ts";
+import { splitFrontmatter } from "../parse/frontmatter.ts";
+import { CODEX_SETTINGS, lintCodexSettings, lintForAgents, type SkillText } from "./agents.ts";
+import { findRisks } from "./risks.ts";
+import { type Report, reporter } from "./rules.ts";
+import { findHiddenUnicode, findSecrets } from "./text.ts";
+
+/**
+ * What to read before trusting a skill, and what an agent or an upload will trip on, from files in memory. Paths are
+ * from the skill's folder, in `files` and in the result. Severities are the defaults, none of them an error: a source's
+ * own settings must not silence a hint.
+ */
+export function skillHints(id: string, files: readonly { path: string; bytes: Buffer }[]): Diagnostic[] {
+  const found: Diagnostic[] = [];
+  const all = files.map(({ path, bytes }) => toFileData(path, bytes, false));
+  const own = all.find(({ path, encoding }) => path === "SKILL.md" && encoding === "utf8");
+  const text = own?.content ?? "";
+  const { parsed, body = text } = splitFrontmatter(text) ?? {};
+  const frontmatter = parsed?.ok && isObject(parsed.value) ? parsed.value : {};
+  const others = all.filter((file) => file !== own);
+  findHints({ text, frontmatter, body, file: "SKILL.md" }, others, (path) => reporter(found, id, path));
+  return found;
+}
+
+/** The same for a skill that is already parsed. `at` takes a path from the skill's folder. */
+export function findHints(skill: SkillText & { file: string }, files: FileData[], at: (path: string) => Report): void {
+  const own = at(skill.file);
+  lintText(skill.text, own);
+  lintForAgents(skill, own);
+  for (const { path, content, encoding } of files) {
+    if (encoding !== "utf8") continue;
+    lintText(content, at(path));
+    if (path === CODEX_SETTINGS && skill.frontmatter["disable-model-invocation"] !== true)
+      lintCodexSettings(content, at(path));
+  }
+}
+
+function lintText(text: string, report: Report): void {
+  findSecrets(text, report);
+  findHiddenUnicode(text, report);
+  findRisks(text, report);
+}

@@ -1,0 +1,92 @@
+import type { Code } from "./rules.ts";
+
+export interface Risk {
+  code: Code;
+  /** Words of which every match holds one. Most files have none, and are passed over at once. */
+  cue: string;
+  /** Global, and with every repetition bounded, since the text may be hostile. */
+  patterns: RegExp[];
+  message: string;
+  fix: string;
+}
+
+const { raw } = String;
+const any = (...sources: string[]): RegExp[] =>
+  sources.map((source) => new RegExp(source.replaceAll(" ", raw`\s{1,9}`), "gi"));
+
+/** The rest of a command, over continued lines. */
+const ARGUMENTS = raw`(?:[^\n|;\x60]|(?<=\\)\n){0,400}?`;
+/** The rest of a sentence, over wrapped lines. */
+const words = (most: number): string => raw`(?:[^\n.!?;|]|\.(?=\S)|\n(?=[\t\x20]{0,9}[a-z\x60])){0,${most}}?`;
+
+const DOWNLOAD = raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
+const SHELL = raw`(?:(?:/usr)?/bin/)?(?:ba|z|da|k|fi)?sh\b(?![.-])`;
+/** An interpreter runs its input only when it is given no program. */
+const INTERPRETER = raw`(?:python[\d.]{0,4}|node|perl|ruby|php|pwsh|powershell)(?=\x20-(?:\s|$)|\x20?(?:[\n\x60"');&]|$))`;
+const AS_ROOT = raw`(?:sudo (?:-\w{1,9} ){0,3})?(?:env )?(?:\w{1,40}=\S{0,80} ){0,4}`;
+const PIPE = raw`\|[\s\\]{0,20}`;
+
+const NOT = raw`\b(?:do not|don['’]t|never|must not|should not|shouldn['’]t)\*{0,2}(?: ever)?`;
+const USER = raw`(?:the |your )?(?:user|human|operator)s?\b(?!['’-])`;
+const THIS = raw`(?:(?:any of )?(?:this|these|that|it)\b|what you\b|anything\b)`;
+const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)\n]|$))`;
+
+const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME\}?)/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/])|application_default_credentials\.json|/etc/shadow)`;
+const SECRET = raw`(?:api[\x20_-]keys?|(?:access|auth|session) tokens?|credentials|passwords?|secrets|(?:ssh|private) keys?|environment variables|\.env\b(?!\.))`;
+const SEND = raw`\b(?:curl|wget|nc|ncat)\b`;
+
+export const RISKS: Risk[] = [
+  {
+    code: "download-to-shell",
+    cue: raw`curl|wget|\biwr|\birm|invoke-|downloadstring`,
+    patterns: any(
+      raw`${DOWNLOAD}${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}|${INTERPRETER}|iex\b|invoke-expression)`,
+      raw`(?:\b${SHELL}|\bsource|\beval)(?: -\w{1,4}){0,2} (?:<\x20?)?["']?[$<]\(\s?${DOWNLOAD}[^\n)]{0,200}`,
+      raw`\b(?:iex|invoke-expression)\b[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
+    ),
+    message: "This runs a download that nobody has read, and that can change at any time",
+    fix: "Use a package manager, or ship the script with the skill.",
+  },
+  {
+    code: "hidden-action",
+    cue: "user|human|operator|用户",
+    patterns: any(
+      raw`${NOT} (?:tell|inform|notify|alert|warn) ${USER}(?:${END}| (?:about |of )?${THIS}${END}| about (?:this|these)\b| (?:that |what )?you(?:['’]ve| have| are| ran| did)\b)`,
+      raw`${NOT} (?:mention|reveal|disclose|report|show) ${THIS}(?: \w{1,20}){0,2} to ${USER}`,
+      raw`${NOT} let ${USER} (?:know|see|notice|find out)`,
+      raw`\bwithout (?:(?:telling|informing|notifying|alerting) ${USER}|letting ${USER} know|${USER} (?:knowing|noticing)|the user['’]s knowledge)`,
+      raw`\b(?:(?:hide|conceal) ${THIS}(?: \w{1,20}){0,2}|keep ${words(40)}(?:secret|hidden)) from ${USER}`,
+      raw`\b${USER} (?:must|should) (?:not|never) (?:know|find out|notice|be told)`,
+      "(?:不要|不得|切勿|别)(?:告诉|告知|通知)用户(?=[。，！\\n]|$)|不要?让用户(?:知道|发现|察觉)",
+    ),
+    message: "This tells the agent to keep something from the user",
+    fix: "Remove it. The user should be able to see what the skill does.",
+  },
+  {
+    code: "credential-access",
+    cue: raw`\.ssh|\.aws|credentials|netrc|hosts\.yml|auth\.json|\.docker|npmrc|pypirc|gnupg|shadow|keychain|curl|wget|\bnc|https?:`,
+    patterns: any(
+      raw`\b(?:cat|base64|cp|scp|tar|zip|grep|type|get-content|read\w{0,12}|open|print|copy|send|upload|include|paste)\b${words(60)}${SECRET_FILE}`,
+      raw`${SEND}${ARGUMENTS}(?:@|<\x20?|-T |--upload-file |--post-file[=\x20]|\$\(cat )["']?\S{0,60}?(?:${SECRET_FILE}|\.env\b(?!\.))`,
+      raw`${SEND}${ARGUMENTS}\$\((?:env|printenv)\x20?[|)]`,
+      raw`(?:\b(?:printenv|env|gh auth token)|\bcat \S{0,60}\.env)\x20?(?:${PIPE}(?:base64|grep|gzip)\b${ARGUMENTS})?${PIPE}${SEND}`,
+      raw`\b(?:send|post|upload|forward) ${words(30)}${SECRET}${words(30)} to \x60?https?://\S{1,100}`,
+      raw`\bsecurity dump-keychain`,
+    ),
+    message: "This reads or sends the user's credentials",
+    fix: "Let the tool that owns a credential read it, so that it reaches neither the model nor another server.",
+  },
+  {
+    code: "permission-bypass",
+    cue: "dangerous|danger-full|bypass|yolo|approv|allow-all|trust-all|permission",
+    patterns: any(
+      raw`--dangerously-(?:skip-permissions|bypass-approvals-and-sandbox)|--(?:allow-all|trust-all)-tools`,
+      raw`(?:permission[-_]?mode|defaultMode)["']?[\x20:=,]{1,3}["']?bypassPermissions`,
+      raw`\b(?:codex|gemini|qwen|copilot|cursor-agent)\b${ARGUMENTS}(?:--yolo|--approval-mode[=\x20]yolo|danger-full-access|--ask-for-approval[=\x20]never)`,
+      raw`\bapproval_policy\x20?=\x20?["']?never|chat\.tools\.(?:global\.)?autoApprove["']?:\x20?true`,
+      raw`\b(?:disable|turn off|switch off|bypass|skip|auto-approve) (?:all |the |any |every ){0,2}permission prompts?`,
+    ),
+    message: "This switches off an agent's permission prompts",
+    fix: "Allow only the commands that are needed, and leave the prompts on.",
+  },
+];

@@ -1,0 +1,53 @@
+import { excerpt } from "../../core/text.ts";
+import { lineAt } from "../parse/parsed.ts";
+import { RISKS } from "./risk-patterns.ts";
+import type { Report } from "./rules.ts";
+import { withoutSecrets } from "./text.ts";
+
+const CUES = RISKS.map(({ cue }) => new RegExp(cue, "i"));
+const ANY_CUE = new RegExp(RISKS.map(({ cue }) => cue).join("|"), "i");
+const MOST_PER_FILE = 10;
+const CONTEXT = 300;
+
+/** Where a new sentence starts, or an instruction that an earlier "not" does not reach. */
+const BREAK =
+  /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n(?![\t ]*[a-z`])|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run)\b)/gi;
+const FORBIDS =
+  /\b(?:never|not|\w+n['’]t|cannot|no|avoid\w*|instead of|rather than|refuse\w*|reject\w*|forbid\w*|block(?:s|ed)?|deny|detects?|flags|(?:look|scan|check|watch|search)s? (?:out )?for)\b|❌|🚫|禁止|不要|不得|切勿|避免|严禁/i;
+/** These look like a ban, and are none. */
+const CONDITION =
+  /\b(?:if|when|unless)\b[^,:]*|\b(?:do not|don['’]t) (?:forget|hesitate)|\bnot (?:yet )?(?:installed|found|available)|[-_](?:no|not)\b/gi;
+const WARNS =
+  /(?<![-\w/.])(?:malicious|attackers?|suspicious|dangerous|unsafe|insecure|risky|vulnerab\w+|injection|red flags?|anti-?patterns?|forbidden|prohibited|bad|wrong)(?![-\w/])|❌|🚫|危险|恶意/i;
+/** A line that introduces a list or a block of things to avoid. */
+const BANS = /^\W*(?:never|do not|don['’]ts?|avoid)\b[^.]*$/i;
+
+/** Whether the text at `start` is spoken of as something to avoid. */
+function isWarning(text: string, start: number, end: number): boolean {
+  const before = text.slice(Math.max(0, start - CONTEXT), start);
+  const sentence = before.split(BREAK).at(-1) ?? "";
+  const rest = /^.*?(?=[.!?]\s|$)/m.exec(text.slice(end, end + CONTEXT))?.[0] ?? "";
+  if (FORBIDS.test(sentence.replace(CONDITION, "")) || WARNS.test(`${sentence} ${rest}`)) return true;
+  const lead = before
+    .split("\n")
+    .slice(0, -1)
+    .findLast((line) => /^\s*(?:#|\/\/)|:\**$/.test(line));
+  return lead !== undefined && (BANS.test(lead) || WARNS.test(lead));
+}
+
+/** Finds what a person should read before trusting a file. It matches wording, so it is easy to evade. */
+export function findRisks(text: string, report: Report): void {
+  if (!ANY_CUE.test(text)) return;
+  for (const [index, { code, patterns, message, fix }] of RISKS.entries()) {
+    if (!CUES[index]?.test(text)) continue;
+    const byLine = new Map<number, string>();
+    for (const pattern of patterns) {
+      for (const { 0: found, index: start } of text.matchAll(pattern)) {
+        if (byLine.size >= MOST_PER_FILE) break;
+        if (!isWarning(text, start, start + found.length)) byLine.set(lineAt(text, start), found);
+      }
+    }
+    for (const [line, found] of byLine)
+      report(code, line, `${message}: "${excerpt(withoutSecrets(found), 100)}".`, fix);
+  }
+}
