@@ -18,7 +18,7 @@ import { assessTier, type TierFacts, type TierResult } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { listedSkills } from "./listed.ts";
-import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles } from "./profiles.ts";
+import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles, rivalryOf } from "./profiles.ts";
 import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
 
@@ -160,12 +160,11 @@ export async function compileCatalog(library: Library, out: string, options: Com
     skills: entries.sort(byRank),
     rankings: ranked
       .filter((group) => group !== primary)
-      .map((group) => ({ ...group.profile, skills: rankingOf(group, rows) })),
-    rivalry: entries
-      .filter(({ metrics }) => metrics.trigger_accuracy !== null)
-      .flatMap(({ id }) =>
-        [...(primary?.bySkill.get(id)?.taken ?? [])].map(([rival, prompts]) => ({ skill: id, rival, prompts })),
-      ),
+      .map((group) => {
+        const ranking = rankingOf(group, rows);
+        return { ...group.profile, skills: ranking, rivalry: rivalryOf(group, ranking) };
+      }),
+    rivalry: rivalryOf(primary, entries),
     models: existsSync(join(out, MODELS_FOLDER))
       ? (await import("./models.ts")).modelLeaderboard(out, (problem) => problems.push(problem))
       : [],

@@ -9,6 +9,7 @@ import { unsupportedFigures } from "../score/figures.ts";
 import { NO_SUITE_FIGURES, type SuiteFigures, suiteFigures } from "../score/on-suite.ts";
 import { triggerMisses } from "../score/votes.ts";
 import { profileKey, readMeasurements } from "../store/measurements.ts";
+import type { Catalog, CatalogRow } from "./schema.ts";
 
 export interface StoredMeasurement extends MeasurementSummary {
   file: string;
@@ -105,4 +106,13 @@ export function matches(profile: Profile, wanted: WantedProfile): boolean {
   return (["runner", "model", "judge", "grader"] as const).every(
     (part) => wanted[part] === undefined || wanted[part] === parts[part],
   );
+}
+
+/** Which rival fired on the prompts that each of these skills missed. */
+export function rivalryOf(group: ProfileMeasurements | undefined, rows: CatalogRow[]): Catalog["rivalry"] {
+  return rows
+    .filter(({ metrics }) => metrics.trigger_accuracy !== null)
+    .flatMap(({ id }) =>
+      [...(group?.bySkill.get(id)?.taken ?? [])].map(([rival, prompts]) => ({ skill: id, rival, prompts })),
+    );
 }

@@ -71,6 +71,8 @@ const entrySchema = rowSchema.extend({
   digest: z.string(),
 });
 
+const rivalrySchema = z.array(z.object({ skill: z.string(), rival: z.string(), prompts: z.array(z.string()) }));
+
 export const catalogSchema = z.object({
   schema_version: z.literal(1),
   score_version: z.string(),
@@ -81,9 +83,9 @@ export const catalogSchema = z.object({
   /** In rank order: by score, then the unscored by name. */
   skills: z.array(entrySchema),
   /** The other profiles, each with the skills measured under it, in its own rank order. */
-  rankings: z.array(profileSchema.extend({ skills: z.array(rowSchema) })),
+  rankings: z.array(profileSchema.extend({ skills: z.array(rowSchema), rivalry: rivalrySchema.optional() })),
   /** Under `profile`: which rival fired on the prompts that a skill missed. */
-  rivalry: z.array(z.object({ skill: z.string(), rival: z.string(), prompts: z.array(z.string()) })),
+  rivalry: rivalrySchema,
   /** From `agentic`: models ranked on tool use. */
   models: modelLeaderboardSchema,
 });

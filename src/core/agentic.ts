@@ -32,6 +32,8 @@ const taskEvidenceSchema = z.object({
   id: z.string(),
   task: z.string(),
   tags: z.array(z.string()),
+  /** The first of its accepted plans. Absent where it was not recorded. */
+  expected: z.array(z.object({ skill: z.string(), input: z.unknown() })).optional(),
   runs: z.array(attemptSchema).min(1),
 });
 
@@ -61,6 +63,8 @@ export const agenticResultSchema = z.object({
   served: z.string().optional(),
   mode: agenticModeSchema,
   task_set: z.object({ name: z.string(), digest: z.string() }),
+  /** After `--limit`: how many tasks the whole set has. */
+  cut_from: z.int().positive().optional(),
   measured_at: z.iso.datetime(),
   protocol_version: count,
   lock_digest: z.string(),

@@ -37,6 +37,8 @@ const provenanceSchema = z.object({
   lock_digest: z.string(),
   /** Of what this column measured. When the skill no longer gives this digest, the column is stale. */
   content_digest: z.string(),
+  /** Short digests of its parts, to say which changed. Absent where they were not recorded. */
+  content_parts: z.record(z.string(), z.string()).optional(),
   /** Of the whole skill at the time. */
   skill_digest: z.string(),
   /** How often this same content was measured. */

@@ -2,6 +2,7 @@ import { digestOf } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Column, Measurement, Profile } from "../core/measurement.ts";
 import { caveatsOf, currentColumns, type Subject } from "../score/caveats/caveats.ts";
+import { withParts } from "../score/changed-parts.ts";
 import { unsupportedFigures } from "../score/figures.ts";
 import { type MeasurementReader, measurementFile, writeMeasurement } from "../store/measurements.ts";
 import { type Findings, mergeFindings } from "../store/merge.ts";
@@ -44,7 +45,7 @@ export function saveFindings(
   const skill = subject.skill.id;
   const stored = storedMeasurement(read, skill, profile);
   const undated = (column: object | null | undefined): string =>
-    digestOf({ ...column, measured_at: null, attempts: null, suite_attempts: null });
+    digestOf({ ...column, measured_at: null, attempts: null, suite_attempts: null, content_parts: null });
   const isNew = (name: Column): boolean =>
     !stored?.[name] || revisionOf(stored) === known || undated(stored[name]) !== undated(findings[name]?.column);
   const news = {
@@ -53,6 +54,9 @@ export function saveFindings(
   };
   const { measurement, kept } = mergeFindings(stored ?? blankMeasurement(skill, profile), news);
   if ((measurement.trigger || measurement.uplift) && JSON.stringify(stored) !== JSON.stringify(measurement))
-    writeMeasurement(out, { ...measurement, caveats: caveatsOf(subject, currentColumns(subject, measurement)) });
+    writeMeasurement(out, {
+      ...withParts(measurement, subject.skill, subject.content),
+      caveats: caveatsOf(subject, currentColumns(subject, measurement)),
+    });
   return { measurement, kept };
 }

@@ -133,7 +133,7 @@ export function contentDigest(text: string, files: FileData[]): string {
   );
 }
 
-function isScript({ path, content }: FileData): boolean {
+export function isScript({ path, content }: FileData): boolean {
   return path.startsWith("scripts/") || content.startsWith("#!") || /\.(sh|bash|py|ps1|bat|cmd|exe)$/i.test(path);
 }
 

@@ -1,6 +1,7 @@
 import type { Column, Measurement, Reason, TriggerColumn, UpliftColumn } from "../core/measurement.ts";
 import { IMPORTED_RUNNER } from "../core/profile.ts";
 import type { AgentSkill, SkillContent } from "../core/skill.ts";
+import { changedParts, contentParts } from "./changed-parts.ts";
 import { evidenceFault, type PromptClaim, type TaskClaim } from "./evidence.ts";
 import { type Figures, unmeasurable } from "./metrics.ts";
 import { columnDigest, hasCurrentVersions, isCurrent } from "./staleness.ts";
@@ -15,9 +16,10 @@ type FiguresOf<C extends Column> = NonNullable<MeasurementSummary[C]>["figures"]
 
 export const MISMATCH = "measurement-mismatch";
 
-const STALE: Record<Column, string> = {
-  trigger: "The name, description or trigger prompts changed after this was measured.",
-  uplift: "The body, the skill's files or the tasks changed after this was measured.",
+/** For a column that did not record its parts. */
+const ANY_PART: Record<Column, string> = {
+  trigger: "The name, description or trigger prompts",
+  uplift: "The body, the skill's files or the tasks",
 };
 
 export function withoutRuns({ profile, unmeasured, trigger, uplift }: Measurement): MeasurementSummary {
@@ -53,8 +55,9 @@ export function currentFigures<C extends Column>(
       ? { reason: { code: MISMATCH, message: `${fault} Run \`skillgauge bench\` again.` } }
       : { figures: measured.figures };
   }
+  const changed = measured.content_parts && changedParts(measured.content_parts, contentParts(column, skill, content));
   const cause = hasCurrentVersions(column, measured)
-    ? STALE[column]
+    ? `${changed ?? ANY_PART[column]} changed after this was measured.`
     : "This was measured under another version of the protocol or a grader.";
   const fix =
     measurement.profile.runner === IMPORTED_RUNNER

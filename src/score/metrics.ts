@@ -1,5 +1,6 @@
 import type { Column, Interval, Reason, TriggerFigures, UpliftFigures } from "../core/measurement.ts";
 import { type AgentSkill, FEWEST_PROMPTS, FEWEST_TASKS } from "../core/skill.ts";
+import { plural } from "../core/text.ts";
 import { f1Interval, sumInterval } from "../stats/intervals.ts";
 import { round1, roundBounds } from "../stats/round.ts";
 import { upliftInterval, winRate } from "../stats/uplift.ts";
@@ -29,9 +30,14 @@ export function suiteSize(skill: AgentSkill): SuiteSize {
 
 /** What a suite lacks for a score or a tier, in words; `null` if nothing. */
 export function sizeShortfall({ should_trigger, should_not_trigger, tasks }: SuiteSize): string | null {
-  return Math.min(should_trigger, should_not_trigger) >= FEWEST_PROMPTS && tasks >= FEWEST_TASKS
-    ? null
-    : `${FEWEST_PROMPTS} + ${FEWEST_PROMPTS} prompts and ${FEWEST_TASKS} tasks, not ${should_trigger} + ${should_not_trigger} and ${tasks}`;
+  const more = (count: number, noun: string, which = ""): string[] =>
+    count > 0 ? [plural(count, `more ${noun}`) + which] : [];
+  const lacking = [
+    ...more(FEWEST_PROMPTS - should_trigger, "prompt", " that should trigger the skill"),
+    ...more(FEWEST_PROMPTS - should_not_trigger, "prompt", " that should not trigger the skill"),
+    ...more(FEWEST_TASKS - tasks, "task"),
+  ];
+  return lacking.length === 0 ? null : new Intl.ListFormat("en-GB").format(lacking);
 }
 
 /** Why a column cannot be measured for this skill under any profile; `null` if it can. */

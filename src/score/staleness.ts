@@ -44,21 +44,25 @@ export function columnDigest(column: Column, skill: AgentSkill, content: SkillCo
   }
   return digestOf([
     instructionsDigest(armSkill(skill, content)),
-    // Any further field of a task counts, and only when it is there, so that stored digests still hold.
-    tasks.map(({ prompt, criteria, files, checks, tools, id: _id, source: _source, ...further }) => [
-      prompt,
-      criteria,
-      contents(files),
-      checks,
-      tools,
-      ...Object.entries(further)
-        .filter(([, value]) => value !== undefined)
-        .sort(),
-    ]),
+    measuredTasks(tasks),
     // A column without this mark was measured on a body with its variables unexpanded or its dollar signs replaced.
     ...(namesFolder(skill.body) || (runner === "claude-code" && ARGUMENT.test(skill.body)) ? ["as-written"] : []),
     // And without this one, by checks that saw only the files written.
     ...(tasks.some(checksAnInput) ? ["finished-workspace"] : []),
+  ]);
+}
+
+/** Any further field of a task counts, and only when it is there, so that stored digests still hold. */
+export function measuredTasks(tasks: Task[]): unknown[] {
+  return tasks.map(({ prompt, criteria, files, checks, tools, id: _id, source: _source, ...further }) => [
+    prompt,
+    criteria,
+    contents(files),
+    checks,
+    tools,
+    ...Object.entries(further)
+      .filter(([, value]) => value !== undefined)
+      .sort(),
   ]);
 }
 

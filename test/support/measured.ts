@@ -4,6 +4,7 @@ import type { Outcome } from "../../src/core/outcome.ts";
 import type { AgentSkill, SkillContent } from "../../src/core/skill.ts";
 import { readContent } from "../../src/library/content.ts";
 import { loadLibrary } from "../../src/library/library.ts";
+import { contentParts } from "../../src/score/changed-parts.ts";
 import { triggerFigures, upliftFigures } from "../../src/score/figures.ts";
 import { columnDigest } from "../../src/score/staleness.ts";
 import { writeMeasurement } from "../../src/store/measurements.ts";
@@ -57,6 +58,7 @@ function measurementOf(skill: AgentSkill, content: SkillContent, planted: Plante
     runs: 3,
     all_runs: false,
     content_digest: columnDigest(column, skill, content),
+    content_parts: contentParts(column, skill, content),
     partial,
   });
   let wanted = 0;

@@ -107,6 +107,7 @@ function keep(
     served,
     mode,
     task_set: { name: taskSet.name, digest: taskSet.digest },
+    cut_from: taskSet.cutFrom,
     measured_at: new Date().toISOString(),
     protocol_version: PROTOCOL_VERSIONS.agentic,
     lock_digest: job.lockDigest,

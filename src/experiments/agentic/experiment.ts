@@ -35,13 +35,14 @@ export function agenticExperiment(
     estimate(results) {
       const errors = new Map<string, TaskError>();
       const evidence = results.map(({ item, runs: seen }) => {
-        const { id, task, tags } = item.task;
+        const { id, task, tags, expected_actions: plan } = item.task;
+        const expected = plan.map(({ skill, input }) => ({ skill, input }));
         for (const { code, message } of failuresIn(seen)) {
           const error = errors.get(code) ?? { code, message, tasks: [] };
           if (error.tasks.at(-1) !== id) error.tasks.push(id);
           errors.set(code, error);
         }
-        return { id, task, tags, runs: seen.flatMap((outcome) => (outcome.ok ? [outcome.value] : [])) };
+        return { id, task, tags, expected, runs: seen.flatMap((outcome) => (outcome.ok ? [outcome.value] : [])) };
       });
       return { evidence, errors: [...errors.values()] };
     },

@@ -14,27 +14,29 @@ export interface TaskSet {
   /** Of the tasks and of the tools that they show. Only results with the same digest compare. */
   digest: string;
   tasks: PosedTask[];
+  /** How many there are in all, where a limit left some out. */
+  cutFrom?: number;
 }
 
 /** The tasks in `file`, or the shipped ones, checked against the tools at hand before any call is paid for. */
 export function loadTaskSet(file: string | undefined, locked: Registry, limit?: number): TaskSet {
   const path = file ?? packagePath("tasks/tool-use.yaml");
-  const tasks = readTasks(path)
-    .slice(0, limit)
-    .map((task) => {
-      try {
-        checkFunctions(task);
-        const posed = pose(task, locked);
-        checkTask(posed);
-        return posed;
-      } catch (error) {
-        throw invalidTasks(path, `in task ${task.id}, ${messageOf(error)}`);
-      }
-    });
+  const all = readTasks(path);
+  const tasks = all.slice(0, limit).map((task) => {
+    try {
+      checkFunctions(task);
+      const posed = pose(task, locked);
+      checkTask(posed);
+      return posed;
+    } catch (error) {
+      throw invalidTasks(path, `in task ${task.id}, ${messageOf(error)}`);
+    }
+  });
   const shown = new Set(tasks.flatMap(({ task }) => (task.functions ? [] : shownIn(task))));
   const pins = Object.entries(locked.toLock().skills).filter(([name]) => shown.has(name));
   const name = basename(path).replace(/\.[^.]+$/, "");
-  return { name, digest: digestOf({ tasks: tasks.map(({ task }) => task), pins }), tasks };
+  const cutFrom = tasks.length < all.length ? all.length : undefined;
+  return { name, digest: digestOf({ tasks: tasks.map(({ task }) => task), pins }), tasks, cutFrom };
 }
 
 function checkFunctions({ functions = [] }: Task): void {

@@ -27,7 +27,7 @@ export type Target = { kind: "file" | "folder"; path: string } | { kind: "missin
 /** The file that marks a folder as a built site, which is no part of the library. */
 export const SITE_MARKER = ".skillgauge-site";
 
-const NEVER_READ = new Set([".git", "node_modules", ".skillgauge", "__pycache__", ".DS_Store"]);
+export const NEVER_READ = new Set([".git", "node_modules", ".skillgauge", "__pycache__", ".DS_Store"]);
 const OWN_FILES = new Set(["catalog.json", "modellens.lock", "skillgauge.lock", "tiers.yaml", "skillgauge.yaml"]);
 
 /** Whether a name, in a folder that skillgauge writes to, is its own output or configuration. */
