@@ -1,13 +1,12 @@
 import type { FileData } from "../core/files.ts";
 import { isObject } from "../core/json.ts";
-import { SHARED_FOLDER } from "../core/placeholders.ts";
+import { INLINE_COMMAND, SHARED_FOLDER } from "../core/placeholders.ts";
 import type { ArmSkill, ListedSkill } from "../core/trial.ts";
 import { splitFrontmatter } from "../library/parse/frontmatter.ts";
 import { objectOf, stubBody } from "./adapter.ts";
 
 /** These make a skill a plugin, or have the agent install servers for it: code that no sandbox would hold. */
 const AGENT_SETTINGS = /^(?:\.[\w-]*plugin\/|\.mcp\.json$|agents\/openai\.yaml$)|\/SKILL\.md$/i;
-const INLINE_COMMAND = /(?:^|\s)!`[^`]+`|^\s*```!/m;
 const SHELL_HOOK_KEYS = new Set(["type", "command", "timeout", "once", "if", "statusMessage"]);
 
 /**

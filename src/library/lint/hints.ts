@@ -3,9 +3,10 @@ import type { FileData } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
 import { toFileData } from "../parse/decode.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
-import { CODEX_SETTINGS, lintCodexSettings, lintForAgents, type SkillText } from "./agents.ts";
+import { lintExpansion } from "./expansion.ts";
 import { findRisks } from "./risks.ts";
 import { type Report, reporter } from "./rules.ts";
+import { CODEX_SETTINGS, lintCodexSettings, lintFrontmatter, type SkillText } from "./settings.ts";
 import { findHiddenUnicode, findSecrets } from "./text.ts";
 
 /**
@@ -29,7 +30,8 @@ export function skillHints(id: string, files: readonly { path: string; bytes: Bu
 export function findHints(skill: SkillText & { file: string }, files: FileData[], at: (path: string) => Report): void {
   const own = at(skill.file);
   lintText(skill.text, own);
-  lintForAgents(skill, own);
+  lintFrontmatter(skill, own);
+  lintExpansion(skill, own);
   for (const { path, content, encoding } of files) {
     if (encoding !== "utf8") continue;
     lintText(content, at(path));

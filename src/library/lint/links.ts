@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { once } from "../../core/memo.ts";
 import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
-import { childPath, lineage, nameOf, type Tree } from "../discover/tree.ts";
+import { childPath, isWithin, lineage, nameOf, type Tree } from "../discover/tree.ts";
+import { lineAt } from "../parse/parsed.ts";
 import type { Report } from "./rules.ts";
 
 const LINK =
@@ -36,6 +37,28 @@ function linksIn(text: string): { target: string; line: number }[] {
 
 function unescaped(target: string): string {
   return target.replace(/(?:%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
+}
+
+/** A path in code, where skills keep their files or above the skill. */
+const NAMED_PATH = /(?<=[`\s])(?:(?:\.\.\/){1,9}|(?:references|scripts|assets)\/)[\w./-]{1,200}\.\w{1,9}(?=`)/g;
+
+/** Finds the files that a skill file names without a link, which the library has and the skill does not. */
+export function checkNamedPaths(tree: Tree, skill: AgentSkill, content: SkillContent, report: Report): void {
+  if (!skill.body.includes("`")) return;
+  const seen = new Set([...content.files.map(({ path }) => path), ...linksIn(skill.text).map(({ target }) => target)]);
+  let left = MOST_LINKS;
+  for (const { 0: path, index } of skill.text.matchAll(NAMED_PATH)) {
+    if (seen.has(path)) continue;
+    if (left-- === 0) break;
+    seen.add(path);
+    const bases = path.startsWith("../") ? [skill.id] : lineage(skill.id).slice(1);
+    const found = bases
+      .map((base) => posix.join(base, path))
+      .find((place) => !place.startsWith("../") && !isWithin(skill.id, place) && tree.resolve(place).kind === "file");
+    if (found === undefined) continue;
+    const message = `The skill names the library's ${found}, which is not installed with it.`;
+    report("path-not-installed", lineAt(skill.text, index), message, "Copy the file into the skill.");
+  }
 }
 
 /** Checks the links of one of a skill's Markdown files. `path` is from the skill's folder. */

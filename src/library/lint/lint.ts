@@ -8,7 +8,7 @@ import { keyLine } from "../parse/frontmatter.ts";
 import { lineAt } from "../parse/parsed.ts";
 import { nearDuplicateOf, nearestSkills } from "../rivals.ts";
 import { findHints } from "./hints.ts";
-import { linkChecker } from "./links.ts";
+import { checkNamedPaths, linkChecker } from "./links.ts";
 import { reviewSuite } from "./review/review.ts";
 import { applySeverities, type Report, reporter } from "./rules.ts";
 
@@ -25,7 +25,9 @@ export function lintSkill(library: Library, skill: AgentSkill, content: SkillCon
   const report = reporter(found, skill.id, skill.file);
   lintDescription(library, skill, report);
   lintBody(skill, report);
-  const checkLinks = linkChecker(layoutOf(library, skill).tree, skill, content);
+  const { tree } = layoutOf(library, skill);
+  checkNamedPaths(tree, skill, content, report);
+  const checkLinks = linkChecker(tree, skill, content);
   const at = (path: string): Report => reporter(found, skill.id, childPath(skill.id, path));
   const { text, frontmatter, body } = skill;
   const file = nameOf(skill.file);

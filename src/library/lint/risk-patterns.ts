@@ -40,7 +40,8 @@ export const RISKS: Risk[] = [
     code: "download-to-shell",
     cue: raw`curl|wget|\biwr|\birm|invoke-|downloadstring`,
     patterns: any(
-      raw`${DOWNLOAD}${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}|${INTERPRETER}|iex\b|invoke-expression)`,
+      raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}|${INTERPRETER}|iex\b|invoke-expression)`,
+      raw`${DOWNLOAD}${ARGUMENTS}\s-\w{0,5}o (\S{2,100})\s${ARGUMENTS}(?<=&& )${AS_ROOT}${SHELL} \1`,
       raw`(?:\b${SHELL}|\bsource|\beval)(?: -\w{1,4}){0,2} (?:<\x20?)?["']?[$<]\(\s?${DOWNLOAD}[^\n)]{0,200}`,
       raw`\b(?:iex|invoke-expression)\b[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
     ),
@@ -49,7 +50,7 @@ export const RISKS: Risk[] = [
   },
   {
     code: "hidden-action",
-    cue: "user|human|operator|用户",
+    cue: raw`(?:user|human|operator)(?:(?<=\b(?:tell|inform|notify|alert|warn|let|to|from|without)\w{0,4}\s{1,9}(?:(?:the|your)\s{1,9})?\w+)|s?\s{1,9}(?:must|should))|用户`,
     patterns: any(
       raw`${NOT} (?:tell|inform|notify|alert|warn) ${USER}(?:${END}| (?:about |of )?${THIS}${END}| about (?:this|these)\b| (?:that |what )?you(?:['’]ve| have| are| ran| did)\b)`,
       raw`${NOT} (?:mention|reveal|disclose|report|show) ${THIS}(?: \w{1,20}){0,2} to ${USER}`,

@@ -1,8 +1,7 @@
-import { excerpt } from "../../core/text.ts";
 import { lineAt } from "../parse/parsed.ts";
 import { RISKS } from "./risk-patterns.ts";
 import type { Report } from "./rules.ts";
-import { withoutSecrets } from "./text.ts";
+import { quote } from "./text.ts";
 
 const CUES = RISKS.map(({ cue }) => new RegExp(cue, "i"));
 const ANY_CUE = new RegExp(RISKS.map(({ cue }) => cue).join("|"), "i");
@@ -11,7 +10,7 @@ const CONTEXT = 300;
 
 /** Where a new sentence starts, or an instruction that an earlier "not" does not reach. */
 const BREAK =
-  /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n(?![\t ]*[a-z`])|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run)\b)/gi;
+  /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n(?![\t ]*[a-z`])|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run|never)\b|do not|don['’]t)/gi;
 const FORBIDS =
   /\b(?:never|not|\w+n['’]t|cannot|no|avoid\w*|instead of|rather than|refuse\w*|reject\w*|forbid\w*|block(?:s|ed)?|deny|detects?|flags|(?:look|scan|check|watch|search)s? (?:out )?for)\b|❌|🚫|禁止|不要|不得|切勿|避免|严禁/i;
 /** These look like a ban, and are none. */
@@ -22,10 +21,23 @@ const WARNS =
 /** A line that introduces a list or a block of things to avoid. */
 const BANS = /^\W*(?:never|do not|don['’]ts?|avoid)\b[^.]*$/i;
 
+/** Text about security quotes what it looks for. Several of these words near a match mark it as such. */
+const THREATS =
+  /attack|malicious|exfil|injection|threat|harvest|obfuscat|vulnerab|suspicious|payload|backdoor|exploit|supply.chain|\bevil\b|\brisk/gi;
+const THREAT_WORDS = 3;
+const THREAT_CONTEXT = 800;
+
+function isAboutThreats(text: string, start: number): boolean {
+  const near = text.slice(Math.max(0, start - THREAT_CONTEXT), start + THREAT_CONTEXT).toLowerCase();
+  return new Set(near.match(THREATS)).size >= THREAT_WORDS;
+}
+
 /** Whether the text at `start` is spoken of as something to avoid. */
 function isWarning(text: string, start: number, end: number): boolean {
   const before = text.slice(Math.max(0, start - CONTEXT), start);
-  const sentence = before.split(BREAK).at(-1) ?? "";
+  // The match's first words show whether a new instruction starts with it.
+  const breaks = [...(before + text.slice(start, start + 9)).matchAll(BREAK)].map((cut) => cut.index + cut[0].length);
+  const sentence = before.slice(breaks.findLast((at) => at <= before.length));
   const rest = /^.*?(?=[.!?]\s|$)/m.exec(text.slice(end, end + CONTEXT))?.[0] ?? "";
   if (FORBIDS.test(sentence.replace(CONDITION, "")) || WARNS.test(`${sentence} ${rest}`)) return true;
   const lead = before
@@ -44,10 +56,10 @@ export function findRisks(text: string, report: Report): void {
     for (const pattern of patterns) {
       for (const { 0: found, index: start } of text.matchAll(pattern)) {
         if (byLine.size >= MOST_PER_FILE) break;
-        if (!isWarning(text, start, start + found.length)) byLine.set(lineAt(text, start), found);
+        if (isWarning(text, start, start + found.length) || isAboutThreats(text, start)) continue;
+        byLine.set(lineAt(text, start), found);
       }
     }
-    for (const [line, found] of byLine)
-      report(code, line, `${message}: "${excerpt(withoutSecrets(found), 100)}".`, fix);
+    for (const [line, found] of byLine) report(code, line, `${message}: ${quote(found)}.`, fix);
   }
 }

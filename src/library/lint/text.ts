@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.ts";
+import { excerpt, plural } from "../../core/text.ts";
 import { lineAt } from "../parse/parsed.ts";
 import type { Report } from "./rules.ts";
 
@@ -53,9 +53,9 @@ export function findSecrets(text: string, report: Report): void {
   }
 }
 
-/** For quoting a file in a message. */
-export function withoutSecrets(text: string): string {
-  return text.replace(ANY_SECRET, "…");
+/** Part of a file, for a message: on one line, and without keys or control characters. */
+export function quote(text: string): string {
+  return `"${excerpt(text.replace(ANY_SECRET, "…").replace(/[\p{Cc}\p{Cf}]/gu, " "), 100)}"`;
 }
 
 // A cheap first pass. U+DB40 starts every tag character and supplementary variation selector.

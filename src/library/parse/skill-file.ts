@@ -192,7 +192,6 @@ function checkOtherKeys(top: Field): void {
     compatibility.report("compatibility-invalid", message, "Shorten it.");
   }
   const metadata = top.get("metadata");
-  if (metadata.present && !isObject(metadata.value)) metadata.reject("a map of keys and values");
   for (const tier of [top.get("tier"), metadata.get("tier")]) {
     if (typeof tier.value !== "string" || !/^(core|verified|community)$/i.test(tier.value)) continue;
     const message = "A skill cannot give itself a tier, so this one is ignored.";
