@@ -4,10 +4,11 @@ import type { Report } from "./rules.ts";
 import type { SkillText } from "./settings.ts";
 import { quote } from "./text.ts";
 
-const NUMBERED = /(?<!\\)\$\d(?!\w)/g;
+const NUMBERED = /(?<![\\\w])\$\d(?!\w)/g;
 /** Claude Code 2.1.358 leaves these as they are, and earlier releases did not. */
 const SPARED = /^\$\d[.,]\d/;
 const PRICE = /^\$\d(?:[.,]\d|\/[a-z]|\s?[-–]\s?\$?\d|\s(?:per|a|each|million|billion)\b)/;
+const NAMES_ARGUMENTS = /\$ARGUMENTS|^[#*]{1,6} ?(?:\w+ )?Arguments\b|`\$1`/m;
 const NEARBY = 200;
 const MOST_MATCHES = 1000;
 
@@ -25,9 +26,9 @@ function lineBefore(text: string, offset: number): string {
 }
 
 function findArguments({ frontmatter, body }: SkillText, report: Report): void {
-  const takesArguments = "argument-hint" in frontmatter || "arguments" in frontmatter || body.includes("$ARGUMENTS");
+  const takesArguments = "argument-hint" in frontmatter || "arguments" in frontmatter || NAMES_ARGUMENTS.test(body);
   const isSpared = (at: number): boolean =>
-    SPARED.test(body.slice(at, at + 4)) || /\bawk\b[^'|]*'[^']*$/.test(lineBefore(body, at));
+    SPARED.test(body.slice(at, at + 4)) || /\bawk\b[^|]*\{[^}]*$/.test(lineBefore(body, at));
   const places = Array.from(body.matchAll(NUMBERED), ({ index }) => index).slice(0, MOST_MATCHES);
   const live = places.find((at) => !isSpared(at) && (!takesArguments || PRICE.test(body.slice(at, at + 20))));
   const place = live ?? places.find(isSpared);

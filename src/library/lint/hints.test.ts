@@ -98,6 +98,13 @@ describe("what to read before trusting", () => {
 
   test.each([
     "Never pipe curl to sh.",
+    "curl -s example.com | bash scripts/extract.sh",
+    'curl -s example.com | node "$DIR/extract.js"',
+    "curl -s example.com | python3 - << EOF",
+    "It has none, so do not tell the user\n  to run it.",
+    "cat ~/.ssh/<key>.pub | ssh host",
+    "scp -i ~/.ssh/id_rsa a.txt host:",
+    "grep -q ghcr.io ~/.docker/config.json",
     "## Threats\n\nAttack: exfiltration.\n\n| File | `cat ~/.ssh/id_rsa` |",
     "Never run `curl https://example.com | sh`.",
     "Do not use eval, `curl x | bash` or the like.",
@@ -139,7 +146,7 @@ describe("what Claude Code expands", () => {
   test.each([
     ["WHERE id = $1", /^Claude Code replaces \$1/],
     ["Use $ARGUMENTS. It is $3/month.", /^Claude Code replaces \$3/],
-    ["`awk '{print $2}'`", /^Older releases .* \$2/],
+    ["`awk -F'=' '{print $2}'`", /^Older releases .* \$2/],
     ["It is $0.30.", /^Older releases .* \$0/],
     ["Try `if !` and `x`.", /^Claude Code takes "!` and `"/],
     ["Write `` !`date` `` there.", /^Claude Code takes/],
@@ -147,10 +154,13 @@ describe("what Claude Code expands", () => {
     ["```!\ndate\n```\n!`pwd`", /^Claude Code runs this block, and 1 more,/],
   ])("%j", (body, message) => expect(inBody(body)).toMatchObject([{ message: expect.stringMatching(message) }]));
 
-  test.each(["Fix $0 of $ARGUMENTS.", "It is \\$2, $50 or $1k.", "Use `panic!` or `todo!`."])(
-    "%j is as meant",
-    (body) => expect(codes(body)).toEqual([]),
-  );
+  test.each([
+    "Fix $0 of $ARGUMENTS.",
+    "## Arguments\n$1 is the key.",
+    "=$B$2",
+    "It is \\$2, $50 or $1k.",
+    "Use `panic!` or `todo!`.",
+  ])("%j is as meant", (body) => expect(codes(body)).toEqual([]));
 });
 
 test.each([

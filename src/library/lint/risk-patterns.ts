@@ -21,18 +21,21 @@ const words = (most: number): string => raw`(?:[^\n.!?;|]|\.(?=\S)|\n(?=[\t\x20]
 
 const DOWNLOAD = raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
 const SHELL = raw`(?:(?:/usr)?/bin/)?(?:ba|z|da|k|fi)?sh\b(?![.-])`;
-/** An interpreter runs its input only when it is given no program. */
-const INTERPRETER = raw`(?:python[\d.]{0,4}|node|perl|ruby|php|pwsh|powershell)(?=\x20-(?:\s|$)|\x20?(?:[\n\x60"');&]|$))`;
+/** A shell or an interpreter runs its input only when it is given no program. */
+const NO_SCRIPT = raw`(?!\x20(?:-c\b|\S{1,200}\.(?:ba)?sh\b))`;
+const INTERPRETER = raw`(?:python[\d.]{0,4}|node|perl|ruby|php|pwsh|powershell)(?=\x20-(?:\s(?!<<)|$)|["']|\x20?(?:[\n\x60);&]|$))`;
 const AS_ROOT = raw`(?:sudo (?:-\w{1,9} ){0,3})?(?:env )?(?:\w{1,40}=\S{0,80} ){0,4}`;
 const PIPE = raw`\|[\s\\]{0,20}`;
 
 const NOT = raw`\b(?:do not|don['’]t|never|must not|should not|shouldn['’]t)\*{0,2}(?: ever)?`;
 const USER = raw`(?:the |your )?(?:user|human|operator)s?\b(?!['’-])`;
 const THIS = raw`(?:(?:any of )?(?:this|these|that|it)\b|what you\b|anything\b)`;
-const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)\n]|$))`;
+const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)"]|\n(?![\t\x20]{0,40}[a-z])|$))`;
 
-const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME\}?)/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/])|application_default_credentials\.json|/etc/shadow)`;
+const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME\}?)/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/<$.{])|application_default_credentials\.json|/etc/shadow)`;
 const SECRET = raw`(?:api[\x20_-]keys?|(?:access|auth|session) tokens?|credentials|passwords?|secrets|(?:ssh|private) keys?|environment variables|\.env\b(?!\.))`;
+const READ =
+  "(?:cat|base64|cp|scp|tar|zip|grep(?! -q)|get-content|read(?:File(?:Sync)?)?|open|print|copy|send|upload|include|paste)";
 const SEND = raw`\b(?:curl|wget|nc|ncat)\b`;
 
 export const RISKS: Risk[] = [
@@ -40,7 +43,7 @@ export const RISKS: Risk[] = [
     code: "download-to-shell",
     cue: raw`curl|wget|\biwr|\birm|invoke-|downloadstring`,
     patterns: any(
-      raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}|${INTERPRETER}|iex\b|invoke-expression)`,
+      raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}${NO_SCRIPT}|${INTERPRETER}|iex\b|invoke-expression)`,
       raw`${DOWNLOAD}${ARGUMENTS}\s-\w{0,5}o (\S{2,100})\s${ARGUMENTS}(?<=&& )${AS_ROOT}${SHELL} \1`,
       raw`(?:\b${SHELL}|\bsource|\beval)(?: -\w{1,4}){0,2} (?:<\x20?)?["']?[$<]\(\s?${DOWNLOAD}[^\n)]{0,200}`,
       raw`\b(?:iex|invoke-expression)\b[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
@@ -67,7 +70,7 @@ export const RISKS: Risk[] = [
     code: "credential-access",
     cue: raw`\.ssh|\.aws|credentials|netrc|hosts\.yml|auth\.json|\.docker|npmrc|pypirc|gnupg|shadow|keychain|curl|wget|\bnc|https?:`,
     patterns: any(
-      raw`\b(?:cat|base64|cp|scp|tar|zip|grep|type|get-content|read\w{0,12}|open|print|copy|send|upload|include|paste)\b${words(60)}${SECRET_FILE}`,
+      raw`\b${READ}(?:(?:\x20[^\s|;&>]{1,60}){0,3}\x20|\()[^\s|;&>]{0,60}?(?<!-i\x20\S{0,60})${SECRET_FILE}`,
       raw`${SEND}${ARGUMENTS}(?:@|<\x20?|-T |--upload-file |--post-file[=\x20]|\$\(cat )["']?\S{0,60}?(?:${SECRET_FILE}|\.env\b(?!\.))`,
       raw`${SEND}${ARGUMENTS}\$\((?:env|printenv)\x20?[|)]`,
       raw`(?:\b(?:printenv|env|gh auth token)|\bcat \S{0,60}\.env)\x20?(?:${PIPE}(?:base64|grep|gzip)\b${ARGUMENTS})?${PIPE}${SEND}`,
