@@ -1,36 +1,14 @@
 // Builds dist/. With --no-types it leaves out the declarations, which only library users need.
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, sep } from "node:path";
 import { build } from "esbuild";
+import { bundle } from "./bundle.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 
-// What every run of bench loads is bundled, since hundreds of separate modules make a slow start. Those packages are
-// devDependencies, but for zod, which the declarations name.
-const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-
-// Every chunk lands directly in dist/, so that core/package.ts finds the package root from any of them.
-const program = await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", tools: "src/tools/index.ts" },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  // Less to parse at each start. Names are kept, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 500,
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== "zod"),
-  // The bundled CommonJS packages need `require` for Node's own modules.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
-  metafile: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  logLevel: "warning",
-});
-chmodSync("dist/cli.js", 0o755);
+const bundles = await bundle();
+execFileSync(process.execPath, ["scripts/code-cache.mjs"], { stdio: "pipe", env: {} });
 
 const page = await build({
   entryPoints: { site: "web/site.tsx", report: "web/report.tsx", styles: "web/styles/index.css" },
@@ -45,7 +23,7 @@ const inter = (file) => new URL(import.meta.resolve(`@fontsource-variable/inter/
 copyFileSync(inter("files/inter-latin-wght-normal.woff2"), "dist/web/inter.woff2");
 copyFileSync(inter("LICENSE"), "dist/web/inter-license.txt");
 
-const inputs = [program, page].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = [...bundles, page].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const notices = [...new Set(inputs.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))].map(
   (folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
@@ -59,4 +37,12 @@ if (!process.argv.includes("--no-types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], {
     stdio: "inherit",
   });
+  // The declarations name zod's types, so those ship with them, in place of the whole package.
+  const declarations = (folder) => readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".d.ts"));
+  for (const file of declarations("dist/types")) {
+    const path = join("dist/types", file);
+    const zod = `${"../".repeat(file.split(sep).length)}zod/index.js`;
+    writeFileSync(path, readFileSync(path, "utf8").replace(/(?<=from "|import\(")zod(?=")/g, zod));
+  }
+  for (const file of declarations("node_modules/zod/v4")) cpSync(`node_modules/zod/v4/${file}`, `dist/zod/${file}`);
 }

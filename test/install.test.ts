@@ -39,7 +39,7 @@ test.for([
   ["a tarball", tarball],
   ["a git URL", async () => `git+${pathToFileURL(CHECKOUT).href}`],
 ] as const)(
-  "the last commit, installed from %s, runs in 120 MB or less",
+  "the last commit, installed from %s, runs in 45 MB or less",
   { timeout: 600_000 },
   async ([, source], { skip }) => {
     skip(!process.env.SKILLGAUGE_TEST_INSTALL, "it needs the npm registry: set SKILLGAUGE_TEST_INSTALL=1");
@@ -49,7 +49,7 @@ test.for([
     const megabytes =
       entries.reduce((sum, entry) => sum + lstatSync(join(home, "node_modules", entry)).blocks * 512, 0) / 1e6;
     console.log(`Installed size: ${megabytes.toFixed(1)} MB`);
-    expect(megabytes).toBeLessThanOrEqual(120);
+    expect(megabytes).toBeLessThanOrEqual(45);
 
     const [root, server] = [plantedLibrary(), await plantedServer()];
     const skillgauge = (...args: string[]) =>

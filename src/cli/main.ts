@@ -7,6 +7,6 @@ const args = process.argv.slice(2);
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) {
   process.stdout.write(`${packageVersion()}\n`);
 } else {
-  const { main } = await import("./program.ts");
-  process.exitCode = await main(args);
+  const { entries } = await import("./bundle.ts");
+  process.exitCode = await entries.cli().main(args);
 }

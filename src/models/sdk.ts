@@ -54,7 +54,7 @@ export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post):
       const outcome = await post(String(url), init?.headers as Record<string, string>, client.amend?.(body) ?? body);
       if (!outcome.ok) throw new PostFailed(outcome);
       if (init?.signal) responses.get(init.signal)?.push(outcome.value);
-      return new Response(client.repair?.(outcome.value) ?? outcome.value);
+      return responseOf(client.repair?.(outcome.value) ?? outcome.value);
     },
   });
   const dialect = { ...dialectOf(model), counts: client.counts };
@@ -72,6 +72,13 @@ export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post):
     }
   };
   return dialect.cacheMark ? withCacheWarming(wire) : wire;
+}
+
+/** As much of a `Response` as the bundled providers read. A real one's stream takes a sixth of a call's processor time. */
+function responseOf(text: string): Response {
+  const chunks = [Buffer.from(text)].values();
+  const reader = { read: async () => chunks.next(), cancel: async () => undefined, releaseLock: () => undefined };
+  return { ok: true, status: 200, headers: new Headers(), body: { getReader: () => reader } } as unknown as Response;
 }
 
 export function toSdk({ system, messages, tools = [] }: ModelRequest, dialect: Dialect): LanguageModelV3CallOptions {

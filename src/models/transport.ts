@@ -1,4 +1,5 @@
 import { unescape as decode } from "node:querystring";
+import { setImmediate } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
@@ -34,6 +35,7 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
   // A stand-in key such as "none" or "anything" is also a word that an answer may use.
   const realSecrets = secrets.filter((secret) => secret.length >= (/^[a-z]+$/i.test(secret) ? 16 : 8));
   shareSignal(signal);
+  let turn: Promise<void> = Promise.resolve();
 
   return async (url, headers, body) => {
     if (signal.aborted) return INTERRUPTED;
@@ -52,6 +54,9 @@ export async function createPost(endpoint: Endpoint, { env, timeoutMs, signal }:
       const streamed =
         endpoint.api === "anthropic" && /^text\/event-stream/.test(`${response.headers["content-type"]}`);
       const text = streamed ? await readStream(response, chunks, deadline.restart) : await response.body.text();
+      // undici writes requests at the end of a turn of the event loop. With one reply a turn, none waits for a batch.
+      turn = turn.then(() => setImmediate());
+      await turn;
       const failure = httpFailure(endpoint, { status: response.statusCode, headers: response.headers, text }, (said) =>
         redact(said, unquoted),
       );

@@ -23,13 +23,16 @@ const START_OVER =
 
 // With WAL and `synchronous = NORMAL` a killed process loses nothing; only a power cut can lose the last replies.
 // Each checkpoint waits for the disk with every call held up, so there are a tenth as many as by default.
+// The trigger ends a claim in the same commit that stores its reply.
 const SETUP = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   PRAGMA wal_autocheckpoint = 10000;
+  PRAGMA temp_store = MEMORY;
   CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, value TEXT NOT NULL, checksum TEXT NOT NULL, stored_at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS fresh_runs (job TEXT PRIMARY KEY, started_at INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS claims (key TEXT PRIMARY KEY, host TEXT NOT NULL, pid INTEGER NOT NULL, renewed_at INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS claims (key TEXT PRIMARY KEY, host TEXT NOT NULL, pid INTEGER NOT NULL, renewed_at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TEMP TRIGGER stored AFTER INSERT ON main.replies BEGIN DELETE FROM claims WHERE key = NEW.key; END;
   PRAGMA user_version = ${STORE_VERSION};`;
 
 // libsql aborts the whole process on text that is not UTF-8, which one flipped bit can make, so it only reads bytes.

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { importModule } from "../core/import-module.ts";
 import type { JsonObject } from "../core/json.ts";
 import { packagePath } from "../core/package.ts";
 import { LoadedSkill } from "./checksum.ts";
@@ -28,7 +29,7 @@ export function loadBuiltins(locked: Record<string, { version: string }> = {}, r
   return Promise.all(
     Object.entries(releases).map(async ([name, versions]) => {
       const file = `${name}-${versions.find((version) => version === locked[name]?.version) ?? versions.at(-1)}.js`;
-      const { manifest, run }: BuiltinModule = await import(pathToFileURL(pathOf(file)).href);
+      const { manifest, run } = await importModule<BuiltinModule>(pathToFileURL(pathOf(file)).href);
       return new LoadedSkill(manifest, sourcesOf(file), async (input, context) => run(input.data, context));
     }),
   );

@@ -1,5 +1,6 @@
 import type { Llama } from "node-llama-cpp";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
+import { importModule } from "../../core/import-module.ts";
 import { installCommand } from "../../core/package.ts";
 
 const ENGINE = "node-llama-cpp@3.21.1";
@@ -25,7 +26,7 @@ export function loadRuntime(): Promise<Runtime> {
 }
 
 async function start(): Promise<Runtime> {
-  const library = await import("node-llama-cpp");
+  const library = await importModule<Runtime["library"]>("node-llama-cpp");
   const llama = await library.getLlama({
     build: "never",
     skipDownload: true,
