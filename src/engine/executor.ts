@@ -28,14 +28,14 @@ export class Executor {
   readonly #session: Session;
   readonly #setup: Setup;
   readonly #cached: Perform;
-  readonly #progress: Progress;
+  readonly progress: Progress;
   #backend: Promise<Backend> | undefined;
   #judgeDown: Failed | undefined;
 
   constructor(session: Session, setup: Setup) {
     this.#session = session;
     this.#setup = setup;
-    this.#progress = new Progress(session.emit);
+    this.progress = new Progress(session.emit);
     this.#cached = withTrialCache(
       setup,
       (model) => session.cache(model),
@@ -46,7 +46,7 @@ export class Executor {
 
   /** The calls that these experiments still need. Progress is reported for those that were planned. */
   plan(experiments: AnyExperiment[]): Promise<PlannedCall[]> {
-    for (const experiment of experiments) this.#progress.expect(experiment);
+    for (const experiment of experiments) this.progress.expect(experiment);
     return planExperiments(this.#session, this.#setup, experiments);
   }
 
@@ -65,7 +65,7 @@ export class Executor {
   /** It rejects only when the command cannot go on. A step that fails is part of the result. */
   run<Item, Run, Result>(experiment: Experiment<Item, Run, Result>): Promise<Result> {
     const once = (item: Item, number: number): Promise<Run> => {
-      const advance = this.#progress.follow(experiment, number);
+      const advance = this.progress.follow(experiment, number);
       const perform: Perform = (step, role) => this.#perform(step, role).finally(() => advance(step.kind));
       return experiment.run(item, number, contextOver(this.#setup, perform)).finally(advance);
     };
@@ -83,9 +83,9 @@ export class Executor {
   }
 
   /** Starts `work` on the next job whenever the backlog is short, so that jobs finish one after another. */
-  async each<Job, Result>(jobs: Job[], work: (job: Job) => Promise<Result>): Promise<Result[]> {
+  async each<Job, Result>(jobs: Job[] | AsyncIterable<Job>, work: (job: Job) => Promise<Result>): Promise<Result[]> {
     const started: Promise<Result>[] = [];
-    for (const job of jobs) {
+    for await (const job of jobs) {
       for (const { server } of Object.values(this.#setup.models)) {
         const limiter = this.#session.limiter(server);
         await limiter.onSizeLessThan(2 * limiter.concurrency);

@@ -9,6 +9,10 @@ function effortOf({ steps }: AnyExperiment): number {
   return steps.reduce((sum, kind) => sum + EFFORT[kind], 0);
 }
 
+function leastEffortOf(experiment: AnyExperiment): number {
+  return experiment.items.length * experiment.next([]) * effortOf(experiment);
+}
+
 /** Reports progress. The total starts from runs that all agree, and grows with each run that is added. */
 export class Progress {
   readonly #emit: Emit;
@@ -21,8 +25,13 @@ export class Progress {
   }
 
   expect(experiment: AnyExperiment): void {
+    if (!this.#expected.has(experiment)) this.#total += leastEffortOf(experiment);
     this.#expected.add(experiment);
-    this.#total += experiment.items.length * experiment.next([]) * effortOf(experiment);
+  }
+
+  /** For one that was planned and may not be run. */
+  forget(experiment: AnyExperiment): void {
+    if (this.#expected.delete(experiment)) this.#total -= leastEffortOf(experiment);
   }
 
   /** Follows one run. Call the result after each of its steps, and with no kind at its end. */

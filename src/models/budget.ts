@@ -26,6 +26,9 @@ interface Reservation {
   settle(spend: Spend): Promise<void>;
 }
 
+/** What the caps leave, in calls and in US dollars: `Infinity` with no cap, and 0 once it has refused a call. */
+export type Allowance = Record<"calls" | "cost", number>;
+
 /** The count of, and the caps on, every attempt that a command makes, over all its models. */
 export interface Budget {
   /** `made` includes `failed`. */
@@ -33,6 +36,7 @@ export interface Budget {
   readonly usage: Usage;
   /** In US dollars. `null` if the cost of any reply is unknown. */
   readonly cost: number | null;
+  readonly left: Allowance;
   /** Waits until a call may be made, or refuses it. `quote` is asked anew after each wait. */
   reserve(quote: () => Quote): Promise<Outcome<Reservation>>;
 }
@@ -43,6 +47,7 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
   const inFlight = new Set<Quote>();
   const waiting: { quote: () => Quote; resolve: (outcome: Outcome<Reservation>) => void }[] = [];
   let spent = 0;
+  let costReached = false;
 
   function decide(quote: Quote): "go" | "wait" | Failed {
     if (maxCalls !== undefined && budget.calls.made >= maxCalls) {
@@ -55,6 +60,7 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
     const reserved = [...inFlight].reduce((sum, { ceiling }) => sum + ceiling, 0);
     if (spent + reserved + quote.likely <= maxCost) return "go";
     if (inFlight.size > 0) return "wait";
+    costReached = true;
     const state = `$${Number(spent.toPrecision(3))} is spent, and the next call would pass the limit of $${maxCost}`;
     return fail("max-cost", `${state} (--max-cost). ${GO_ON}`, { fatal: true });
   }
@@ -88,6 +94,10 @@ export function createBudget({ maxCalls, maxCost }: { maxCalls?: number; maxCost
     calls: { made: 0, failed: 0 },
     usage: NO_USAGE,
     cost: 0 as number | null,
+    get left(): Allowance {
+      const none = Number.POSITIVE_INFINITY;
+      return { calls: (maxCalls ?? none) - this.calls.made, cost: costReached ? 0 : (maxCost ?? none) - spent };
+    },
     reserve: (quote: () => Quote): Promise<Outcome<Reservation>> =>
       new Promise((resolve) => {
         waiting.push({ quote, resolve });

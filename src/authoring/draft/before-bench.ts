@@ -1,67 +1,81 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { Column } from "../../core/measurement.ts";
+import { once } from "../../core/memo.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
-import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { openModel } from "../../engine/executor.ts";
 import type { ProfileFlags } from "../../engine/profile.ts";
 import type { Session } from "../../engine/session.ts";
 import { agentSpecOf, chooseModel, type ModelChoice } from "../../engine/sources.ts";
 import { benchAfter } from "../../experiments/bench/bench.ts";
+import type { PendingDrafts } from "../../experiments/bench/drafts.ts";
 import { type BenchOptions, type BenchSettings, badOption } from "../../experiments/bench/options.ts";
 import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { Library } from "../../library/library.ts";
-import { sum } from "../../stats/moments.ts";
-import { type DraftOptions, draftSuite, planDraft, reviewNotes } from "./draft.ts";
-import { withMethod } from "./method.ts";
-import { callsFor, totalOf } from "./rounds.ts";
+import { attempt, findLacking, type PlannedDraft, planDrafts } from "./batch.ts";
+import { type Draft, type DraftOptions, draftSize, draftSuite, reviewNotes } from "./draft.ts";
+import { ASSUMED_ITEM, withStandIns } from "./estimate.ts";
 
-/** `bench --draft`: drafts what the selected suites lack and then measures them, under one budget. */
-export function draftAndBench(targets: string[], options: BenchOptions): Promise<BenchReport> {
-  if (options.dryRun)
-    throw badOption(
-      "A dry run cannot plan a suite that is not written yet.",
-      "Run `skillgauge draft` first, or drop --draft.",
-    );
+/** `bench --draft`: drafts what the selected suites lack and measures them, under one budget. */
+export function draftAndBench(targets: string[], options: BenchOptions & { verbose?: boolean }): Promise<BenchReport> {
   if (options.changed !== undefined)
     throw badOption("--draft would change the skills that --changed compares.", "Run `skillgauge draft` first.");
-  return benchAfter((...args) => draftMissing(...args, options.only), targets, options);
+  return benchAfter((...args) => draftMissing(...args, options), targets, options);
 }
 
 async function draftMissing(
   library: Library,
   session: Session,
-  { size, out, flags }: BenchSettings,
-  only?: Column,
-): Promise<void> {
+  { size, out, flags, dryRun }: BenchSettings,
+  { only, verbose }: { only?: Column; verbose?: boolean },
+): Promise<PendingDrafts | undefined> {
   const drafting: DraftOptions = {
     tasks: only === "trigger" ? 0 : size.maxTasks,
     prompts: only === "uplift" ? 0 : size.maxPrompts,
     out,
-    onEvent: session.emit,
   };
-  // An unreadable suite is somebody's work: it is reported by the run, not drafted over.
-  const lacking = library.skills
-    .filter(
-      ({ id, diagnostics }) => library.selected.has(id) && !diagnostics.some(({ code }) => code === "suite-unreadable"),
-    )
-    .map((skill) => ({ skill, wanted: planDraft(skill, drafting) }))
-    .filter(({ wanted }) => totalOf(wanted) > 0);
-  if (lacking.length === 0) return;
+  const selected = library.skills.filter(({ id }) => library.selected.has(id));
+  const { lacking, skipped } = findLacking(selected, drafting);
+  // The run itself reports an unreadable suite.
+  for (const { message } of skipped.filter(({ code }) => code !== "suite-unreadable"))
+    session.emit({ type: "warning", message });
+  if (lacking.length === 0) return undefined;
   const source = await session.resolve(writerOf(library, flags));
-  const methods = new Map<AgentSkill, DraftOptions>();
-  for (const { skill } of lacking) methods.set(skill, await withMethod(drafting, skill, library, { session, source }));
-  const calls = sum(lacking.map(({ skill, wanted }) => callsFor(wanted, source, methods.get(skill)?.review).most));
-  session.notice(`Drafting ${plural(lacking.length, "suite")} with ${source.id}: ${plural(calls, "call")} at most.`);
-  const model = await openModel(session, source, calls);
-  for (const { skill } of lacking) {
-    const draft = await draftSuite(skill, library, model, methods.get(skill));
-    if (!draft) continue;
-    library.skills[library.skills.indexOf(skill)] = draft.skill;
-    session.notice(`Wrote ${draft.path}. It counts towards no tier until "drafted_by" is removed.`);
-    for (const line of reviewNotes(draft)) session.notice(line);
-    for (const fault of draft.diagnostics) session.emit({ type: "warning", message: describeDiagnostic(fault) });
+  const planned = await planDrafts(lacking, library, drafting, { session, source });
+  const [first] = planned;
+  if (first && selected.length === 1 && !dryRun) {
+    const { most } = first.estimate.calls;
+    session.notice(`Drafting 1 suite with ${source.id}: ${plural(most, "call")} at most.`);
+    const model = await openModel(session, source, most);
+    const draft = await draftSuite(first.skill, library, model, { ...first.method, onEvent: session.emit });
+    if (draft) library.skills[library.skills.indexOf(first.skill)] = describe(draft, session).skill;
+    return undefined;
   }
+  // The run asks for consent to these calls along with its own.
+  const model = once(() => openModel(session, source, 0));
+  const write = async ({ skill, method }: PlannedDraft): Promise<Draft["skill"]> => {
+    const draft = await draftSuite(skill, library, await model(), method);
+    if (draft && verbose) describe(draft, session);
+    return draft?.skill ?? skill;
+  };
+  for (const { skill, wanted } of planned) library.skills[library.skills.indexOf(skill)] = withStandIns(skill, wanted);
+  return {
+    writer: source,
+    assumed: { ...draftSize(drafting), prompt_tokens: ASSUMED_ITEM.prompt, task_tokens: ASSUMED_ITEM.task },
+    bySkill: new Map(
+      planned.map((each) => [
+        each.skill.id,
+        { estimate: each.estimate, write: once(() => attempt(() => write(each))) },
+      ]),
+    ),
+  };
+}
+
+function describe(draft: Draft, session: Session): Draft {
+  session.notice(`Wrote ${draft.path}. It counts towards no tier until \`skillgauge draft --approve\` accepts it.`);
+  for (const line of reviewNotes(draft)) session.notice(line);
+  for (const fault of draft.diagnostics) session.emit({ type: "warning", message: describeDiagnostic(fault) });
+  return draft;
 }
 
 /** Under a real agent, that agent writes, so that one sign-in is enough. */

@@ -68,9 +68,16 @@ export interface Draft {
   diagnostics: Diagnostic[];
 }
 
+export function draftSize({
+  tasks = DEFAULT_TASKS,
+  prompts = DEFAULT_PROMPTS,
+}: DraftOptions): Record<"tasks" | "prompts", number> {
+  return { tasks, prompts };
+}
+
 /** How many items each list needs; all 0 when nothing is missing. It throws if a draft could not be written. */
 export function planDraft(skill: AgentSkill, options: DraftOptions = {}): Counts {
-  const { tasks = DEFAULT_TASKS, prompts = DEFAULT_PROMPTS, topUp = false, force = false } = options;
+  const { tasks, prompts, topUp = false, force = false } = { ...options, ...draftSize(options) };
   const own = draftFileOf(skill);
   const unreadable = skill.diagnostics.find(
     ({ code, file }) => code === "suite-unreadable" && !(force && file === own),
@@ -116,6 +123,20 @@ export async function draftSuite(
   model: Model,
   options: DraftOptions = {},
 ): Promise<Draft | null> {
+  const written = await writeDraft(skill, library, model, options);
+  return written && readBack(written, await loadLibrary(library.root, { out: options.out }));
+}
+
+/** A draft whose `skill` is still as it was before. */
+export type WrittenDraft = Omit<Draft, "diagnostics">;
+
+/** The first half of `draftSuite`, for a caller that writes many and loads the library again once. */
+export async function writeDraft(
+  skill: AgentSkill,
+  library: Library,
+  model: Model,
+  options: DraftOptions,
+): Promise<WrittenDraft | null> {
   const { force = false, out, onEvent } = options;
   const wanted = planDraft(skill, options);
   const total = totalOf(wanted);
@@ -131,19 +152,23 @@ export async function draftSuite(
   const path = resolve(out ?? library.root, suiteFileOf(skill));
   if (out !== undefined && isElsewhere(out, library)) writeCopy(skill, path, text, force);
   else writeFileAtomic(path, text);
-  const updated = (await loadLibrary(library.root, { out })).skills.find(({ id }) => id === skill.id) ?? skill;
-  const unread = updated.diagnostics.filter(({ file }) => file === draftFileOf(updated));
-  const faults = [...unread, ...reviewSuite(updated, () => drafter.neighbours)];
   return {
     path,
-    skill: updated,
+    skill,
     wanted,
     added: countsOf(drafted),
     checks: drafted.tasks.flatMap(({ checks = [] }) => checks).length,
     dropped,
     unreviewed: PARTS.filter(isReviewed).flatMap((part) => drafted[part].filter(({ reviewed }) => !reviewed)).length,
-    diagnostics: applySeverities(faults, library.config.severities),
   };
+}
+
+/** Reviews a draft as it loads from its file. */
+export function readBack(draft: WrittenDraft, reloaded: Library): Draft {
+  const skill = reloaded.skills.find(({ id }) => id === draft.skill.id) ?? draft.skill;
+  const unread = skill.diagnostics.filter(({ file }) => file === draftFileOf(skill));
+  const faults = [...unread, ...reviewSuite(skill, () => nearestSkills(reloaded, skill))];
+  return { ...draft, skill, diagnostics: applySeverities(faults, reloaded.config.severities) };
 }
 
 function isElsewhere(out: string, { root }: Library): boolean {
@@ -166,7 +191,7 @@ function settle(outcome: Outcome<Drafted>, { id }: Model): Drafted {
   if (!outcome.ok) {
     const { code, message } = outcome.failure;
     const hint = "Nothing was written. The replies so far are stored, so the same command goes on from here.";
-    throw new SkillgaugeError(code === "interrupted" ? code : "incomplete", message, hint);
+    throw new SkillgaugeError(code === "interrupted" ? code : "incomplete", message, hint, { cause: outcome.failure });
   }
   if (totalOf(countsOf(outcome.value)) > 0) return outcome.value;
   const hint = "Nothing was written. Name a stronger model with --model, or ask again with --fresh.";

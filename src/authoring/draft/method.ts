@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Emit } from "../../core/events.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { MODEL, singleRun } from "../../engine/experiment.ts";
@@ -18,15 +19,16 @@ export async function withMethod(
   options: DraftOptions,
   skill: AgentSkill,
   library: Library,
-  { session, source }: { session: Session; source: ModelSource },
+  { session, source, emit = session.emit }: { session: Session; source: ModelSource; emit?: Emit },
 ): Promise<DraftOptions> {
+  const notice = (message: string): void => emit({ type: "notice", message });
   const wanted = planDraft(skill, options);
   if (isSmall(source)) {
     const skipped = options.topUp ? "review its draft or follow a measurement" : "review its draft";
-    session.notice(`The embedded model is too small to ${skipped}, and writes no checks.`);
+    notice(`The embedded model is too small to ${skipped}, and writes no checks.`);
     return { ...options, review: false };
   }
-  const examples = options.topUp && wanted.tasks > 0 ? await examplesFor(skill, library, options, session) : undefined;
+  const examples = options.topUp && wanted.tasks > 0 ? await examplesFor(skill, library, options, emit) : undefined;
   if (options.review === false) return { ...options, examples };
   const isStored = async (method: DraftOptions): Promise<boolean> => {
     const draft = singleRun(({ model }) => draftParts(drafterFor(skill, library, model(MODEL), method), wanted));
@@ -37,7 +39,7 @@ export async function withMethod(
   if ((await isStored(reviewed)) || !(await isStored(plain))) return reviewed;
   const reviewedLater = { ...plain, review: true };
   if (options.review || (await isStored(reviewedLater))) return reviewedLater;
-  session.notice(`A draft for ${skill.name} is stored, without review. \`draft --force --review\` has it reviewed.`);
+  notice(`A draft for ${skill.name} is stored, without review. \`draft --force --review\` has it reviewed.`);
   return plain;
 }
 
@@ -45,19 +47,20 @@ async function examplesFor(
   skill: AgentSkill,
   library: Library,
   options: DraftOptions,
-  session: Session,
+  emit: Emit,
 ): Promise<Examples | undefined> {
   const { tasks } = keptItems(skill, options);
   if (tasks.length === 0) return undefined;
-  const warn = (message: string): void => session.emit({ type: "warning", message });
+  const notice = (message: string): void => emit({ type: "notice", message });
+  const warn = (message: string): void => emit({ type: "warning", message });
   const found = await findExamples(skill, tasks, resolve(options.out ?? library.root), warn);
   if (found && found.tasks.length > 0) {
-    session.notice(
+    notice(
       `The arms differed on ${plural(found.tasks.length, "task")} in ${found.measurement}: writing more like those.`,
     );
     return found;
   }
-  session.notice(
+  notice(
     found
       ? `The arms differed on none of these tasks in ${found.measurement}, so the new ones follow no example.`
       : "The uplift is not measured, so the new tasks follow no example. After `skillgauge bench`, they would.",

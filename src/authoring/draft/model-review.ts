@@ -26,7 +26,7 @@ interface Review {
   apply(proposal: Proposal, entry: JsonObject, drop: Reviewer["drop"]): Promise<Proposal | null>;
 }
 
-const BODY_SHOWN = 8000;
+export const BODY_SHOWN = 8000;
 
 const textOf = (value: unknown): string => (typeof value === "string" ? value.trim() : "");
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();

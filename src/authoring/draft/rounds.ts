@@ -50,7 +50,7 @@ export function isSmall({ server }: Pick<Model, "server">): boolean {
   return server === "embedded";
 }
 
-function promptStyleOf(model: Pick<Model, "server">): PromptStyle {
+export function promptStyleOf(model: Pick<Model, "server">): PromptStyle {
   return isSmall(model) ? BY_EXAMPLE : BY_INSTRUCTION;
 }
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { writeFileAtomic } from "../../core/files.ts";
+import { plural } from "../../core/text.ts";
 import type { BenchOptions } from "../../experiments/bench/options.ts";
 import { type BenchReport, UNUSABLE } from "../../experiments/bench/report.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
@@ -19,7 +20,14 @@ import { reportEnding } from "../views/ending.ts";
 
 type Flags = BenchOptions &
   SessionFlags &
-  GrantOptions & { draft?: boolean; markdown?: string; junit?: string; html?: string; open?: boolean };
+  GrantOptions & {
+    draft?: boolean;
+    verbose?: boolean;
+    markdown?: string;
+    junit?: string;
+    html?: string;
+    open?: boolean;
+  };
 
 export function registerBench(program: Command, finish: Finish): void {
   const command = program
@@ -51,6 +59,7 @@ export function registerBench(program: Command, finish: Finish): void {
       decimal(0.1, 100),
     )
     .option("--shard <i/n>", "only the ith of n parts of the skills, for machines that share nothing")
+    .option("--verbose", "with several skills, print each one's findings as well as its row")
     .option("--markdown <file>", "also write a Markdown report")
     .option("--junit <file>", "also write a JUnit report")
     .addOption(new Option("--html <file>", "also write the evidence as one web page").conflicts("dryRun"))
@@ -82,10 +91,17 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   page?.write(report);
   if (flags.json) printJson(report);
   else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
-  else print((await import("../views/bench.ts")).benchView(report));
+  else print((await import("../views/bench.ts")).benchView(report, flags.verbose));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
-  const code = reportEnding({ ...report, errors: report.skills.flatMap(({ errors }) => errors) });
+  const errors = report.skills.flatMap((skill) => skill.errors);
+  const unreached = `${plural(report.not_reached.length, "skill was", "skills were")} not reached under`;
+  const code = reportEnding({
+    ...report,
+    errors: errors.map((error) =>
+      error.stage === "plan" ? { ...error, message: `${unreached} --${error.code}.` } : error,
+    ),
+  });
   return report.gate?.status === "failed" && code !== EXIT.interrupted ? EXIT.failed : code;
 }
 

@@ -1,5 +1,5 @@
 import { describeProfile } from "../../core/profile.ts";
-import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { DASH, figure, plural } from "../../core/text.ts";
 import { closingLines, editLines, findingGroups, nextStep } from "../../experiments/bench/findings.ts";
 import type {
   BenchReport,
@@ -8,10 +8,13 @@ import type {
   TriggerReport,
   UpliftReport,
 } from "../../experiments/bench/report.ts";
+import { noEffectNote } from "../../score/need-words.ts";
 import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
+import { notReachedLines, summaryNotes, summarySteps, summaryTable, totalLines, verdictsOf } from "./bench-summary.ts";
 import { caveatLines } from "./caveats.ts";
+import { someNames } from "./library.ts";
 
 const DIFF_LINES = 16;
 
@@ -24,16 +27,14 @@ const VERDICT_COLOURS = {
   inconclusive: "yellow",
 } as const;
 
-export function benchView(report: BenchReport): string {
+export function benchView(report: BenchReport, verbose = false): string {
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
-  const steps = shown.flatMap((skill) => {
-    const step = nextStep(skill, report.against, report.suite);
-    return step === undefined ? [] : shown.length > 1 ? step.replace(/^Next/, () => `Next, for ${skill.id}`) : step;
-  });
+  const isMany = shown.length > 1;
+  const detailed = isMany && !verbose ? [] : shown.filter(({ id }) => !report.not_reached.includes(id));
   const footer = [
     ...(bare.length > 0
-      ? [`No suite, so not measured: ${excerpt(bare.map(({ id }) => id).join(", "), 300)}. --draft writes one.`]
+      ? [`No suite, so not measured: ${someNames(bare.map(({ id }) => id))}. --draft writes one.`]
       : []),
     `Profile: ${describeProfile(report.profile)}.`,
     ...(report.against === "none"
@@ -43,12 +44,20 @@ export function benchView(report: BenchReport): string {
     spendLine(report),
     style("dim", `Brackets hold 95% intervals. ${DASH} means not measured.`),
   ];
-  return [
-    ...shown.map((skill) => skillView(skill, report.against)),
-    footer.join(NEWLINE),
-    ...(report.gate ? [gateView(report.gate)] : []),
-    ...(steps.length > 0 ? [steps.join(NEWLINE)] : []),
-  ].join(NEWLINE.repeat(2));
+  const [totals, ...retire] = totalLines(report);
+  const stepOf = (skill: SkillReport): string => nextStep(skill, report.against, report.suite) ?? "";
+  const gate = report.gate ? gateView(report.gate, isMany && !verbose) : "";
+  const blocks = isMany
+    ? [
+        ...detailed.flatMap((skill) => [skillView(skill, report.against), stepOf(skill) && `  ${stepOf(skill)}`]),
+        summaryTable(shown, report),
+        [...summaryNotes(shown, report), ...notReachedLines(report)].join(NEWLINE),
+        [style("bold", totals ?? ""), ...retire, ...footer].join(NEWLINE),
+        gate,
+        summarySteps(report, verbose),
+      ]
+    : [...detailed.map((skill) => skillView(skill, report.against)), footer.join(NEWLINE), gate, ...shown.map(stepOf)];
+  return blocks.filter(Boolean).join(NEWLINE.repeat(2));
 }
 
 export function skillView(skill: SkillReport, against: string, source?: string): string {
@@ -77,7 +86,11 @@ export function skillView(skill: SkillReport, against: string, source?: string):
   ];
   return [
     style("bold", skill.id) + label + (source ? `  ${source}` : ""),
-    row("Skill Score", withInterval(skill.skill_score, skill.skill_score_interval), unmeasured.skill_score?.message),
+    row(
+      "Skill Score",
+      withInterval(skill.skill_score, skill.skill_score_interval),
+      unmeasured.skill_score?.message ?? noEffectNote(verdictsOf(skill))?.sentence,
+    ),
     row(
       "Uplift",
       withInterval(uplift?.win_rate, uplift?.interval),
@@ -124,11 +137,19 @@ function diffLines(diff: string): string[] {
   ];
 }
 
-function gateView({ status, skills }: GateReport): string {
+/** With `brief`, a skill that passed is only counted. */
+function gateView({ status, skills }: GateReport, brief: boolean): string {
   const colours = { passed: "green", failed: "red", incomplete: "yellow" } as const;
-  const lines = skills.flatMap((skill) => [
+  const listed = skills.filter((skill) => !brief || skill.status !== "passed");
+  const lines = listed.flatMap((skill) => [
     `  ${style(colours[skill.status], skill.status)} ${skill.id}`,
     ...skill.findings.map((finding) => `    ${finding}`),
   ]);
-  return [style("bold", `Gate: ${style(colours[status], status)}`), ...lines].join(NEWLINE);
+  return [
+    style("bold", `Gate: ${style(colours[status], status)}`),
+    ...lines,
+    ...(listed.length < skills.length
+      ? [`  ${plural(skills.length - listed.length, "skill")} passed. --verbose says what a pass could have missed.`]
+      : []),
+  ].join(NEWLINE);
 }

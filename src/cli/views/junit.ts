@@ -1,5 +1,6 @@
 import { REPORT_MARK } from "../../core/files.ts";
 import { isIncomplete } from "../../experiments/bench/gate.ts";
+import { notMeasured } from "../../experiments/bench/not-measured.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { caveatLine } from "../../score/caveats/kinds.ts";
 import { verdictLines } from "../../score/verdict-words.ts";
@@ -17,10 +18,7 @@ type Ending = { tag: "failure" | "error" | "skipped"; message: string } | null;
 
 /** A regression is a failure and an outage is an error, so that CI shows them apart. */
 function ending(skill: SkillReport, gate: NonNullable<BenchReport["gate"]>["skills"][number] | undefined): Ending {
-  const reasons = [skill.unmeasured.quality_uplift, skill.unmeasured.trigger_accuracy].flatMap(
-    (reason) => reason?.message ?? [],
-  );
-  const message = [...new Set(reasons)].join(" ");
+  const message = notMeasured(skill).join(" ");
   if (gate?.status === "failed") return { tag: "failure", message: gate.findings.join(" ") };
   if (isIncomplete(skill)) return { tag: "error", message };
   return skill.trigger || skill.uplift ? null : { tag: "skipped", message };

@@ -1,14 +1,16 @@
 import type { Catalog } from "../../catalog/schema.ts";
 import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { DASH, figure } from "../../core/text.ts";
+import { DASH } from "../../core/text.ts";
 import { closingLines, editLines, findingGroups, nextStep } from "../../experiments/bench/findings.ts";
+import { notMeasured } from "../../experiments/bench/not-measured.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { caveatLine } from "../../score/caveats/kinds.ts";
-import { verdictLabel, verdictLines } from "../../score/verdict-words.ts";
+import { verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
+import { notReachedLines, scoreCell, totalLines, triggerCell, verdictCell } from "./bench-summary.ts";
 import { leaderboard, profileLine } from "./catalog.ts";
 import { caveatNotes } from "./caveats.ts";
 import { modelTable, rankingTitle } from "./models.ts";
@@ -45,36 +47,40 @@ export function catalogMarkdown(catalog: Catalog): string {
 export function benchMarkdown(report: BenchReport): string {
   const { skills, gate, against } = report;
   const right = (title: string): TableColumn => ({ title, align: "right" });
-  const columns = [
-    { title: "Skill" },
-    right("Score"),
-    right("Uplift (95%)"),
-    { title: "Verdict" },
-    right("Trigger F1 (95%)"),
-    { title: "Gate" },
-  ];
+  const unreached = new Set(report.not_reached);
+  const reached = skills.filter(({ id }) => !unreached.has(id));
   const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));
-  const rows = skills.map(
-    ({ id, partial, skill_score, uplift, on_suite, caveats, trigger, trigger_change: change }) => [
-      partial ? `${id} (partial)` : id,
-      figure(skill_score),
-      withInterval(uplift?.win_rate, uplift?.interval),
-      [
-        uplift ? verdictLabel(uplift.verdict, against === "self" ? null : on_suite) : DASH,
-        ...caveats.map(({ code }) => code),
-      ].join(", "),
-      withInterval(trigger?.f1, trigger?.interval) +
-        (change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`),
-      ...(gate ? [gates.get(id)?.status ?? DASH] : []),
-    ],
-  );
+  type Cell = (skill: SkillReport) => string;
+  const column = (heading: TableColumn, cell: Cell, shown = true): { heading: TableColumn; cell: Cell }[] =>
+    shown ? [{ heading, cell }] : [];
+  const columns = [
+    ...column({ title: "Skill" }, ({ id, partial }) => (partial ? `${id} (partial)` : id)),
+    ...column(right("Score"), (skill) => scoreCell(skill, against), against === "none"),
+    ...column(right("Uplift (95%)"), ({ uplift }) => withInterval(uplift?.win_rate, uplift?.interval)),
+    ...column({ title: "Verdict" }, (skill) => verdictCell(skill, against).join(", ") || DASH),
+    ...column(right("Trigger F1 (95%)"), triggerCell),
+    ...column({ title: "Gate" }, ({ id }) => gates.get(id)?.status ?? DASH, gate !== null),
+  ];
+  const rows = reached.map((skill) => columns.map(({ cell }) => cell(skill)));
+  const unpriced = report.unmeasured.cost_usd;
+  const cost = unpriced ? ` The cost was not measured: ${unpriced.message}` : report.cost_usd === 0 ? " Cost: $0." : "";
+  // What failed comes first, since a comment may have no room for the rest.
+  const passed = ({ id }: SkillReport): number => Number(gates.get(id)?.status !== "failed");
   const blocks = [
     `## skillgauge${gate ? `: gate ${gate.status}` : ""}`,
-    skills.length > 0 ? markdownTable(gate ? columns : columns.slice(0, -1), rows) : "No skill has changed.",
     text(
-      `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)} ${DASH} means not measured.`,
+      `Measured against ${baselineName(against)} on ${describeProfile(report.profile)}. ${spendLine(report)}${cost}`,
     ),
-    ...skills.flatMap((skill) => skillBlocks(skill, report, gates.get(skill.id)?.findings ?? [])),
+    ...(skills.length > 1 ? [...totalLines(report), ...notReachedLines(report)].map(text) : []),
+    skills.length > 0
+      ? markdownTable(
+          columns.map(({ heading }) => heading),
+          rows,
+        )
+      : "No skill has changed.",
+    ...reached
+      .toSorted((a, b) => passed(a) - passed(b))
+      .flatMap((skill) => skillBlocks(skill, report, gates.get(skill.id)?.findings ?? [])),
   ];
   return `${REPORT_MARK}\n${blocks.join("\n\n")}\n`;
 }
@@ -93,9 +99,10 @@ function skillBlocks(skill: SkillReport, { against, suite }: BenchReport, gate: 
       ...skill.caveats.map(caveatLine),
       ...editLines(skill, against),
       ...verdicts,
-      ...[unmeasured.quality_uplift, unmeasured.trigger_accuracy].flatMap((reason) =>
-        reason ? [`Not measured: ${reason.message}`] : [],
-      ),
+      ...notMeasured(skill),
+      ...(against === "none" && unmeasured.skill_score
+        ? [`The score was not measured: ${unmeasured.skill_score.message}`]
+        : []),
     ]),
     edit?.diff ? diffBlock(edit.diff) : "",
     ...findingGroups(skill, against).flatMap(({ title, findings }) => [

@@ -66,7 +66,7 @@ export async function ablate(target: string, options: AblateOptions): Promise<Ab
 /** The tasks are those that `bench` would run, and what stops `bench` stops this. */
 function designOf(skill: AgentSkill, context: BenchContext): { design: Design; warnings: string[] } {
   const { library, graders, decider, size, margin = DEFAULT_MARGIN } = context;
-  const { uplift, warnings } = makeJob({ skill, columns: ["uplift"] }, undefined, context);
+  const { uplift, warnings } = makeJob({ skill, columns: ["uplift"] }, context);
   if ("reason" in uplift) {
     const { code, message } = uplift.reason;
     const hint = code === "no-criteria" ? "No task has `criteria` or `checks` to be graded on. Add some." : message;

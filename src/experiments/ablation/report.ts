@@ -70,6 +70,6 @@ export interface AblationReport extends Omit<Findings, "unmeasured">, Omit<Spend
   /** Why `--write` left a cut unapplied. */
   not_written: Reason | null;
   /** `least` is for the single removals; `most` adds the joint ones, if every attempt is needed. */
-  plan: Omit<Plan, "skills"> & { reach: Reach };
+  plan: Omit<Plan, "skills" | "drafting" | "within_cap"> & { reach: Reach };
   unmeasured: Findings["unmeasured"] & Spending["unmeasured"];
 }

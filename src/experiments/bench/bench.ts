@@ -7,9 +7,9 @@ import { compareText, plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE, MODEL } from "../../engine/experiment.ts";
 import { resolveProfile } from "../../engine/profile.ts";
-import { type Session, withSession } from "../../engine/session.ts";
+import { withSession } from "../../engine/session.ts";
 import type { ModelSource } from "../../engine/sources.ts";
-import { type Library, loadLibrary } from "../../library/library.ts";
+import { loadLibrary } from "../../library/library.ts";
 import { requireTasks } from "../../score/tasks.ts";
 import { dollars } from "../../score/words.ts";
 import { measurementReader } from "../../store/measurements.ts";
@@ -18,19 +18,23 @@ import { graderControl, gradingFor } from "../grading.ts";
 import { triggerControl } from "../trigger.ts";
 import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
+import type { Drafter } from "./drafts.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
 import type { BenchContext, Job } from "./job.ts";
-import { makeJob } from "./jobs.ts";
+import { experimentsOf, makeJob } from "./jobs.ts";
 import { nameLanguageModels } from "./language-models.ts";
 import { measureJobs } from "./measure.ts";
-import { type BenchOptions, type BenchSettings, NO_COMPARISON, resolveOptions } from "./options.ts";
+import { type BenchOptions, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
+import { capSentence } from "./plan-words.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
 import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
+
+const WRITER = "writer";
 
 interface Measured {
   context: BenchContext;
@@ -51,9 +55,9 @@ export async function bench(
   return benchAfter(undefined, targets, nameLanguageModels(options));
 }
 
-/** The same, once `first` has had the library and the session, as drafting needs. */
+/** The same, with `drafter` supplying what the suites lack. */
 export async function benchAfter(
-  first: ((library: Library, session: Session, settings: BenchSettings) => Promise<void>) | undefined,
+  drafter: Drafter | undefined,
   paths: string | string[],
   options: BenchOptions,
 ): Promise<BenchReport> {
@@ -69,7 +73,7 @@ export async function benchAfter(
   const isFinished = ({ skills }: BenchReport): boolean =>
     skills.filter(isIncomplete).every(({ errors }) => errors.every(({ code }) => UNFIT.has(code)));
   return withSession({ out, job, isFinished }, options, async (session) => {
-    await first?.(library, session, settings);
+    const drafts = await drafter?.(library, session, settings);
     for (const message of unusedSuites(library)) session.emit({ type: "warning", message });
     const selection = await selectTargets(library, scope);
     const skills = selection.targets.filter(({ unchanged }) => !unchanged).map(({ skill }) => skill);
@@ -89,9 +93,9 @@ export async function benchAfter(
         comparison,
         unsaved: comparison || scope.suite !== undefined,
       };
-      const context = { ...settings, ...resolved, ...grading, library, session, read, price };
+      const context = { ...settings, ...resolved, ...grading, library, session, read, price, baselines, drafts };
       return measure(
-        selection.targets.map((target) => makeJob(target, baselines?.get(target.skill.id), context)),
+        selection.targets.map((target) => makeJob(target, context)),
         context,
       );
     };
@@ -106,15 +110,15 @@ export async function benchAfter(
 }
 
 async function measure(jobs: Job[], context: BenchContext): Promise<Measured> {
-  const { session, scope, model, judge, runner, graders } = context;
+  const { session, scope, model, judge, runner, graders, drafts } = context;
   if (scope.changed === undefined && scope.shard === undefined) requireJobs(jobs);
   const [triggers, uplifts] = [jobs.some((job) => "work" in job.trigger), jobs.some((job) => "work" in job.uplift)];
   const executor = new Executor(session, {
-    models: { [MODEL]: model, ...(judge && uplifts && { [JUDGE]: judge }) },
+    models: { [MODEL]: model, ...(judge && uplifts && { [JUDGE]: judge }), ...(drafts && { [WRITER]: drafts.writer }) },
     runner,
   });
   const controls = [triggers ? triggerControl(model.id) : undefined, uplifts ? graderControl(graders) : undefined];
-  const { plan, calls } = await planRun(
+  const { plan, calls, ordered } = await planRun(
     executor,
     jobs,
     controls.filter((each) => each !== undefined),
@@ -123,7 +127,12 @@ async function measure(jobs: Job[], context: BenchContext): Promise<Measured> {
   if (context.dryRun) return { context, plan, reports: jobs.map((job) => skillReport(job, {}, context)) };
 
   session.notice(announcement(plan, jobs, context));
-  await executor.prepare(calls);
+  const writing = plan.drafting && { role: WRITER, calls: plan.drafting.calls.most, certain: false };
+  await executor.prepare(writing ? [...calls, writing] : calls);
+  const beyondCap = ordered
+    .filter(({ estimate }) => estimate.calls.most > 0)
+    .slice(plan.within_cap?.most ?? jobs.length);
+  for (const experiment of beyondCap.flatMap(experimentsOf)) executor.progress.forget(experiment);
   const [trigger, uplift] = await Promise.all(controls.map((control) => control && executor.run(control)));
   const tasks = jobs.flatMap((job) => ("work" in job.uplift ? job.uplift.work.experiment.items : []));
   const mayFallBack = context.fallbackToChecks && tasks.some(({ checks }) => checks.length > 0);
@@ -131,7 +140,7 @@ async function measure(jobs: Job[], context: BenchContext): Promise<Measured> {
     errors.find(({ column, code }) => mayFallBack && column === "uplift" && UNFIT.has(code));
   const unfit = uplift?.ok === false && unfitIn(errorsOf("uplift", { control: [uplift.failure] }));
   if (unfit) return { context, plan, reports: [], unfit };
-  const reports = await measureJobs(jobs, executor, { trigger, uplift }, context);
+  const reports = await measureJobs(ordered, executor, { trigger, uplift }, context);
   return { context, plan, reports, unfit: unfitIn(reports.flatMap((report) => (report.uplift ? [] : report.errors))) };
 }
 
@@ -143,7 +152,11 @@ function requireJobs(jobs: Job[]): void {
     throw new SkillgaugeError(last.code, `${last.id} cannot be measured.`, last.message);
 }
 
-function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], { profile, scope }: BenchContext): string {
+function announcement(
+  { calls, cost_usd: cost, drafting, within_cap: within }: Plan,
+  jobs: Job[],
+  { profile, scope }: BenchContext,
+): string {
   const [{ runner, model }, { shard }] = [profile, scope];
   const open = jobs.filter((job) => "work" in job.trigger || "work" in job.uplift).length;
   if (jobs.length === 0)
@@ -156,7 +169,9 @@ function announcement({ calls, cost_usd: cost }: Plan, jobs: Job[], { profile, s
     runner === BUILTIN_RUNNER
       ? [`on ${model}`, "Tool use adds more."]
       : [`in ${runner}`, "Each starts the agent once."];
-  return `Measuring ${plural(open, "skill")} ${where}: about ${plural(calls.least, "call")}${range}${price}. ${more}`;
+  const verb = drafting ? `Drafting ${plural(drafting.suites, "suite")} and measuring` : "Measuring";
+  const cap = within && open > 1 && within.least < open ? ` ${capSentence(within, open)}` : "";
+  return `${verb} ${plural(open, "skill")} ${where}: about ${plural(calls.least, "call")}${range}${price}. ${more}${cap}`;
 }
 
 /** A skill with no checks to fall back on is left as the unfit judge left it: incomplete. */
@@ -183,6 +198,7 @@ function conclude({ context, plan, reports }: Measured, { targets, broken, relis
     against: scope.against,
     ...(scope.suite !== undefined && { suite: relative(scope.cwd, scope.suite) }),
     skills,
+    not_reached: skills.filter(({ errors }) => errors.some(({ stage }) => stage === "plan")).map(({ id }) => id),
     ...session.spending,
     plan,
     gate: gated,

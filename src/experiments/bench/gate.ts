@@ -7,11 +7,10 @@ import { suiteResult } from "../../score/verdict-words.ts";
 import { detectableUplift } from "../../stats/power.ts";
 import { round1 } from "../../stats/round.ts";
 import { winRate } from "../../stats/uplift.ts";
+import { METRIC, notMeasured } from "./not-measured.ts";
 import type { GateRules } from "./options.ts";
 import { ASSUMED_TIE_RATE } from "./plan.ts";
 import { type GateReport, type SkillReport, type TriggerReport, UNUSABLE, type UpliftReport } from "./report.ts";
-
-const METRIC: Record<Column, string> = { trigger: "trigger_accuracy", uplift: "quality_uplift" };
 
 interface GateEntry {
   report: SkillReport;
@@ -60,7 +59,10 @@ function gateSkill(entry: GateEntry, rules: GateRules, comparison: boolean): Gat
     ...(uplift ? upliftFailures(uplift, rules.minUplift ?? (comparison ? 0 : THRESHOLDS.uplift)) : []),
     ...(rules.failOn ? worse : []),
   ];
-  const open = rules.failOn && uplift && !suite ? [`Not measured: ${report.unmeasured.on_suite?.message}`] : [];
+  const open =
+    rules.failOn && uplift && !suite
+      ? [`The verdict on the suite was not measured: ${report.unmeasured.on_suite?.message}`]
+      : [];
   const sight = uplift && regressionInSight(uplift);
   const status = failures.length > 0 ? "failed" : isIncomplete(report) || open.length > 0 ? "incomplete" : "passed";
   const limits = [
@@ -72,7 +74,7 @@ function gateSkill(entry: GateEntry, rules: GateRules, comparison: boolean): Gat
     ...(rules.failOn && suite?.verdict === "inconclusive"
       ? [`${suiteResult(suite)}. This pass does not show that it is no worse.`]
       : []),
-    ...reasons.map(({ message }) => `Not measured: ${message}`),
+    ...notMeasured(report, columns),
   ];
   return {
     id: report.id,

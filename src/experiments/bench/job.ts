@@ -15,6 +15,7 @@ import type { Grading } from "../grading.ts";
 import type { TriggerExperiment } from "../trigger.ts";
 import type { UpliftExperiment } from "../uplift.ts";
 import type { Baseline } from "./against.ts";
+import type { PendingDrafts } from "./drafts.ts";
 import type { BenchSettings, RunSize } from "./options.ts";
 import type { Edit, TriggerReport, UpliftFindings } from "./report.ts";
 import type { Target } from "./targets.ts";
@@ -40,6 +41,8 @@ export interface Job extends Target {
   uplift: ColumnState<UpliftWork, UpliftFindings>;
   /** The share of tied tasks when it was last measured, for planning. */
   tieRate: number | null;
+  /** Under a cap the lowest goes first: never measured, then stale or lacking a column, then current. */
+  rank: 0 | 1 | 2;
   /** Its measurement as the run found it. */
   known: string | undefined;
   /** The context tokens of the version that it is compared with. */
@@ -55,6 +58,8 @@ export interface BenchContext extends ResolvedProfile, BenchSettings, Grading {
   /** Of the model that answers. */
   price: Price | null;
   read: MeasurementReader;
+  baselines?: Map<string, Baseline> | null;
+  drafts?: PendingDrafts;
   comparison: boolean;
   /** A comparison, or a run on another suite, reads and writes no measurement. */
   unsaved: boolean;

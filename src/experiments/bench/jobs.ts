@@ -13,7 +13,6 @@ import { unmeasurable } from "../../score/metrics.ts";
 import { armSkill, columnDigest } from "../../score/staleness.ts";
 import { revisionOf, storedMeasurement } from "../save.ts";
 import { type TriggerExperiment, triggerExperiment } from "../trigger.ts";
-import type { Baseline } from "./against.ts";
 import { type BenchContext, covers, type Job, type JobContext, notAsked, repeatWarning, workOf } from "./job.ts";
 import { originWarnings } from "./origin.ts";
 import { triggerReport } from "./report.ts";
@@ -26,8 +25,9 @@ export function experimentsOf({ trigger, uplift }: Job): AnyExperiment[] {
 }
 
 /** Decides what has to be run for one skill. */
-export function makeJob(target: Target, baseline: Baseline | undefined, bench: BenchContext): Job {
+export function makeJob(target: Target, bench: BenchContext): Job {
   const { skill } = target;
+  const baseline = bench.baselines?.get(skill.id);
   const stored = bench.unsaved ? undefined : storedMeasurement(bench.read, skill.id, bench.profile);
   const context = { ...bench, baseline, stored };
   const content = readContent(context.library, skill);
@@ -47,6 +47,8 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
     if ("report" in states[column]) warnings.push(...originWarnings(stored?.[column], context));
   const known = <C extends Column>(column: C): Measurement[C] | null =>
     stored && "report" in states[column] ? stored[column] : null;
+  const isOutdated = (column: Column): boolean =>
+    "work" in states[column] && !currentFigures(column, skill, content, stored).figures;
   return {
     ...target,
     ...states,
@@ -55,6 +57,7 @@ export function makeJob(target: Target, baseline: Baseline | undefined, bench: B
       ? caveatsOf({ skill, content }, { ...stored, trigger: known("trigger"), uplift: known("uplift") })
       : [],
     tieRate: figures ? figures.ties / (figures.wins + figures.ties + figures.losses) : null,
+    rank: !stored?.trigger && !stored?.uplift ? 0 : target.columns.some(isOutdated) ? 1 : 2,
     known: stored && revisionOf(stored),
     tokensBefore: baseline?.contextTokens,
     edit: baseline?.edit?.(armSkill(skill, content)),

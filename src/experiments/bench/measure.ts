@@ -1,4 +1,4 @@
-import type { Caveat, Column, Measurement } from "../../core/measurement.ts";
+import type { Caveat, Column, Measurement, Reason } from "../../core/measurement.ts";
 import type { Executor } from "../../engine/executor.ts";
 import { readHistory } from "../../library/git.ts";
 import { caveatsOf } from "../../score/caveats/caveats.ts";
@@ -6,29 +6,33 @@ import { SUITE_CUT } from "../../score/tasks.ts";
 import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { keepAnswers } from "./answers-file.ts";
-import { type ColumnContext, measureTrigger, measureUplift, type UpliftResult } from "./columns.ts";
+import { type ColumnContext, type ColumnResult, measureTrigger, measureUplift, type UpliftResult } from "./columns.ts";
 import type { BenchContext, Job } from "./job.ts";
+import { experimentsOf, makeJob } from "./jobs.ts";
 import { serverDigest } from "./origin.ts";
-import type { SkillReport } from "./report.ts";
+import type { PlannedJob } from "./plan.ts";
+import type { BenchError, SkillReport } from "./report.ts";
+import { eachWithinCaps } from "./schedule.ts";
 import { type Results, skillReport } from "./skill-report.ts";
 import { conditionsOf } from "./uplift-job.ts";
 
-/** Measures the jobs, saving each skill as soon as it is done. */
+/** Measures the jobs that the caps allow, saving each skill as soon as it is done. */
 export function measureJobs(
-  jobs: Job[],
+  jobs: PlannedJob[],
   executor: Executor,
   controls: ColumnContext["controls"],
   context: BenchContext,
 ): Promise<SkillReport[]> {
-  const { library, session, runner, graders, decider, size } = context;
+  const { library, session, runner, graders, decider, size, drafts } = context;
   const history = readHistory({ root: library.root, skills: jobs.map(({ skill }) => skill) });
-  return executor.each(jobs, async (job) => {
+  const measure = async (job: Job): Promise<SkillReport> => {
     const provenance: ColumnContext["provenance"] = async () => {
       const { commit = null, dirty = null } = (await history)?.bySkill.get(job.skill.id) ?? {};
       return {
         measured_at: new Date().toISOString().replace(/\.\d+/, ""),
         commit,
-        dirty,
+        // The history was read before the draft was written.
+        dirty: dirty === false && drafts?.bySkill.has(job.skill.id) && !job.skill.suiteCopy ? true : dirty,
         runner_version: runner.version,
         server_digest: serverDigest(context.model),
         lock_digest: runner.toolset.lockDigest,
@@ -51,7 +55,38 @@ export function measureJobs(
       ...kept.map((name) => `This cut-down ${name} run was not saved, because a full one is on file.`),
     );
     return report;
-  });
+  };
+  const draftAndMeasure = async (planned: Job): Promise<SkillReport> => {
+    const pending = drafts?.bySkill.get(planned.skill.id);
+    const [control, ...others] = planned.columns.flatMap(
+      (column) => ("work" in planned[column] && controls[column]) || [],
+    );
+    if (pending && control?.ok === false && others.every(({ ok }) => !ok))
+      return unstarted(planned, "control", control.failure, context);
+    const draft = pending && (await pending.write());
+    if (draft?.ok === false) return unstarted(planned, "draft", draft.failure, context);
+    const job = draft ? makeJob({ ...planned, skill: draft.value }, context) : planned;
+    for (const experiment of experimentsOf(planned)) executor.progress.forget(experiment);
+    for (const experiment of experimentsOf(job)) executor.progress.expect(experiment);
+    return measure(job);
+  };
+  return eachWithinCaps({ executor, session }, jobs, draftAndMeasure, (job, reason) =>
+    unstarted(job, "plan", reason, context),
+  );
+}
+
+/** Nothing was tried, so nothing is saved. */
+function unstarted(
+  job: Job,
+  stage: BenchError["stage"],
+  { code, message }: Reason,
+  context: BenchContext,
+): SkillReport {
+  const result = (column: Column): ColumnResult<never> | undefined =>
+    "work" in job[column]
+      ? { reason: { code, message }, errors: [{ column, stage, code, message, count: 0 }], warnings: [] }
+      : undefined;
+  return skillReport(job, { trigger: result("trigger"), uplift: result("uplift") }, context);
 }
 
 /** That no task could run is saved as a failure is, so that the catalog says it too. */

@@ -77,7 +77,7 @@ export type PricedArm = ArmFigures & { cost_usd: number | null };
 
 export interface BenchError {
   column: Column;
-  stage: "control" | "trigger" | "answer" | "judge";
+  stage: "plan" | "draft" | "control" | "trigger" | "answer" | "judge";
   code: string;
   message: string;
   /** How many trials ended this way. */
@@ -126,12 +126,27 @@ export interface Plan {
   assumed_answer_tokens: number;
   cost_usd: Range | null;
   unmeasured: { cost_usd?: Reason };
+  /** The part of the above that writes suites; `null` if none is left to write. */
+  drafting: Drafting | null;
+  /** How many of the skills that need calls a cap is expected to cover; `null` with no cap. */
+  within_cap: Range | null;
   skills: SkillPlan[];
+}
+
+export interface Drafting {
+  suites: number;
+  calls: Range;
+  cost_usd: Range | null;
+  /** The size taken for a suite that is not written yet. `prompts` is for each side. */
+  assumed: { tasks: number; prompts: number; task_tokens: number; prompt_tokens: number };
 }
 
 export interface SkillPlan {
   id: string;
   calls: Range;
+  cost_usd: Range | null;
+  /** Its suite is still to be drafted, which `calls` and `cost_usd` include. */
+  to_draft: boolean;
   /** What the suite can show; `null` for a skill whose uplift is not part of the run. */
   power: {
     tasks: number;
@@ -161,6 +176,8 @@ export interface BenchReport extends Spending {
   /** The file that `--suite` named. Such a run writes no measurement either. */
   suite?: string;
   skills: SkillReport[];
+  /** The skills that a cap left unstarted, by id. */
+  not_reached: string[];
   plan: Plan;
   gate: GateReport | null;
 }

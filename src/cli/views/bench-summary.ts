@@ -1,0 +1,124 @@
+// A run of many skills: a row for each, and the totals.
+
+import { groupBy } from "../../core/lists.ts";
+import { figure, plural } from "../../core/text.ts";
+import { isIncomplete } from "../../experiments/bench/gate.ts";
+import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
+import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { CAVEATS, caveatLine } from "../../score/caveats/kinds.ts";
+import { type BothVerdicts, noEffectNote } from "../../score/need-words.ts";
+import { verdictLabel } from "../../score/verdict-words.ts";
+import { withInterval } from "../../score/words.ts";
+import { type TableColumn, table } from "../table.ts";
+import { NEWLINE, style } from "../terminal.ts";
+import { byMessage, namer, needTotals, TO_RETIRE, withoutLines } from "./library.ts";
+
+const REASONS_SHOWN = 10;
+
+export function verdictsOf({ uplift, on_suite }: SkillReport): BothVerdicts {
+  return { verdict: uplift?.verdict ?? null, on_suite };
+}
+
+/** "No effect" is said only against no skill. */
+export function scoreCell(skill: SkillReport, against: string): string {
+  const note = against === "none" && skill.skill_score !== null ? noEffectNote(verdictsOf(skill)) : null;
+  return (note ? `(${note.label}) ` : "") + figure(skill.skill_score);
+}
+
+export function triggerCell({ trigger, trigger_change: change }: SkillReport): string {
+  const shift = change === null ? "" : `, ${change >= 0 ? "+" : ""}${figure(change)}`;
+  return withInterval(trigger?.f1, trigger?.interval) + shift;
+}
+
+export function verdictCell({ uplift, on_suite: suite, caveats }: SkillReport, against: string): string[] {
+  const verdict = uplift ? [verdictLabel(uplift.verdict, against === "self" ? null : suite)] : [];
+  return [...verdict, ...caveats.map(({ code }) => code)];
+}
+
+export function summaryTable(skills: SkillReport[], report: BenchReport): string {
+  const [nameOf, { against }] = [namer(report.skills), report];
+  const unreached = new Set(report.not_reached);
+  const right = (title: string): TableColumn => ({ title, align: "right" });
+  const rows = skills
+    .filter(({ id }) => !unreached.has(id))
+    .sort((a, b) => (b.skill_score ?? -1) - (a.skill_score ?? -1))
+    .map((skill) => [
+      nameOf(skill.id),
+      scoreCell(skill, against),
+      withInterval(skill.uplift?.win_rate, skill.uplift?.interval),
+      triggerCell(skill),
+      [
+        ...verdictCell(skill, against),
+        ...(skill.partial ? ["partial"] : []),
+        ...(skill.name === null ? [style("red", "does not load")] : []),
+        ...(isIncomplete(skill) ? [style("red", "incomplete")] : []),
+      ].join(", "),
+    ]);
+  return table(["Skill", ...["Score", "Uplift (95%)", "Trigger F1 (95%)"].map(right), "Verdict"], rows);
+}
+
+/** What the run came to, in a few lines. */
+export function totalLines({ skills, against }: BenchReport): string[] {
+  const nameOf = namer(skills);
+  const results = skills.map((skill) => ({ name: nameOf(skill.id), result: verdictsOf(skill) }));
+  if (against === "self") return [`${plural(skills.length, "skill")}, each against itself: any difference is noise.`];
+  return [needTotals(results.map(({ result }) => result)), ...(against === "none" ? withoutLines(results) : [])];
+}
+
+/** All that qualifies the table, each kind once. */
+export function summaryNotes(skills: SkillReport[], report: BenchReport): string[] {
+  const [nameOf, unreached] = [namer(report.skills), new Set(report.not_reached)];
+  const reasons = byMessage(
+    skills
+      .filter(({ id }) => !unreached.has(id))
+      .flatMap((skill) => {
+        const asked = (["uplift", "trigger"] as const).filter(
+          (column) => skill.unmeasured[METRIC[column]]?.code !== "not-run",
+        );
+        const unscored = skill.unmeasured.skill_score;
+        const small = unscored?.code === "suite-too-small" ? [unscored.message] : [];
+        return [...notMeasured(skill, asked), ...small].map((message) => ({ name: nameOf(skill.id), message }));
+      }),
+  );
+  const caveats = groupBy(
+    skills.flatMap((skill) => skill.caveats),
+    ({ code }) => code,
+  );
+  const warned = skills.filter(({ id, warnings, errors }) => !unreached.has(id) && warnings.length + errors.length > 0);
+  return [
+    ...reasons.slice(0, REASONS_SHOWN),
+    ...(reasons.length > REASONS_SHOWN ? [`…and ${plural(reasons.length - REASONS_SHOWN, "more reason")}.`] : []),
+    ...Object.entries(CAVEATS).flatMap(([code, { meaning }]) =>
+      caveats.has(code)
+        ? `${caveatLine({ code, message: meaning })} (${plural(caveats.get(code)?.length ?? 0, "skill")})`
+        : [],
+    ),
+    ...byMessage(
+      warned.map(({ id }) => ({ name: nameOf(id), message: "warnings or failed trials, which --verbose shows." })),
+    ),
+  ];
+}
+
+/** Every one of them is named. */
+export function notReachedLines({ skills, not_reached: ids }: BenchReport): string[] {
+  if (ids.length === 0) return [];
+  const cap = skills.flatMap(({ errors }) => errors).find(({ stage }) => stage === "plan")?.code;
+  return [`Not reached under --${cap}, ${plural(ids.length, "skill")}: ${ids.map(namer(skills)).join(", ")}.`];
+}
+
+export function summarySteps(report: BenchReport, verbose: boolean): string {
+  const { skills, plan, against, status, profile, not_reached: unreached } = report;
+  const results = skills.map((skill) => ({ name: skill.id, result: verdictsOf(skill) }));
+  const drafted = plan.skills.filter(({ id, to_draft }) => to_draft && !unreached.includes(id)).length;
+  const next =
+    status !== "complete"
+      ? `Next: run the same command again to go on${unreached.length > 0 ? ", or raise the cap" : ""}.`
+      : against === "none" && withoutLines(results).length > 0
+        ? `Next: \`skillgauge catalog --model ${profile.model} ${TO_RETIRE}\` lists those to consider retiring.`
+        : "Next: `skillgauge catalog` ranks the library.";
+  return [
+    ...(drafted > 0 ? ["Drafted suites count towards no tier: read them, then run `skillgauge draft --approve`."] : []),
+    ...(verbose ? [] : ["For each skill's findings, add --verbose or --open: no stored reply is bought again."]),
+    ...(against === "none" || status !== "complete" ? [next] : []),
+  ].join(NEWLINE);
+}

@@ -1,0 +1,53 @@
+// What the views of many skills share.
+
+import { groupBy } from "../../core/lists.ts";
+import { plural } from "../../core/text.ts";
+import { type BothVerdicts, needOf, withoutLine } from "../../score/need-words.ts";
+
+const NAMES_SHOWN = 5;
+
+/** A skill goes by its name, or by its id where names repeat. Commands take either. */
+export function namer(skills: { id: string; name: string | null }[]): (id: string) => string {
+  const byName = groupBy(skills, ({ name }) => name);
+  const labels = new Map(skills.map(({ id, name }) => [id, name && byName.get(name)?.length === 1 ? name : id]));
+  return (id) => labels.get(id) ?? id;
+}
+
+export function someNames(names: string[]): string {
+  const more = names.length - NAMES_SHOWN;
+  return more > 1
+    ? `${names.slice(0, NAMES_SHOWN).join(", ")} and ${more.toLocaleString("en-US")} more`
+    : names.join(", ");
+}
+
+/** One line for each message, after the skills that have it. */
+export function byMessage(notes: { name: string; message: string }[]): string[] {
+  return [...groupBy(notes, ({ message }) => message)].map(
+    ([message, own]) => `${someNames([...new Set(own.map(({ name }) => name))])}: ${message}`,
+  );
+}
+
+/** As in "181 skills: 90 better, 60 with no effect, 31 inconclusive." */
+export function needTotals(results: (BothVerdicts | null)[]): string {
+  const needs = groupBy(results, needOf);
+  const kinds = [
+    ["needed", "better"],
+    ["no-effect", "with no effect"],
+    ["harmful", "worse"],
+    ["unsettled", "inconclusive"],
+    [null, "with no uplift measured"],
+  ] as const;
+  const parts = kinds.flatMap(([need, words]) => (needs.has(need) ? `${needs.get(need)?.length} ${words}` : []));
+  return `${plural(results.length, "skill")}: ${parts.join(", ")}.`;
+}
+
+/** The skills to consider retiring. */
+export function withoutLines(skills: { name: string; result: BothVerdicts | null }[]): string[] {
+  return (["no-effect", "harmful"] as const).flatMap((need) => {
+    const names = skills.filter(({ result }) => needOf(result) === need).map(({ name }) => name);
+    return names.length > 0 ? `${withoutLine(need, names.length)}: ${someNames(names)}.` : [];
+  });
+}
+
+/** The `--verdict` that lists those skills. */
+export const TO_RETIRE = "--verdict same,worse,hurts";
