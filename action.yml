@@ -44,6 +44,14 @@ inputs:
   cache:
     description: For gate and bench, whether to keep the trial store in the Actions cache, so that no reply is paid for twice.
     default: "true"
+  comment:
+    description: >-
+      For gate and bench, true keeps one comment on the pull request up to date, which takes pull-requests: write.
+      In a matrix, give each job a name of its own instead.
+    default: "false"
+  github-token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
   site-url:
     description: For site, the address at which it will be published.
     default: ""
@@ -129,3 +137,15 @@ runs:
       with:
         path: ${{ steps.plan.outputs.store }}
         key: ${{ steps.plan.outputs.cache-key }}
+
+    # A run that failed replaces the last one's comment too. No other step sees the token.
+    - id: comment
+      if: ${{ !cancelled() && inputs.comment != 'false' && steps.run.outcome != 'skipped' }}
+      shell: bash
+      run: node "$GITHUB_ACTION_PATH/.github/action/comment.mjs"
+      env:
+        REPORT: ${{ steps.run.outputs.markdown }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

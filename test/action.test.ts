@@ -4,10 +4,13 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { CLI } from "./support/cli.ts";
+import { startGithub } from "./support/github.ts";
 import {
   answersIn,
   BODY,
+  checkedLibrary,
   DESCRIPTION,
+  ID,
   isControl,
   kindOf,
   plantedLibrary,
@@ -21,7 +24,7 @@ const yaml = (path: string) => parse(readFileSync(path, "utf8"));
 const ACTION = yaml("action.yml");
 
 /** Runs one step of action.yml as a runner would, with this checkout's build standing in for the build step's. */
-async function step(id: string, cwd: string, inputs: Record<string, string>) {
+async function step(id: string, cwd: string, inputs: Record<string, string>, runner: Record<string, string> = {}) {
   const { run, env } = ACTION.runs.steps.find((item) => item.id === id);
   const resolved = (expression: unknown) => {
     const [, name] = /^\$\{\{ inputs\.([\w-]+) \}\}$/.exec(String(expression)) ?? [];
@@ -38,6 +41,7 @@ async function step(id: string, cwd: string, inputs: Record<string, string>) {
     GITHUB_STEP_SUMMARY: join(temporary, "summary"),
     GITHUB_RUN_ID: "7",
     GITHUB_RUN_ATTEMPT: "1",
+    ...runner,
   };
   const { code, log } = await new Promise<{ code: unknown; log: string }>((done) =>
     execFile("bash", ["-c", run], { cwd, env: variables }, (error, stdout, stderr) =>
@@ -145,4 +149,77 @@ test("bench measures, and site publishes the result with its table", async () =>
   expect(code).toBe(0);
   expect(summary).toMatch(/\| meal-planner \|.*\| 69\.0 \|/);
   expect(existsSync(join(outputs.site, ".well-known/agent-skills/meal-planner.tar.gz"))).toBe(true);
+});
+
+async function commenting() {
+  const github = await startGithub();
+  const comment = (
+    report: string | null,
+    inputs = {},
+    event: object = { pull_request: { number: 5, head: { sha: "abc123" } } },
+  ) => {
+    const cwd = project({ "event.json": event, "report.md": report ?? "" });
+    return step(
+      "comment",
+      cwd,
+      { command: "gate", comment: "true", "github-token": "dummy", ...inputs },
+      {
+        REPORT: report === null ? "" : "report.md",
+        GITHUB_API_URL: github.url,
+        GITHUB_SERVER_URL: github.url,
+        GITHUB_REPOSITORY: "o/r",
+        GITHUB_EVENT_PATH: "event.json",
+      },
+    );
+  };
+  return { github, comment };
+}
+
+test("one comment follows the runs, with verdicts, changed criteria, caveats, cost and what was not measured", async () => {
+  const [{ github, comment }, server, root] = [await commenting(), await plantedServer(), checkedLibrary(3)];
+  commitAll(root);
+  await comment("No skill has changed.\n");
+  expect(github.comments).toEqual([]);
+  writeFiles(root, {
+    [SKILL_FILE]: skillFile("meal-planner", { description: DESCRIPTION, body: "Improvise." }),
+    [`${ID}/scripts/plan.sh`]: "true",
+  });
+  const model = { model: "compat:m", judge: "none", "base-url": server.baseUrl, args: "--price=1,1" };
+  const { outputs } = await step("run", root, { command: "gate", base: "main", ...model });
+  github.comments.push(
+    ...Array.from({ length: 100 }, (_, id) => ({ id, body: "Hello", user: { id: 9, type: "User" } })),
+  );
+  await comment(readFileSync(outputs.markdown, "utf8"));
+  const ours = github.comments[100]!;
+  for (const part of [
+    /worse on these 3 tasks/,
+    /made these worse.*METHOD/s,
+    /without-scripts/,
+    /Cost: \\\$0\.0/,
+    /Trigger F1 was not measured/,
+    /abc123/,
+  ])
+    expect(ours.body).toMatch(part);
+
+  const imitation = ours.body;
+  github.comments[0]!.body = imitation;
+  await comment(null);
+  expect([github.comments.length, github.comments[0]!.body]).toEqual([101, imitation]);
+  expect(ours.body).toContain("no result");
+  await comment(`## Long${`\n\n### skill\n\n${"x".repeat(999)}`.repeat(99)}`);
+  expect(ours.body).toMatch(/x\n\nThe rest is too long/);
+  await comment("Another", { comment: "haiku" });
+  expect(github.comments).toHaveLength(102);
+});
+
+test("the comment is off by default, needs a pull request, and never fails the job", async () => {
+  const { github, comment } = await commenting();
+  await comment("Report", { comment: ACTION.inputs.comment.default });
+  await comment("Report", {}, { ref: "refs/heads/main" });
+  expect(github.requests).toEqual([]);
+  github.readOnly = true;
+  expect(await comment("Report")).toMatchObject({
+    code: 0,
+    log: expect.stringMatching(/^::warning .*403.*pull-requests: write/),
+  });
 });

@@ -27,6 +27,9 @@ jobs:
     # A fork's pull request gets no secrets. Push it to a branch here once you have read it.
     if: github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write # For the comment.
     steps:
       - uses: actions/checkout@v6
         with:
@@ -38,6 +41,7 @@ jobs:
           command: gate
           model: anthropic:claude-haiku-4-5
           max-cost: 5
+          comment: true
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
       - if: always() && steps.gate.outputs.junit != ''

@@ -19,6 +19,7 @@ import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { listedSkills } from "./listed.ts";
 import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles, rivalryOf } from "./profiles.ts";
+import { type CatalogQuery, type QueriedCatalog, queryCatalog } from "./query.ts";
 import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
 
@@ -36,9 +37,9 @@ export interface CatalogOptions extends WantedProfile {
 }
 
 /** Ranks the skills at or below `target` on their measurements. It calls no model and writes nothing. */
-export async function buildCatalog(target = ".", options: CatalogOptions = {}): Promise<Catalog> {
+export async function buildCatalog(target = ".", options: CatalogOptions & CatalogQuery = {}): Promise<QueriedCatalog> {
   const { catalog } = await openCatalog(target, options);
-  return catalog;
+  return queryCatalog(catalog, options);
 }
 
 /** The catalog, with the library and the output folder that it was made from. */

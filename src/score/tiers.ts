@@ -75,7 +75,10 @@ function verifiedShortfalls({ size, drafted, imported, measured, elsewhere = [],
   const unmet: string[] = [];
   const small = sizeShortfall(size);
   if (small) unmet.push(`The suite needs ${small}.`);
-  if (drafted) unmet.push("The suite is a model's draft: review it, then remove `drafted_by`.");
+  if (drafted)
+    unmet.push(
+      "The suite is a model's draft: review it, then run `skillgauge draft --approve`, which removes `drafted_by`.",
+    );
   if (measured) return [...unmet, ...measuredShortfalls(measured, requireHelps)];
   // The maintainers' word does not outweigh a measurement, so a change of profile cannot bring a tier back.
   for (const other of elsewhere) {

@@ -83,7 +83,6 @@ test("Ctrl-C exits 130 and writes nothing", async () => {
 });
 
 test.each([
-  ["skills", "several-skills"],
   ["nowhere", "path-not-found"],
   ["skills/broken", "skill-unloadable"],
   ["docs", "no-skills"],

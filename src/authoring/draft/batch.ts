@@ -1,4 +1,5 @@
-import { SkillgaugeError } from "../../core/errors.ts";
+import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { codeOf, SkillgaugeError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { fail, type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill } from "../../core/skill.ts";
@@ -76,8 +77,19 @@ export async function attempt<T>(draft: () => Promise<T>): Promise<Outcome<T>> {
   try {
     return succeed(await draft());
   } catch (error) {
-    if (!(error instanceof SkillgaugeError) || !/^(incomplete|interrupted|suite-.*)$/.test(error.code)) throw error;
-    const { code } = (error.cause ?? error) as { code: string };
-    return fail(code, error.code.startsWith("suite-") ? `${error.message} ${error.hint}` : error.message);
+    if (!(error instanceof SkillgaugeError)) throw error;
+    const { code, message, hint, cause } = error;
+    if (code === "suite-exists" || code === "cannot-edit") return fail(code, `${message} ${hint}`);
+    if (code === "incomplete" || code === "interrupted") return fail(codeOf(cause) ?? code, message);
+    throw error;
   }
+}
+
+export function unloadable({ unloadable: all, selected }: Library): Skipped[] {
+  return all
+    .filter(({ id }) => selected.has(id))
+    .map(({ id, diagnostics }) => {
+      const errors = diagnostics.filter(({ severity }) => severity === "error");
+      return { skill: id, code: "skill-unloadable", message: errors.map(describeDiagnostic).join(" ") };
+    });
 }

@@ -1,3 +1,4 @@
+import { selectedSkills } from "../../catalog/listed.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { Column } from "../../core/measurement.ts";
 import { once } from "../../core/memo.ts";
@@ -34,7 +35,7 @@ async function draftMissing(
     prompts: only === "uplift" ? 0 : size.maxPrompts,
     out,
   };
-  const selected = library.skills.filter(({ id }) => library.selected.has(id));
+  const selected = selectedSkills(library);
   const { lacking, skipped } = findLacking(selected, drafting);
   // The run itself reports an unreadable suite.
   for (const { message } of skipped.filter(({ code }) => code !== "suite-unreadable"))

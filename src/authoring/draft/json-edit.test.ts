@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { appendItems, setKey } from "./json-edit.ts";
+import { appendItems, removeKey, setKey } from "./json-edit.ts";
 
 test.each([
   ['{\n  "a": []\n}\n', '{\n  "a": [\n    "x"\n  ]\n}\n'],
@@ -18,4 +18,14 @@ test.each([
   ['{\n  "k": null, "a": [1,2]\n}', '{\n  "k": [\n    1\n  ], "a": [1,2]\n}'],
 ])("setting a key of %j leaves the others as they were", (before, after) => {
   expect(setKey(before, "k", [1])).toBe(after);
+});
+
+test.each([
+  ['{\r\n\t"k": "v",\r\n\t// Kept\r\n\t"a": [1,2]\r\n}', '{\r\n\t// Kept\r\n\t"a": [1,2]\r\n}'],
+  ['{\n  "a": [1,2], // Kept, too\n  "k": "v"\n}\n', '{\n  "a": [1,2] // Kept, too\n}\n'],
+  ['{"k": "v", "a": 1}', '{"a": 1}'],
+  ['{ // Kept\n  "k": "v" }', "{ // Kept\n  }"],
+  ['"k": "v"\n', '"k": "v"\n'],
+])("removing a key from %j changes nothing else", (text, edited) => {
+  expect(removeKey(text, "k")).toBe(edited);
 });

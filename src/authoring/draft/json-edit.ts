@@ -15,8 +15,20 @@ export function appendItems(text: string, key: string, items: unknown[]): string
   return append(text, nodeAt(text, key), items, "");
 }
 
+/** Removes a key of the top object with one comma, and its line if that is left blank. Comments stay. */
 export function removeKey(text: string, key: string): string {
-  return jsonc().applyEdits(text, jsonc().modify(text, [key], undefined, {}));
+  const property = nodeAt(text, key)?.parent;
+  if (!property || !/^[\s\uFEFF]*\{/.test(jsonc().stripComments(text))) return text;
+  const bare = jsonc().stripComments(text, " ");
+  const after = /^\s*,/.exec(bare.slice(endOf(property)));
+  const before = bare.slice(0, property.offset).trimEnd().length - 1;
+  const cut = (from: string, at: number): string => from.slice(0, at) + from.slice(at + 1);
+  const head =
+    after || bare[before] !== "," ? text.slice(0, property.offset) : cut(text.slice(0, property.offset), before);
+  const tail = after ? cut(text.slice(endOf(property)), after[0].length - 1) : text.slice(endOf(property));
+  return /^[ \t]*[\r\n]/.test(tail)
+    ? head.replace(/(?:\r\n?|\n)[ \t]*$/, "") + tail.replace(/^[ \t]+/, "")
+    : head + tail.replace(/^ /, "");
 }
 
 function nodeAt(text: string, ...path: string[]): Node | undefined {

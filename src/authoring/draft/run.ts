@@ -13,10 +13,7 @@ import { callsFor, totalOf } from "./rounds.ts";
 
 export type DraftRunOptions = DraftOptions & SessionOptions & ModelFlags;
 
-export interface DraftRun
-  extends Pick<Draft, "wanted" | "added" | "checks" | "dropped" | "unreviewed" | "diagnostics">,
-    Pick<Spending, "calls"> {
-  schema_version: 1;
+export interface DraftedSkill extends Omit<Draft, "path" | "skill"> {
   skill: string;
   file: string;
   drafted_by: string;
@@ -24,9 +21,34 @@ export interface DraftRun
   informed_by: string | null;
 }
 
-/** `skillgauge draft`: from a path, an id or a name to a written suite. */
-export async function runDraft(target: string, options: DraftRunOptions): Promise<DraftRun> {
-  const library = await libraryFor(target, options);
+export type DraftRun = { schema_version: 1 } & DraftedSkill & Pick<Spending, "calls">;
+
+/** `sole` is the target, if there is one and it means one skill. A skill's own folder does, whatever is nested in it. */
+export async function openTargets(
+  targets: string[],
+  { out }: { out?: string },
+): Promise<{ library: Library; sole?: string }> {
+  const library = await loadLibrary(targets, { out });
+  const ids = [...library.selected];
+  if (ids.length === 0)
+    throw new SkillgaugeError(
+      "no-skills",
+      `${targets.join(", ") || "This folder"} holds no SKILL.md.`,
+      "Name a skill's folder, or one above it.",
+    );
+  const [target = ".", ...others] = targets;
+  const isOne =
+    others.length === 0 && (ids.length === 1 || ids.some((id) => resolve(library.root, id) === resolve(target)));
+  return { library, sole: isOne ? target : undefined };
+}
+
+export function draftedSkill({ path: file, skill, ...result }: Draft, model: string): DraftedSkill {
+  return { skill: skill.id, file, drafted_by: model, informed_by: skill.suite?.informedBy ?? null, ...result };
+}
+
+/** `skillgauge draft` on one skill. */
+export async function runDraft(loaded: Library, target: string, options: DraftRunOptions): Promise<DraftRun> {
+  const library = await libraryFor(loaded, target, options);
   const skill = onlySkill(library, target);
   const wanted = planDraft(skill, options);
   if (totalOf(wanted) === 0) throw nothingToDraft(skill);
@@ -39,15 +61,12 @@ export async function runDraft(target: string, options: DraftRunOptions): Promis
     session.notice(`Drafting for ${skill.name} with ${source.id}: about ${plural(least, "call")}, ${most} at most.`);
     const draft = await draftSuite(skill, library, await openModel(session, source, most), method);
     if (!draft) throw nothingToDraft(skill);
-    const { path: file, skill: updated, ...result } = draft;
-    const origin = { drafted_by: source.id, informed_by: updated.suite?.informedBy ?? null };
-    return { schema_version: 1, skill: skill.id, file, ...origin, ...result, calls: session.spending.calls };
+    return { schema_version: 1, ...draftedSkill(draft, source.id), calls: session.spending.calls };
   });
 }
 
 /** A draft under `--out` is added to. Where it lacks nothing, the command is a repeat, which starts from the library. */
-async function libraryFor(target: string, options: DraftRunOptions): Promise<Library> {
-  const library = await loadLibrary(target, { out: options.out });
+async function libraryFor(library: Library, target: string, options: DraftRunOptions): Promise<Library> {
   const skill = onlySkill(library, target);
   const isRepeat = skill.suiteCopy !== undefined && !options.topUp && totalOf(planDraft(skill, options)) === 0;
   return isRepeat ? loadLibrary(target) : library;

@@ -1,10 +1,9 @@
-import { relative } from "node:path";
-import type { Command } from "commander";
-import type { DraftRun, DraftRunOptions } from "../../authoring/draft/run.ts";
+import { type Command, Option } from "commander";
+import type { Skipped } from "../../authoring/draft/batch.ts";
+import type { DraftedSkill, DraftRunOptions } from "../../authoring/draft/run.ts";
 import { PARTS } from "../../authoring/draft/wording.ts";
-import { describeDiagnostic } from "../../core/diagnostic.ts";
-import { isInside } from "../../core/files.ts";
-import { EXIT, type Finish } from "../exit.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
+import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import {
   addModelOptions,
   addSessionOptions,
@@ -12,56 +11,81 @@ import {
   wholeNumber,
   withTerminal,
 } from "../session-options.ts";
-import { NEWLINE, print, printJson, style, warn } from "../terminal.ts";
+import { print, printJson, warn } from "../terminal.ts";
+import { reportEnding } from "../views/ending.ts";
+import { byMessage } from "../views/library.ts";
+
+type Flags = DraftRunOptions & SessionFlags & { approve?: boolean };
 
 const MAX_ITEMS = 500;
-const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
 
 export function registerDraft(program: Command, finish: Finish): void {
   const command = program
     .command("draft")
-    .description("have a model write a skill's suite, or the half that it lacks")
-    .argument("<skill>", "a skill's folder, id or name");
+    .description("have a model write the suites that skills lack, or approve those that you have read")
+    .argument("[path...]", "skills or folders of skills, by path, id or name (default, with --approve: here)");
   addModelOptions(command)
     .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
     .option("--top-up", "also add to lists that have fewer: tasks like those on which the arms last differed")
-    .option("--force", "replace the lists in benchmarks/prompts.json")
+    .option("--force", "replace the lists in benchmarks/prompts.json; among several skills, only those of drafts")
     .option("--review", "have the model verify near misses and criteria, and write checks (default, for a new draft)")
-    .option("--no-review", "skip those calls");
-  addSessionOptions(command).action(async (target: string, flags: DraftRunOptions & SessionFlags) => {
-    const { runDraft } = await import("../../authoring/draft/run.ts");
-    const run = await withTerminal(flags, (options) => runDraft(target, options));
-    const { wanted, added } = run;
-    for (const part of PARTS.filter((each) => added[each] < wanted[each])) {
-      warn(
-        `Only ${added[part]} of ${wanted[part]} ${LABELS[part]} were usable. Add more with --top-up and a stronger --model.`,
-      );
-    }
-    if (flags.json) printJson(run);
-    else print(summary(run, (await import("../../authoring/draft/draft.ts")).reviewNotes(run), flags.out));
-    finish(PARTS.some((part) => wanted[part] > 0 && added[part] === 0) ? EXIT.incomplete : EXIT.done);
-  });
+    .option("--no-review", "skip those calls")
+    .addOption(
+      new Option(
+        "--approve",
+        "accept drafts that you have read, so that they count towards a tier; calls no model",
+      ).conflicts(["tasks", "prompts", "topUp", "force", "review", "fresh"]),
+    );
+  addSessionOptions(command).action(async (paths: string[], flags: Flags) =>
+    finish(await (flags.approve ? approve : draft)(paths, flags)),
+  );
 }
 
-function summary(
-  { file: path, wanted, added, checks, informed_by: informedBy, diagnostics }: DraftRun,
-  notes: string[],
-  out?: string,
-): string {
-  const counts = PARTS.filter((part) => wanted[part] > 0).map((part) => `  ${LABELS[part]}: ${added[part]}`);
-  const faults = diagnostics.map((diagnostic) => `  ${describeDiagnostic(diagnostic)} [${diagnostic.code}]`);
-  return [
-    `Wrote ${style("bold", isInside(process.cwd(), path) ? relative(process.cwd(), path) : path)}`,
-    ...counts,
-    ...(wanted.tasks > 0 ? [`  mechanical checks: ${checks}`] : []),
-    ...notes,
-    ...(informedBy
-      ? [`The suite was chosen with knowledge of ${informedBy}. The file records that, and bench says so.`]
-      : []),
-    faults.length === 0 ? "The suite passes review." : style("yellow", "What still fails review:"),
-    ...faults,
-    'Read it and correct it. It counts towards no tier until a maintainer removes "drafted_by".',
-    ...(out === undefined ? [] : ["To use it, give bench, check and catalog the same --out."]),
-  ].join(NEWLINE);
+async function draft(paths: string[], flags: Flags): Promise<ExitCode> {
+  if (paths.length === 0)
+    throw new SkillgaugeError(
+      "bad-option",
+      "No skill is named.",
+      "Name one, or draft every missing suite with `skillgauge draft .`",
+    );
+  const { openTargets, runDraft } = await import("../../authoring/draft/run.ts");
+  const { batchView, draftView, shortfalls } = await import("../views/draft.ts");
+  const { library, sole } = await openTargets(paths, flags);
+  if (sole !== undefined) {
+    const run = await withTerminal(flags, (options) => runDraft(library, sole, options));
+    for (const line of shortfalls(run)) warn(line);
+    if (flags.json) printJson(run);
+    else print(draftView(run, flags.out));
+    return lacksAList(run) ? EXIT.incomplete : EXIT.done;
+  }
+  const { draftMany } = await import("../../authoring/draft/run-many.ts");
+  const batch = await withTerminal(flags, (options) => draftMany(library, options));
+  const short = batch.skills.flatMap((each) => shortfalls(each).map((message) => ({ name: each.skill, message })));
+  for (const line of byMessage(short)) warn(line);
+  warnOf(batch.skipped);
+  if (flags.json) printJson(batch);
+  else print(batchView(batch, flags));
+  const failures = byMessage(batch.failed.map(({ skill: name, message }) => ({ name, message })));
+  const code = batch.failed[0]?.code ?? "incomplete";
+  const ending = reportEnding({ ...batch, errors: failures.map((message) => ({ code, message })) });
+  if (ending !== EXIT.done) return ending;
+  if (batch.skills.some(lacksAList)) return EXIT.incomplete;
+  return batch.skills.length + batch.unchanged.length === 0 ? EXIT.usage : EXIT.done;
+}
+
+async function approve(paths: string[], flags: Flags): Promise<ExitCode> {
+  const approval = await (await import("../../authoring/draft/approve.ts")).approveDrafts(paths, flags);
+  warnOf(approval.skipped);
+  if (flags.json) printJson(approval);
+  else print((await import("../views/draft.ts")).approvalView(approval));
+  return approval.skipped.length > 0 ? EXIT.usage : EXIT.done;
+}
+
+function lacksAList({ wanted, added }: DraftedSkill): boolean {
+  return PARTS.some((part) => wanted[part] > 0 && added[part] === 0);
+}
+
+function warnOf(skipped: Skipped[]): void {
+  for (const { skill, message } of skipped) warn(`Skipped ${skill}: ${message}`);
 }

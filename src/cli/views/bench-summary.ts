@@ -6,23 +6,17 @@ import { isIncomplete } from "../../experiments/bench/gate.ts";
 import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { CAVEATS, caveatLine } from "../../score/caveats/kinds.ts";
-import { type BothVerdicts, noEffectNote } from "../../score/need-words.ts";
+import type { BothVerdicts } from "../../score/need-words.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { byMessage, namer, needTotals, TO_RETIRE, withoutLines } from "./library.ts";
+import { byMessage, namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 
 const REASONS_SHOWN = 10;
 
 export function verdictsOf({ uplift, on_suite }: SkillReport): BothVerdicts {
   return { verdict: uplift?.verdict ?? null, on_suite };
-}
-
-/** "No effect" is said only against no skill. */
-export function scoreCell(skill: SkillReport, against: string): string {
-  const note = against === "none" && skill.skill_score !== null ? noEffectNote(verdictsOf(skill)) : null;
-  return (note ? `(${note.label}) ` : "") + figure(skill.skill_score);
 }
 
 export function triggerCell({ trigger, trigger_change: change }: SkillReport): string {
@@ -44,7 +38,7 @@ export function summaryTable(skills: SkillReport[], report: BenchReport): string
     .sort((a, b) => (b.skill_score ?? -1) - (a.skill_score ?? -1))
     .map((skill) => [
       nameOf(skill.id),
-      scoreCell(skill, against),
+      scoreCell(skill.skill_score, verdictsOf(skill)),
       withInterval(skill.uplift?.win_rate, skill.uplift?.interval),
       triggerCell(skill),
       [

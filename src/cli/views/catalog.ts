@@ -1,3 +1,4 @@
+import type { CatalogQuery } from "../../catalog/query.ts";
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
@@ -6,20 +7,33 @@ import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { caveatNotes } from "./caveats.ts";
+import { comparisonOf } from "./compare.ts";
+import { namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
-/** The leaderboard's columns and rows, for the terminal and for Markdown. */
-export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows: string[][] } {
-  const names = new Map<string, number>();
-  for (const { name } of skills) names.set(name, (names.get(name) ?? 0) + 1);
+const THEFTS_SHOWN = 10;
+
+/**
+ * The leaderboard's columns and rows, for the terminal and for Markdown. A skill keeps its rank in the `whole` catalog.
+ * A list by verdict is one to act on, so it gives each skill's folder.
+ */
+export function leaderboard(
+  { skills }: Catalog,
+  whole: Catalog,
+  query: CatalogQuery,
+): { columns: TableColumn[]; rows: string[][] } {
+  const nameOf = query.verdict ? (id: string): string => id : namer(whole.skills);
+  const ranks = new Map(whole.skills.map(({ id }, index) => [id, String(index + 1)]));
+  const isGrouped = !query.verdict && new Set(skills.map(({ group }) => group)).size > 1;
   const right = (title: string): TableColumn => ({ title, align: "right" });
-  const row = (entry: CatalogEntry, index: number): string[] => {
+  const row = (entry: CatalogEntry): string[] => {
     const { metrics, measurement } = entry;
     return [
-      metrics.skill_score === null ? "" : String(index + 1),
-      names.get(entry.name) === 1 ? entry.name : entry.id,
+      metrics.skill_score === null ? "" : (ranks.get(entry.id) ?? ""),
+      nameOf(entry.id),
+      ...(isGrouped ? [entry.group ?? ""] : []),
       tierLabel(entry),
-      figure(metrics.skill_score),
+      scoreCell(metrics.skill_score, measurement),
       withInterval(metrics.quality_uplift, measurement?.uplift_interval),
       figure(metrics.trigger_accuracy),
       String(entry.context_tokens),
@@ -34,37 +48,82 @@ export function leaderboard({ skills }: Catalog): { columns: TableColumn[]; rows
   };
   const figures = ["Score", "Uplift (95%)", "Trigger", "Tokens", "Efficiency", "Installs"].map(right);
   return {
-    columns: [right("#"), { title: "Skill" }, { title: "Tier" }, ...figures, { title: "Updated" }, { title: "Notes" }],
+    columns: [
+      right("#"),
+      { title: "Skill" },
+      ...(isGrouped ? [{ title: "Group" }] : []),
+      { title: "Tier" },
+      ...figures,
+      { title: "Updated" },
+      { title: "Notes" },
+    ],
     rows: skills.map(row),
   };
 }
 
-export function catalogView(catalog: Catalog): string {
-  const models = catalog.models.map(
+export function catalogView(catalog: Catalog, whole: Catalog, query: CatalogQuery): string {
+  if (query.compare !== undefined) {
+    const {
+      columns,
+      rows,
+      notes,
+      totals: [counts = "", ...totals],
+    } = comparisonOf(catalog, query.compare);
+    return [table(columns, rows), "", ...notes, "", style("bold", counts), ...totals].join(NEWLINE);
+  }
+  const models = (query.verdict || query.group ? [] : catalog.models).map(
     ({ task_set, tasks, mode, entries }) =>
       `${style("bold", rankingTitle(task_set.name, tasks, mode))}${NEWLINE}${table(...modelTable(entries.map((entry) => [entry.model, entry])))}`,
   );
-  return [...(catalog.count > 0 ? [skillsView(catalog)] : []), ...models].join(NEWLINE.repeat(2));
+  return [...(whole.count > 0 ? [skillsView(catalog, whole, query)] : []), ...models].join(NEWLINE.repeat(2));
 }
 
-function skillsView(catalog: Catalog): string {
-  const { columns, rows } = leaderboard(catalog);
-  const thefts = catalog.rivalry.map(
-    ({ skill, rival, prompts }) =>
-      `  ${rival} took ${plural(prompts.length, "prompt")} from ${skill}, such as "${excerpt(prompts[0] ?? "", 60)}"`,
-  );
+function skillsView(catalog: Catalog, whole: Catalog, query: CatalogQuery): string {
+  const [totals = "", ...retire] = totalLines(catalog, whole, query);
+  if (catalog.count === 0) return [totals, profileLine(catalog)].join(NEWLINE);
+  const { columns, rows } = leaderboard(catalog, whole, query);
+  const nameOf = namer(whole.skills);
+  const rivalry = query.verdict ? [] : catalog.rivalry.toSorted((a, b) => b.prompts.length - a.prompts.length);
+  const thefts = rivalry
+    .slice(0, THEFTS_SHOWN)
+    .map(
+      ({ skill, rival, prompts }) =>
+        `  ${rival} took ${plural(prompts.length, "prompt")} from ${nameOf(skill)}, such as "${excerpt(prompts[0] ?? "", 60)}"`,
+    );
+  if (rivalry.length > thefts.length) thefts.push(`  …and ${rivalry.length - thefts.length} more, which --json lists.`);
   const partial = catalog.skills.some(({ measurement }) => measurement?.partial)
     ? " A partial run was cut down, and counts towards no tier."
     : "";
   const notes = caveatNotes(catalog.skills);
+  const next = query.verdict
+    ? "Next: before retiring one, read its tasks, which may only be too easy. `skillgauge bench SKILL --open` shows the answers."
+    : `Next: add ${TO_RETIRE} to list those.`;
   return [
     table(columns, rows),
     "",
     ...(notes.length > 0 ? [...notes, ""] : []),
     ...(thefts.length > 0 ? [style("bold", "Rivals that fired instead:"), ...thefts, ""] : []),
-    `${plural(catalog.count, "skill")}. ${profileLine(catalog)}`,
+    profileLine(catalog),
     style("dim", `${DASH} means not measured; catalog.json gives each reason.${partial}`),
+    style("bold", totals),
+    ...retire,
+    ...(retire.length > 0 ? [next] : []),
   ].join(NEWLINE);
+}
+
+/** How many skills are listed and with what result, then those that the model does as well without. */
+export function totalLines({ skills, count }: Catalog, whole: Catalog, { verdict, group }: CatalogQuery): string[] {
+  const asked = [verdict && `the verdict ${verdict.join(" or ")}`, group && `the group ${group.join(" or ")}`].filter(
+    Boolean,
+  );
+  const matching = `${count} of ${plural(whole.count, "skill")} ${count === 1 ? "has" : "have"} ${asked.join(" and ")}`;
+  const of = ({ measurement }: CatalogEntry): CatalogEntry["measurement"] => measurement;
+  if (count === 0) return [`${matching}. Of all ${needTotals(whole.skills.map(of))}`];
+  const nameOf = namer(whole.skills);
+  return [
+    needTotals(skills.map(of), asked.length > 0 ? matching : undefined),
+    ...withoutLines(skills.map((entry) => ({ name: nameOf(entry.id), result: of(entry) }))),
+  ];
 }
 
 function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {

@@ -2,6 +2,7 @@ import type { CatalogRow } from "../../catalog/schema.ts";
 import type { Caveat } from "../../core/measurement.ts";
 import { barsTier, CAVEATS, caveatLine, caveatTitle } from "../../score/caveats/kinds.ts";
 import { style } from "../terminal.ts";
+import { byMessage } from "./library.ts";
 
 export function caveatLines(caveats: Caveat[]): string[] {
   return caveats.map(
@@ -16,7 +17,11 @@ export function caveatNotes(rows: CatalogRow[]): string[] {
     rows.flatMap(({ caveats }) => caveats.filter((each) => !needsRepair(each)).map(({ code }) => code)),
   );
   return [
-    ...rows.flatMap(({ id, caveats }) => caveats.filter(needsRepair).map((caveat) => `${id}: ${caveatLine(caveat)}`)),
+    ...byMessage(
+      rows.flatMap(({ id, caveats }) =>
+        caveats.filter(needsRepair).map((caveat) => ({ name: id, message: caveatLine(caveat) })),
+      ),
+    ),
     ...Object.entries(CAVEATS).flatMap(([code, { meaning }]) =>
       others.has(code) ? caveatLine({ code, message: meaning }) : [],
     ),

@@ -1,8 +1,8 @@
 // What the views of many skills share.
 
 import { groupBy } from "../../core/lists.ts";
-import { plural } from "../../core/text.ts";
-import { type BothVerdicts, needOf, withoutLine } from "../../score/need-words.ts";
+import { figure, plural } from "../../core/text.ts";
+import { type BothVerdicts, needOf, noEffectNote, withoutLine } from "../../score/need-words.ts";
 
 const NAMES_SHOWN = 5;
 
@@ -27,8 +27,14 @@ export function byMessage(notes: { name: string; message: string }[]): string[] 
   );
 }
 
+/** The note comes first, so that the figures of a right-aligned column stay in line. */
+export function scoreCell(score: number | null, result: BothVerdicts | null): string {
+  const note = score === null ? null : noEffectNote(result);
+  return (note ? `(${note.label}) ` : "") + figure(score);
+}
+
 /** As in "181 skills: 90 better, 60 with no effect, 31 inconclusive." */
-export function needTotals(results: (BothVerdicts | null)[]): string {
+export function needTotals(results: (BothVerdicts | null)[], subject = plural(results.length, "skill")): string {
   const needs = groupBy(results, needOf);
   const kinds = [
     ["needed", "better"],
@@ -38,7 +44,7 @@ export function needTotals(results: (BothVerdicts | null)[]): string {
     [null, "with no uplift measured"],
   ] as const;
   const parts = kinds.flatMap(([need, words]) => (needs.has(need) ? `${needs.get(need)?.length} ${words}` : []));
-  return `${plural(results.length, "skill")}: ${parts.join(", ")}.`;
+  return `${subject}: ${parts.join(", ")}.`;
 }
 
 /** The skills to consider retiring. */

@@ -1,3 +1,4 @@
+import type { CatalogQuery } from "../../catalog/query.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { REPORT_MARK } from "../../core/files.ts";
 import { describeProfile } from "../../core/profile.ts";
@@ -10,9 +11,11 @@ import { verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
 import { plain } from "../terminal.ts";
-import { notReachedLines, scoreCell, totalLines, triggerCell, verdictCell } from "./bench-summary.ts";
-import { leaderboard, profileLine } from "./catalog.ts";
+import { notReachedLines, totalLines, triggerCell, verdictCell, verdictsOf } from "./bench-summary.ts";
+import { totalLines as catalogTotals, leaderboard, profileLine } from "./catalog.ts";
 import { caveatNotes } from "./caveats.ts";
+import { comparisonOf } from "./compare.ts";
+import { scoreCell } from "./library.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 const DIFF_LINES = 100;
@@ -34,14 +37,19 @@ function markdownTable(columns: TableColumn[], rows: string[][]): string {
   ].join("\n");
 }
 
-export function catalogMarkdown(catalog: Catalog): string {
-  const { columns, rows } = leaderboard(catalog);
+export function catalogMarkdown(catalog: Catalog, whole: Catalog, query: CatalogQuery): string {
+  if (query.compare !== undefined) {
+    const { columns, rows, notes, totals } = comparisonOf(catalog, query.compare);
+    return `${REPORT_MARK}\n## Two models compared\n\n${list(totals)}\n\n${markdownTable(columns, rows)}\n\n${list(notes)}\n`;
+  }
+  const { columns, rows } = leaderboard(catalog, whole, query);
+  const totals = whole.count > 0 ? `${catalogTotals(catalog, whole, query).map(text).join(" ")}\n\n` : "";
   const models = catalog.models.map(
     ({ task_set, tasks, mode, entries }) =>
       `\n## ${text(rankingTitle(task_set.name, tasks, mode))}\n\n${markdownTable(...modelTable(entries.map((entry) => [entry.model, entry])))}\n`,
   );
   const notes = caveatNotes(catalog.skills).map((line) => `- ${text(line)}\n`);
-  return `${REPORT_MARK}\n## Skill leaderboard\n\n${markdownTable(columns, rows)}\n\n${notes.join("")}${notes.length > 0 ? "\n" : ""}${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
+  return `${REPORT_MARK}\n## Skill leaderboard\n\n${totals}${markdownTable(columns, rows)}\n\n${notes.join("")}${notes.length > 0 ? "\n" : ""}${text(profileLine(catalog))} ${DASH} means not measured.\n${models.join("")}`;
 }
 
 export function benchMarkdown(report: BenchReport): string {
@@ -55,7 +63,7 @@ export function benchMarkdown(report: BenchReport): string {
     shown ? [{ heading, cell }] : [];
   const columns = [
     ...column({ title: "Skill" }, ({ id, partial }) => (partial ? `${id} (partial)` : id)),
-    ...column(right("Score"), (skill) => scoreCell(skill, against), against === "none"),
+    ...column(right("Score"), (skill) => scoreCell(skill.skill_score, verdictsOf(skill)), against === "none"),
     ...column(right("Uplift (95%)"), ({ uplift }) => withInterval(uplift?.win_rate, uplift?.interval)),
     ...column({ title: "Verdict" }, (skill) => verdictCell(skill, against).join(", ") || DASH),
     ...column(right("Trigger F1 (95%)"), triggerCell),

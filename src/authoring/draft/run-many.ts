@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import { selectedSkills } from "../../catalog/listed.ts";
+import type { Spending } from "../../core/model.ts";
+import { fail, type Outcome } from "../../core/outcome.ts";
+import { compareText, plural } from "../../core/text.ts";
+import { Executor } from "../../engine/executor.ts";
+import { MODEL } from "../../engine/experiment.ts";
+import { withSession } from "../../engine/session.ts";
+import { chooseModel } from "../../engine/sources.ts";
+import { eachWithinCaps } from "../../experiments/bench/schedule.ts";
+import { type Library, loadLibrary } from "../../library/library.ts";
+import { sum } from "../../stats/moments.ts";
+import { attempt, findLacking, type PlannedDraft, planDrafts, type Skipped, unloadable } from "./batch.ts";
+import { readBack, type WrittenDraft, writeDraft } from "./draft.ts";
+import { totalOf } from "./rounds.ts";
+import { type DraftedSkill, type DraftRunOptions, draftedSkill } from "./run.ts";
+
+export interface DraftBatch extends Spending {
+  schema_version: 1;
+  status: "complete" | "incomplete" | "interrupted";
+  skills: DraftedSkill[];
+  /** The ids of those whose suites lack nothing. */
+  unchanged: string[];
+  /** The ids of those that a cap left unstarted. */
+  not_reached: string[];
+  /** Those for which a call failed, or nothing usable came back. */
+  failed: Skipped[];
+  /** Those that do not load, or whose suites cannot be added to. */
+  skipped: Skipped[];
+}
+
+type Result = [id: string, Outcome<WrittenDraft | null>];
+
+const NOT_REACHED = "not-reached";
+
+/** `skillgauge draft` on several skills: every missing suite, side by side. */
+export function draftMany(library: Library, options: DraftRunOptions): Promise<DraftBatch> {
+  const selected = selectedSkills(library);
+  const { lacking, skipped } = findLacking(selected, options);
+  const touched = new Set([...lacking.map(({ skill }) => skill.id), ...skipped.map(({ skill }) => skill)]);
+  const out = resolve(options.out ?? library.root);
+  const job = { command: "draft", skills: [...library.selected], model: options.model };
+  const isFinished = ({ status }: DraftBatch): boolean => status === "complete";
+  return withSession({ out, job, isFinished }, options, async (session): Promise<DraftBatch> => {
+    const source = await session.resolve(chooseModel(options, library.config.profile));
+    const planned = await planDrafts(lacking, library, options, { session, source });
+    const executor = new Executor(session, { models: { [MODEL]: source } });
+    const calls = (end: "least" | "most"): number => sum(planned.map(({ estimate }) => estimate.calls[end]));
+    if (planned.length > 0) {
+      const size = `about ${plural(calls("least"), "call")}, ${calls("most").toLocaleString("en-US")} at most`;
+      session.notice(`Drafting ${plural(planned.length, "suite")} with ${source.id}: ${size}.`);
+      await executor.prepare([{ role: MODEL, calls: calls("most"), certain: true }]);
+    }
+    const total = sum(planned.map(({ wanted }) => totalOf(wanted)));
+    let done = 0;
+    const write = async ({ skill, wanted, method }: PlannedDraft): Promise<Result> => {
+      const quiet = { ...method, onEvent: undefined };
+      const outcome = await attempt(() => writeDraft(skill, library, executor.context.model(MODEL), quiet));
+      done += totalOf(wanted);
+      session.emit({ type: "progress", done, total });
+      return [skill.id, outcome];
+    };
+    const results = await eachWithinCaps({ executor, session }, planned, write, ({ skill }, { message }): Result => [
+      skill.id,
+      fail(NOT_REACHED, message),
+    ]);
+    results.sort(([a], [b]) => compareText(a, b));
+    const written = results.flatMap(([, outcome]) => (outcome.ok && outcome.value) || []);
+    const reloaded = written.length > 0 ? await loadLibrary(library.root, { out: options.out }) : library;
+    const failures = results.flatMap(([skill, outcome]) =>
+      outcome.ok ? [] : { skill, code: outcome.failure.code, message: outcome.failure.message },
+    );
+    return {
+      schema_version: 1,
+      status: failures.length === 0 ? "complete" : session.signal.aborted ? "interrupted" : "incomplete",
+      skills: written.map((draft) => draftedSkill(readBack(draft, reloaded), source.id)),
+      unchanged: selected.map(({ id }) => id).filter((id) => !touched.has(id)),
+      not_reached: failures.filter(({ code }) => code === NOT_REACHED).map(({ skill }) => skill),
+      failed: failures.filter(({ code }) => code !== NOT_REACHED),
+      skipped: [...unloadable(library), ...skipped],
+      ...session.spending,
+    };
+  });
+}

@@ -1,0 +1,109 @@
+// `catalog --compare`: each skill's results on two models, and what changed.
+
+import { rankingFor } from "../../catalog/query.ts";
+import type { Catalog, CatalogRow } from "../../catalog/schema.ts";
+import { describeProfile } from "../../core/profile.ts";
+import { DASH, figure, plural } from "../../core/text.ts";
+import { CHANGES, type Change, changesBetween, needOf } from "../../score/need-words.ts";
+import type { TableColumn } from "../table.ts";
+import { caveatNotes } from "./caveats.ts";
+import { namer, someNames, TO_RETIRE } from "./library.ts";
+
+const KINDS = Object.keys(CHANGES) as Change[];
+
+interface Pair {
+  name: string;
+  from: CatalogRow | undefined;
+  to: CatalogRow;
+  changes: Change[];
+}
+
+/** As in "better, +45 (37 → 82)". The first verdict is added where it is decisive. */
+function resultCell(row: CatalogRow | undefined): string {
+  const { verdict, on_suite: suite, stale = [] } = row?.measurement ?? {};
+  if (!verdict) return stale.includes("uplift") ? "stale" : DASH;
+  if (!suite) return verdict;
+  const { points, baseline, with_skill: withSkill } = suite;
+  const scores = baseline === null || withSkill === null ? "" : ` (${Math.round(baseline)} → ${Math.round(withSkill)})`;
+  const verdicts = verdict === "inconclusive" ? suite.verdict : `${verdict}, ${suite.verdict}`;
+  return `${verdicts} ${points > 0 ? "+" : ""}${Math.round(points)}${scores}`;
+}
+
+function hasFigure(row: CatalogRow | undefined): boolean {
+  return (row?.metrics.quality_uplift ?? row?.metrics.trigger_accuracy ?? null) !== null;
+}
+
+function rowOf({ name, from, to, changes }: Pair): string[] {
+  const sides = [from, to];
+  const notes = [
+    ...changes.map((change) => CHANGES[change]),
+    ...(hasFigure(from) === hasFigure(to) ? [] : [`not measured on the ${hasFigure(to) ? "old" : "new"} model`]),
+    ...new Set(sides.flatMap((row) => row?.caveats.map(({ code }) => code) ?? [])),
+    ...(sides.some((row) => row?.measurement?.partial) ? ["partial"] : []),
+  ];
+  return [
+    name,
+    ...sides.map(resultCell),
+    ...sides.map((row) => figure(row?.metrics.trigger_accuracy)),
+    notes.join(", "),
+  ];
+}
+
+/** The table, with what changed first; the notes under it; and the totals. */
+export function comparisonOf(
+  catalog: Catalog,
+  model: string,
+): { columns: TableColumn[]; rows: string[][]; notes: string[]; totals: string[] } {
+  const [old, now, nameOf] = [rankingFor(catalog, model), catalog.profile, namer(catalog.skills)];
+  const before = new Map(old.skills.map((row) => [row.id, row]));
+  const order = ({ changes: [first] }: Pair): number => (first ? KINDS.indexOf(first) : KINDS.length);
+  const pairs = catalog.skills
+    .map((to) => ({ name: nameOf(to.id), from: before.get(to.id), to, changes: changesBetween(before.get(to.id), to) }))
+    .filter(({ from, to }) => hasFigure(from) || hasFigure(to))
+    .sort((a, b) => order(a) - order(b));
+  const both = pairs.filter(({ from, to }) => hasFigure(from) && hasFigure(to));
+  const changed = both.filter(({ changes }) => changes.length > 0);
+  const open = both.filter(({ from, to }) => [from, to].some((row) => needOf(row?.measurement) === "unsettled"));
+  const counts = [
+    `${plural(both.length, "skill")} measured on both models, of which ${changed.length} changed.`,
+    pairs.length > both.length && `${pairs.length - both.length} measured on one only.`,
+    catalog.count > pairs.length && `${catalog.count - pairs.length} on neither.`,
+  ];
+  const lines = KINDS.flatMap((kind) => {
+    const names = changed.filter(({ changes }) => changes.includes(kind)).map(({ name }) => name);
+    return names.length > 0 ? `${names.length} ${CHANGES[kind]}: ${someNames(names)}.` : [];
+  });
+  const retires = changed.some(
+    ({ changes }) => changes.includes("no-longer-needed") || changes.includes("newly-harmful"),
+  );
+  const right = (title: string): TableColumn => ({ title, align: "right" });
+  return {
+    columns: [
+      { title: "Skill" },
+      { title: "Old" },
+      { title: "New" },
+      right("Old F1"),
+      right("New F1"),
+      { title: "Change" },
+    ],
+    rows: pairs.map(rowOf),
+    notes: [
+      `Old: ${describeProfile(old)}. New: ${now && describeProfile(now)}.`,
+      ...(old.judge === now?.judge
+        ? []
+        : ["The judges differ too, so a change may be the judge's. `bench --judge` fixes one for both."]),
+      "A result is the verdict on the skill's own tasks and its points over no skill, with any scores without → with it. Each model is tested by itself, so a result near the line can change by chance.",
+      ...caveatNotes(pairs.flatMap(({ from, to }) => (from ? [from, to] : [to]))),
+    ],
+    totals: [
+      counts.filter(Boolean).join(" "),
+      ...lines,
+      ...(open.length > 0
+        ? [`${open.length} inconclusive on a model, which shows no change of need: more runs or tasks may settle that.`]
+        : []),
+      ...(retires
+        ? [`Next: \`skillgauge catalog --model ${now?.model} ${TO_RETIRE}\` lists those to consider retiring.`]
+        : []),
+    ],
+  };
+}
