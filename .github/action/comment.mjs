@@ -68,5 +68,7 @@ try {
     ? " It takes the permission pull-requests: write, which a fork's pull request does not get."
     : "";
   const cause = error.message.replace(/\s+/g, " ");
-  process.stdout.write(`::warning title=skillgauge::No comment was posted: ${cause}${advice} The job's summary has the report.\n`);
+  process.stdout.write(
+    `::warning title=skillgauge::No comment was posted: ${cause}${advice} The job's summary has the report.\n`,
+  );
 }

@@ -60,10 +60,12 @@ export function draftMany(library: Library, options: DraftRunOptions): Promise<D
       session.emit({ type: "progress", done, total });
       return [skill.id, outcome];
     };
-    const results = await eachWithinCaps({ executor, session }, planned, write, ({ skill }, { message }): Result => [
-      skill.id,
-      fail(NOT_REACHED, message),
-    ]);
+    const results = await eachWithinCaps(
+      { executor, session },
+      planned,
+      write,
+      ({ skill }, { message }): Result => [skill.id, fail(NOT_REACHED, message)],
+    );
     results.sort(([a], [b]) => compareText(a, b));
     const written = results.flatMap(([, outcome]) => (outcome.ok && outcome.value) || []);
     const reloaded = written.length > 0 ? await loadLibrary(library.root, { out: options.out }) : library;

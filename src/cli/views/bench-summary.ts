@@ -6,12 +6,14 @@ import { isIncomplete } from "../../experiments/bench/gate.ts";
 import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
 import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
 import { CAVEATS, caveatLine } from "../../score/caveats/kinds.ts";
+import { exactF1 } from "../../score/figures.ts";
 import type { BothVerdicts } from "../../score/need-words.ts";
+import { THRESHOLDS } from "../../score/tiers.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { byMessage, namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
+import { byMessage, namer, needTotals, scoreCell, someNames, TO_RETIRE, withoutLines } from "./library.ts";
 
 const REASONS_SHOWN = 10;
 
@@ -56,7 +58,16 @@ export function totalLines({ skills, against }: BenchReport): string[] {
   const nameOf = namer(skills);
   const results = skills.map((skill) => ({ name: nameOf(skill.id), result: verdictsOf(skill) }));
   if (against === "self") return [`${plural(skills.length, "skill")}, each against itself: any difference is noise.`];
-  return [needTotals(results.map(({ result }) => result)), ...(against === "none" ? withoutLines(results) : [])];
+  const misfiring = skills
+    .filter(({ trigger }) => trigger && exactF1(trigger) < THRESHOLDS.f1)
+    .map(({ id }) => nameOf(id));
+  return [
+    needTotals(results.map(({ result }) => result)),
+    ...(against === "none" ? withoutLines(results) : []),
+    ...(misfiring.length > 0
+      ? [`Trigger F1 is under ${THRESHOLDS.f1} for ${plural(misfiring.length, "skill")}: ${someNames(misfiring)}.`]
+      : []),
+  ];
 }
 
 /** All that qualifies the table, each kind once. */

@@ -44,7 +44,7 @@ export function needTotals(results: (BothVerdicts | null)[], subject = plural(re
     [null, "with no uplift measured"],
   ] as const;
   const parts = kinds.flatMap(([need, words]) => (needs.has(need) ? `${needs.get(need)?.length} ${words}` : []));
-  return `${subject}: ${parts.join(", ")}.`;
+  return results.some(needOf) ? `${subject}: ${parts.join(", ")}.` : `${subject}.`;
 }
 
 /** The skills to consider retiring. */

@@ -1,15 +1,18 @@
 import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
 import { DASH, figure, plural } from "../../core/text.ts";
-import { capSentence, range } from "../../experiments/bench/plan-words.ts";
+import { capSentence, range, roughDollars } from "../../experiments/bench/plan-words.ts";
 import type { BenchReport, Plan, SkillPlan } from "../../experiments/bench/report.ts";
 import type { Reach } from "../../score/on-suite.ts";
-import { dollars } from "../../score/words.ts";
 import { table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { byMessage, namer } from "./library.ts";
 
+function rounded(tokens: number): string {
+  return tokens.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+}
+
 function planRow(name: string, { calls, cost_usd: cost, to_draft: toDraft, power }: SkillPlan): string[] {
-  const spend = [range(calls), cost ? range(cost, dollars) : DASH];
+  const spend = [range(calls), cost ? range(cost, roughDollars) : DASH];
   if (!power) return [name, ...spend, DASH, DASH, DASH, DASH];
   const ties = `${Math.round(100 * power.tie_rate)}% ${power.tie_rate_measured ? "measured" : "assumed"}`;
   const detectable = power.detectable_uplift === null ? "none" : figure(power.detectable_uplift);
@@ -46,7 +49,7 @@ function draftingLines({ drafting }: Plan): string[] {
   ];
   return [
     `* This is an estimate: ${plural(suites, "suite is", "suites are")} still to be drafted. It counts each skill's real text and rivals, and takes a missing list to be ${sizes.filter(Boolean).join(", or ")}. --max-tasks and --max-prompts set that size.`,
-    `Drafting takes ${range(calls)} calls${cost ? ` and ${range(cost, dollars)}` : ""}, which the totals include.`,
+    `Drafting takes ${range(calls)} calls${cost ? ` and ${range(cost, roughDollars)}` : ""}, which the totals include.`,
   ];
 }
 
@@ -63,7 +66,7 @@ export function planView({ plan, profile, skills }: BenchReport): string {
     effect === undefined ? "Tasks needed" : `Tasks for ${effect}`,
   ];
   const price = plan.cost_usd
-    ? range(plan.cost_usd, dollars)
+    ? range(plan.cost_usd, roughDollars)
     : `${DASH} ${plan.unmeasured.cost_usd?.message} --price and --judge-price give one.`;
   const notes = skills.flatMap(({ id, unmeasured, warnings }) =>
     [unmeasured.quality_uplift, unmeasured.trigger_accuracy]
@@ -89,7 +92,7 @@ export function planView({ plan, profile, skills }: BenchReport): string {
     "",
     `Profile: ${describeProfile(profile)}.`,
     `Calls still needed: ${range(plan.calls)}, controls included. The low end is when runs agree; tool use and retries add more.`,
-    `Tokens: about ${range(plan.input_tokens)} in and ${range(plan.output_tokens)} out, taking an answer to be ${plural(plan.assumed_answer_tokens, "token")}.`,
+    `Tokens: about ${range(plan.input_tokens, rounded)} in and ${range(plan.output_tokens, rounded)} out, taking an answer to be ${plural(plan.assumed_answer_tokens, "token")}.`,
     ...(profile.runner === BUILTIN_RUNNER
       ? []
       : [`A call is one run of ${profile.runner}, whose own prompt and turns come on top of these tokens.`]),

@@ -11,7 +11,6 @@ import { withSession } from "../../engine/session.ts";
 import type { ModelSource } from "../../engine/sources.ts";
 import { loadLibrary } from "../../library/library.ts";
 import { requireTasks } from "../../score/tasks.ts";
-import { dollars } from "../../score/words.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import { graderControl, gradingFor } from "../grading.ts";
@@ -26,7 +25,7 @@ import { nameLanguageModels } from "./language-models.ts";
 import { measureJobs } from "./measure.ts";
 import { type BenchOptions, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
-import { capSentence } from "./plan-words.ts";
+import { capSentence, roughDollars } from "./plan-words.ts";
 import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
 import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
@@ -163,8 +162,8 @@ function announcement(
     return shard ? `Shard ${shard.index}/${shard.count} has no skill to measure.` : "No skill has changed.";
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
-  const range = calls.most > calls.least ? `, or up to ${calls.most} if runs disagree` : "";
-  const price = cost && cost.most > 0 ? `, for roughly ${dollars(cost.least)} to ${dollars(cost.most)}` : "";
+  const range = calls.most > calls.least ? `, or up to ${calls.most.toLocaleString("en-US")} if runs disagree` : "";
+  const price = cost && cost.most > 0 ? `, for roughly ${roughDollars(cost.least)} to ${roughDollars(cost.most)}` : "";
   const [where, more] =
     runner === BUILTIN_RUNNER
       ? [`on ${model}`, "Tool use adds more."]

@@ -1,8 +1,14 @@
 import { plural } from "../../core/text.ts";
+import { dollars } from "../../score/words.ts";
 import type { Range } from "./report.ts";
 
 export function range({ least, most }: Range, show = (value: number): string => value.toLocaleString("en-US")): string {
   return show(least) === show(most) ? show(least) : `${show(least)}–${show(most)}`;
+}
+
+/** An estimate has three significant digits, which cents would overstate. */
+export function roughDollars(amount: number): string {
+  return amount >= 100 ? `$${amount.toLocaleString("en-US")}` : dollars(amount);
 }
 
 /** `open` is how many skills need calls. */
