@@ -36,7 +36,7 @@ function hasFigure(row: CatalogRow | undefined): boolean {
 function rowOf({ name, from, to, changes }: Pair): string[] {
   const sides = [from, to];
   const notes = [
-    ...changes.map((change) => CHANGES[change]),
+    ...(to.measurement?.on_suite?.baseline === 100 ? ["the new model scores 100 without it"] : []),
     ...(hasFigure(from) === hasFigure(to) ? [] : [`not measured on the ${hasFigure(to) ? "old" : "new"} model`]),
     ...new Set(sides.flatMap((row) => row?.caveats.map(({ code }) => code) ?? [])),
     ...(sides.some((row) => row?.measurement?.partial) ? ["partial"] : []),
@@ -45,6 +45,7 @@ function rowOf({ name, from, to, changes }: Pair): string[] {
     name,
     ...sides.map(resultCell),
     ...sides.map((row) => figure(row?.metrics.trigger_accuracy)),
+    changes.map((change) => CHANGES[change]).join(", "),
     notes.join(", "),
   ];
 }
@@ -65,7 +66,7 @@ export function comparisonOf(
   const changed = both.filter(({ changes }) => changes.length > 0);
   const open = both.filter(({ from, to }) => [from, to].some((row) => needOf(row?.measurement) === "unsettled"));
   const counts = [
-    `${plural(both.length, "skill")} measured on both models, of which ${changed.length} changed.`,
+    `${plural(both.length, "skill")} measured on both models, of which ${changed.length || "none"} changed in need or in firing.`,
     pairs.length > both.length && `${pairs.length - both.length} measured on one only.`,
     catalog.count > pairs.length && `${catalog.count - pairs.length} on neither.`,
   ];
@@ -85,6 +86,7 @@ export function comparisonOf(
       right("Old F1"),
       right("New F1"),
       { title: "Change" },
+      { title: "Notes" },
     ],
     rows: pairs.map(rowOf),
     notes: [
@@ -92,14 +94,17 @@ export function comparisonOf(
       ...(old.judge === now?.judge
         ? []
         : ["The judges differ too, so a change may be the judge's. `bench --judge` fixes one for both."]),
-      "A result is the verdict on the skill's own tasks and its points over no skill, with any scores without → with it. Each model is tested by itself, so a result near the line can change by chance.",
+      "Each result is the verdict on the skill's own tasks, its points over no skill, and any scores (without → with it).",
+      "Each model is tested by itself, so a result near a line can cross it by chance.",
       ...caveatNotes(pairs.flatMap(({ from, to }) => (from ? [from, to] : [to]))),
     ],
     totals: [
       counts.filter(Boolean).join(" "),
       ...lines,
       ...(open.length > 0
-        ? [`${open.length} inconclusive on a model, which shows no change of need: more runs or tasks may settle that.`]
+        ? [
+            `${open.length} inconclusive on one model or both, so a change of need could be hidden. More runs or tasks may show it.`,
+          ]
         : []),
       ...(retires
         ? [`Next: \`skillgauge catalog --model ${now?.model} ${TO_RETIRE}\` lists those to consider retiring.`]
