@@ -233,7 +233,9 @@ describe("what is installed", () => {
     ]);
     await Promise.all([run("add", root, ...agents), run("add", root, ...agents, "--global")]);
     const folders = ["~/.agents", "~/.claude", "~/.config/opencode", "~/.copilot", "~/.cursor", "~/.gemini"];
-    expect(locked().map(({ path }) => path)).toEqual(
+    const global = JSON.parse(readFileSync(join(home, ".config/skillgauge/skillgauge.lock"), "utf8")).skills;
+    expect(locked()).toHaveLength(2);
+    expect([...locked(), ...global].map(({ path }) => path)).toEqual(
       [".agents", ".claude", ...folders].map((path) => `${path}/skills/alpha`),
     );
     expect(existsSync(join(home, ".config/opencode/skills/alpha/references/a.md"))).toBe(true);

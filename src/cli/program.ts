@@ -10,10 +10,12 @@ import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDraft } from "./commands/draft.ts";
 import { registerImport } from "./commands/import.ts";
+import { registerRemove } from "./commands/remove.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerSite } from "./commands/site.ts";
 import { registerTools } from "./commands/tools.ts";
 import { registerTune } from "./commands/tune.ts";
+import { registerUpdate } from "./commands/update.ts";
 import { registerVerify } from "./commands/verify.ts";
 import { registerWorker } from "./commands/worker.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
@@ -29,6 +31,8 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerSite,
   registerServe,
   registerAdd,
+  registerUpdate,
+  registerRemove,
   registerVerify,
   registerAgentic,
   registerTools,

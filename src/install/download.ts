@@ -64,7 +64,7 @@ export function downloader(site: URL, { env, signal, fetch: fetcher }: DownloadO
 
 export function downloadError(url: URL, cause: string): SkillgaugeError {
   const shown = /^https?:$/.test(url.protocol) ? publicUrl(url) : `a ${url.protocol} address`;
-  const hint = "Nothing was installed. Check the address and the connection, then try again.";
+  const hint = "Nothing was changed. Check the address and the connection, then try again.";
   return new SkillgaugeError("download-failed", `Cannot download ${shown}: ${cause.replace(/\.$/, "")}.`, hint);
 }
 

@@ -2,6 +2,7 @@ import type { Caveat, Reason } from "../core/measurement.ts";
 import { IMPORTED_RUNNER } from "../core/profile.ts";
 import { barsTier, caveatLine } from "../score/caveats/kinds.ts";
 import type { Tier } from "../score/tiers.ts";
+import type { LockedSkill } from "./lock.ts";
 import type { Offer } from "./source.ts";
 
 /** What a source says of a skill. A figure is `null` when `unmeasured` has its reason. */
@@ -35,9 +36,10 @@ export interface Refusal extends Reason {
 const LOWEST_FIRST: string[] = ["community", "verified", "core"] satisfies Tier[];
 const FIGURES = ["skill_score", "quality_uplift", "trigger_accuracy"];
 const NO_CATALOG: Reason = { code: "no-catalog", message: "The source has no skillgauge catalog that lists it." };
+const NOT_RECORDED: Reason = { code: "not-recorded", message: "The lock does not have it; `skillgauge update` asks." };
 const INVALID: Reason = { code: "invalid", message: "It fails `skillgauge check`." };
 
-export function figuresOf({ id, name, listed }: Offer): SkillFigures {
+export function figuresOf({ id, name, listed }: Pick<Offer, "id" | "name" | "listed">): SkillFigures {
   const reasons = FIGURES.flatMap((key) => {
     const reason = listed ? listed.unmeasured?.[key] : NO_CATALOG;
     return reason ? [[key, reason] as const] : [];
@@ -62,6 +64,24 @@ export function figuresOf({ id, name, listed }: Offer): SkillFigures {
     caveats: listed?.caveats ?? [],
     unmeasured: { ...Object.fromEntries(reasons), ...(!listed?.tier && { tier: listed ? INVALID : NO_CATALOG }) },
   };
+}
+
+/** The part of a lock's entry that keeps what the source said. */
+export function lockedFigures(
+  offer: Offer,
+): Pick<LockedSkill, "name" | "id" | "tier" | "skill_score" | "model" | "figures"> {
+  const { name, id, tier, skill_score, model, ...figures } = figuresOf(offer);
+  return { name, id, tier, skill_score, model, figures };
+}
+
+export function figuresIn({ id, name, tier, skill_score, model, figures }: LockedSkill): SkillFigures {
+  const unknown = figuresOf({ id, name, listed: null });
+  const missing = [
+    ...FIGURES.filter((key) => key !== "skill_score" || skill_score === null),
+    ...(tier ? [] : ["tier"]),
+  ];
+  const unmeasured = Object.fromEntries(missing.map((key) => [key, NOT_RECORDED]));
+  return { ...unknown, unmeasured, ...figures, id, name, tier, skill_score, model };
 }
 
 export function tierRefusal(

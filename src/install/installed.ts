@@ -1,11 +1,10 @@
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import type { BundledFile } from "../catalog/bundle.ts";
 import { sha256 } from "../core/digest.ts";
-import { codeOf, SkillgaugeError } from "../core/errors.ts";
-import { writeError } from "../core/files.ts";
+import { orElse } from "../core/errors.ts";
 import { compareText } from "../core/text.ts";
-import { childPath } from "../library/discover/tree.ts";
+import { childPath, isOutput } from "../library/discover/tree.ts";
 import { LIMITS } from "../library/limits.ts";
 import { readBytes, toFileData } from "../library/parse/decode.ts";
 import type { LockedSkill } from "./lock.ts";
@@ -36,8 +35,25 @@ export function isTaken(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
+export function isLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+}
+
+/** What `draft` and `bench` write in a skill's folder. No agent loads any of it. */
+function isOwnWork(path: string): boolean {
+  if (path.startsWith("measurements/") || path === "modellens.lock") return isOutput(path);
+  return /^(benchmarks\/prompts\.json|\.skillgauge\/(\.gitignore|trials\.db(-wal|-shm)?|report\.html))$/.test(path);
+}
+
+interface Comparison {
+  changes: Change[];
+  /** The suite and results that the user made here. They are no edit to the skill, and an update keeps them. */
+  work: string[];
+}
+
 /** How a folder differs from the expected files. No link inside it is followed, and what cannot be read differs. */
-export function changesIn(folder: string, expected: Fingerprints): Change[] {
+export function compare(folder: string, expected: Fingerprints): Comparison {
+  const work: string[] = [];
   const unseen = new Map(expected.map(({ path, digest }) => [path, digest]));
   const changes: Change[] = [];
   const pending = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? ["."] : [];
@@ -49,51 +65,22 @@ export function changesIn(folder: string, expected: Fingerprints): Change[] {
       else if (digest !== undefined) {
         unseen.delete(path);
         const bytes = entry.isFile() ? readBytes(join(folder, path), LIMITS.fileBytes).bytes : null;
-        if (!bytes || fingerprint(path, bytes) !== digest) changes.push({ path, change: "modified" });
-      } else if (!LITTER.test(path)) changes.push({ path, change: "added" });
+        if (bytes && fingerprint(path, bytes) === digest) continue;
+        if (bytes && isOwnWork(path)) work.push(path);
+        else changes.push({ path, change: "modified" });
+      } else if (entry.isFile() && isOwnWork(path)) work.push(path);
+      else if (!LITTER.test(path)) changes.push({ path, change: "added" });
     }
   }
   const removed = [...unseen.keys()].map((path): Change => ({ path, change: "removed" }));
-  return [...changes, ...removed].sort((a, b) => compareText(a.path, b.path));
+  return { changes: [...changes, ...removed].sort((a, b) => compareText(a.path, b.path)), work: work.sort() };
 }
 
-/** Puts each skill at its target and then calls `record`. If any step fails, every target is left as it was. */
-export function install(skills: { target: string; files: BundledFile[] }[], record: () => void): void {
-  const stages: string[] = [];
-  const moves: [from: string, to: string][] = [];
-  const move = (from: string, to: string): void => {
-    renameSync(from, to);
-    moves.push([from, to]);
-  };
-  let current = "";
-  try {
-    const staged = skills.map(({ target, files }) => {
-      current = target;
-      mkdirSync(dirname(target), { recursive: true });
-      // Beside the target, so that a rename moves it; one level down, so that no agent takes it for a skill.
-      const stage = mkdtempSync(join(dirname(target), ".skillgauge-"));
-      stages.push(stage);
-      for (const { path, bytes, executable } of files) {
-        mkdirSync(dirname(join(stage, "new", path)), { recursive: true });
-        writeFileSync(join(stage, "new", path), bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 });
-      }
-      return { target, stage };
-    });
-    for (const { target, stage } of staged) {
-      current = target;
-      if (isTaken(target)) move(target, join(stage, "old"));
-      move(join(stage, "new"), target);
-    }
-    record();
-  } catch (error) {
-    // Should this fail too, the stages stay, and the old files with them.
-    for (const [from, to] of moves.reverse()) renameSync(to, from);
-    for (const stage of stages) rmSync(stage, { recursive: true, force: true });
-    throw error instanceof SkillgaugeError || !codeOf(error) ? error : unwritable(current, error);
-  }
-  for (const stage of stages) rmSync(stage, { recursive: true, force: true });
+export function isIntact(folder: string, expected: Fingerprints): boolean {
+  return orElse(() => compare(folder, expected).changes.length === 0, false);
 }
 
-export function unwritable(target: string, cause: unknown): SkillgaugeError {
-  return writeError(target, cause, (hint) => `Nothing was installed. ${hint.replace("--out", "--dest")}`);
+export function describeChanges(changes: Change[]): string {
+  const shown = changes.slice(0, 5).map(({ path, change }) => `${path} ${change}`);
+  return [...shown, ...(changes.length > 5 ? [`${changes.length - 5} more`] : [])].join(", ");
 }

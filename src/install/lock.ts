@@ -1,11 +1,11 @@
-import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import { digestSchema } from "../catalog/discovery.ts";
-import { codeOf, SkillgaugeError } from "../core/errors.ts";
-import { isInside, writeError, writeJsonAtomic } from "../core/files.ts";
+import { SkillgaugeError } from "../core/errors.ts";
+import { isInside, writeJsonAtomic } from "../core/files.ts";
 import { isObject } from "../core/json.ts";
+import { caveatSchema, reasonSchema } from "../core/measurement.ts";
 import { compareText } from "../core/text.ts";
 import { requireDocument } from "../library/parse/document.ts";
 import { outputPath } from "../store/output.ts";
@@ -22,12 +22,31 @@ const lockedSkillSchema = z.looseObject({
   source: z.string(),
   /** For a git source. */
   commit: z.string().nullable(),
+  /** The library's folder in the repository, if that is not its root. */
+  source_path: z.string().optional(),
   /** The catalog's `digest`, of the files as installed. */
   digest: digestSchema,
   /** What the source said when the skill was installed. */
   tier: z.string().nullable(),
   skill_score: z.number().nullable(),
   model: z.string().nullable(),
+  /** The rest of what it said. Entries that an earlier release wrote have none of it. */
+  figures: z
+    .looseObject({
+      tier_basis: z.string().nullable(),
+      verdict: z.string().nullable(),
+      on_suite: z.object({ verdict: z.string(), tasks: z.number() }).nullable(),
+      quality_uplift: z.number().nullable(),
+      uplift_interval: z.tuple([z.number(), z.number()]).nullable(),
+      trigger_accuracy: z.number().nullable(),
+      stale: z.array(z.string()),
+      partial: z.boolean(),
+      imported: z.boolean(),
+      has_scripts: z.boolean().nullable(),
+      caveats: z.array(caveatSchema),
+      unmeasured: z.record(z.string(), reasonSchema),
+    })
+    .optional(),
   files: z.array(z.object({ path: z.string(), digest: digestSchema })).min(1),
 });
 
@@ -37,7 +56,7 @@ export const installLockSchema = z.looseObject({
   skills: z.array(lockedSkillSchema),
 });
 
-type InstallLock = z.infer<typeof installLockSchema>;
+export type InstallLock = z.infer<typeof installLockSchema>;
 export type LockedSkill = z.infer<typeof lockedSkillSchema>;
 
 /** What the lock's paths start from. */
@@ -81,27 +100,14 @@ export function fromLockPath(path: string, { cwd, home }: Place): string {
   return path.startsWith("~/") ? resolve(home, path.slice(2)) : resolve(cwd, path);
 }
 
-const ABANDONED_MS = 30_000;
+/** An entry's source as an address, or as an absolute path where it is a folder. */
+export function sourceOf({ source, commit }: LockedSkill, place: Place): string {
+  return commit === null && !/^https?:\/\//i.test(source) ? fromLockPath(source, place) : source;
+}
 
-/** Runs `work` while no other `add` in this folder does, so that neither loses the other's entries. */
-export async function withFileLock<T>(cwd: string, work: () => T): Promise<T> {
-  const marker = join(cwd, `${LOCK_FILE}.busy`);
-  for (;;) {
-    try {
-      mkdirSync(marker);
-      break;
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST")
-        throw writeError(join(cwd, LOCK_FILE), error, () => "Run the command in a folder that you can write in.");
-      const since = lstatSync(marker, { throwIfNoEntry: false })?.mtimeMs;
-      if (since !== undefined && Math.abs(Date.now() - since) > ABANDONED_MS)
-        rmSync(marker, { recursive: true, force: true });
-      else await sleep(25);
-    }
-  }
-  try {
-    return work();
-  } finally {
-    rmSync(marker, { recursive: true, force: true });
-  }
+/** The entry as a lock in another folder writes it. */
+export function respelt(entry: LockedSkill, from: Place, to: Place): LockedSkill {
+  const source = sourceOf(entry, from);
+  const path = toLockPath(fromLockPath(entry.path, from), to);
+  return { ...entry, path, source: entry.commit === null && isAbsolute(source) ? toLockPath(source, to) : source };
 }

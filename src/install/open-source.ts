@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
-import { folderOffers, gitAddress, openRepository } from "./library-source.ts";
+import { gitAddress, openFolder, openRepository } from "./library-source.ts";
 import { toLockPath } from "./lock.ts";
 import { openSite } from "./site-source.ts";
 import type { Source, SourceOptions } from "./source.ts";
@@ -12,9 +12,13 @@ export async function openSource(text: string, options: SourceOptions): Promise<
   const isBareRepository = ["HEAD", "objects", "refs"].every((name) => existsSync(join(path, name)));
   if (isBareRepository) return openRepository({ url: path }, options);
   if (text !== "" && existsSync(path))
-    return { label: toLockPath(path, options), commit: null, offers: await folderOffers(path, options) };
+    return { label: toLockPath(path, options), commit: null, offers: (await openFolder(path, options)).offers };
   const repository = gitAddress(text);
-  if (repository) return openRepository(repository, options);
+  if (repository) {
+    // A lock is read from other folders too.
+    const local = resolve(options.cwd, repository.url);
+    return openRepository(existsSync(local) ? { ...repository, url: local } : repository, options);
+  }
   if (/^https?:\/\//i.test(text) && URL.canParse(text)) return openSite(new URL(text), options);
   throw new SkillgaugeError(
     "unknown-source",

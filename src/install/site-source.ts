@@ -16,18 +16,23 @@ import { plural } from "../core/text.ts";
 import { LIMITS } from "../library/limits.ts";
 import { isValidName } from "../library/parse/skill-file.ts";
 import { type Download, downloadError, downloader, publicUrl } from "./download.ts";
+import { isOlderIndex, OLDER_INDEX_PATH, olderOffers, type SiteIndex } from "./older-index.ts";
 import { type Listed, listedSchema, type Offer, type Source, type SourceOptions } from "./source.ts";
 import { MAX_ARCHIVE_BYTES, TELL, unpack } from "./unpack.ts";
 
 const MAX_LIST_BYTES = 200 * 2 ** 20;
+const FORBIDDEN = "it answered 403";
 const catalogPart = z.object({ skills: z.array(listedSchema) });
 
 /** A site with the discovery index and, if skillgauge built it, a catalog. */
 export async function openSite(address: URL, options: SourceOptions): Promise<Source> {
   const download = downloader(address, options);
-  const folder = address.pathname.replace(/\/(index\.html|\.well-known\/agent-skills(\/|\/index\.json)?)?$/, "");
+  const folder = address.pathname.replace(/\/(index\.html|\.well-known\/(agent-)?skills(\/|\/index\.json)?)?$/, "");
   const label = `${address.origin}${folder}`;
-  const { entries, url } = await readIndex(download, label, options.warn);
+  const index = await findIndex(download, label);
+  if (isOlderIndex(index)) return { label, commit: null, offers: olderOffers(download, index, options.warn) };
+  const { url } = index;
+  const entries = entriesOf(index, options.warn);
   const catalog = await readCatalog(download, new URL(`${label}/catalog.json`));
   const entryOf = entryFinder(entries, catalog);
   const fetchOf = (entry: IndexEntry) => (): Promise<BundledFile[] | null> => fetchArtifact(download, entry, url);
@@ -52,33 +57,35 @@ function notPublished(site: string, id: string): SkillgaugeError {
   return new SkillgaugeError("not-published", message, "The skill's page on the site says why.");
 }
 
-async function readIndex(
-  download: Download,
-  site: string,
-  warn: (message: string) => void,
-): Promise<{ entries: IndexEntry[]; url: URL }> {
-  const address = new URL(`${site}/${INDEX_PATH}`);
-  const { status, url, bytes } = await download(address, MAX_LIST_BYTES);
-  if (status !== 200 && status !== 404) throw downloadError(address, `it answered ${status}`);
-  const index = tryParseJson(decode(bytes));
-  if (!isObject(index) || !Array.isArray(index.skills)) {
-    throw new SkillgaugeError(
-      "no-index",
-      `${address} ${status === 404 ? "does not exist" : "is not an index of skills"}.`,
-      `Give the address of the site's front page. For a git repository, write git+${site}.`,
-    );
+async function findIndex(download: Download, site: string): Promise<SiteIndex> {
+  const faults: string[] = [];
+  for (const path of [INDEX_PATH, OLDER_INDEX_PATH]) {
+    const address = new URL(`${site}/${path}`);
+    const { status, url, bytes } = await download(address, MAX_LIST_BYTES);
+    // Object stores answer 403 for a file that is not there.
+    if (![200, 403, 404].includes(status) && faults.length === 0) throw downloadError(address, `it answered ${status}`);
+    const index = tryParseJson(decode(bytes));
+    if (isObject(index) && Array.isArray(index.skills)) return { url, schema: index.$schema, skills: index.skills };
+    faults.push(status === 403 ? FORBIDDEN : status === 404 ? "does not exist" : "is not an index of skills");
   }
-  if (index.$schema !== INDEX_SCHEMA) {
-    const message = `${address} is in another version of the discovery format than ${INDEX_SCHEMA}.`;
+  const address = new URL(`${site}/${INDEX_PATH}`);
+  if (faults[0] === FORBIDDEN) throw downloadError(address, FORBIDDEN);
+  const hint = `Give the address of the site's front page. For a git repository, write git+${site}.`;
+  throw new SkillgaugeError("no-index", `${address} ${faults[0]}.`, hint);
+}
+
+function entriesOf({ url, schema, skills }: SiteIndex, warn: (message: string) => void): IndexEntry[] {
+  if (schema !== INDEX_SCHEMA) {
+    const message = `${publicUrl(url)} is in another version of the discovery format than ${INDEX_SCHEMA}.`;
     throw new SkillgaugeError("unknown-index", message, "Install from the skill's git repository instead.");
   }
-  const entries = index.skills
-    .flatMap((item: unknown) => indexEntrySchema.safeParse(item).data ?? [])
+  const entries = skills
+    .flatMap((item) => indexEntrySchema.safeParse(item).data ?? [])
     .filter((entry) => isValidName(entry.name) && URL.canParse(entry.url, url.href));
-  const skipped = index.skills.length - entries.length;
+  const skipped = skills.length - entries.length;
   if (skipped > 0)
-    warn(`${address}: skipped ${plural(skipped, "entry", "entries")} with no valid name, type, url or digest.`);
-  return { entries, url };
+    warn(`${publicUrl(url)}: skipped ${plural(skipped, "entry", "entries")} with no valid name, type, url or digest.`);
+  return entries;
 }
 
 /** A catalog that is there but cannot be read is an error: going on would skip the check of what was measured. */

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { BundledFile } from "../catalog/bundle.ts";
 import { SkillgaugeError } from "../core/errors.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
 import { caveatSchema, reasonSchema } from "../core/measurement.ts";
+import type { AgentSkill } from "../core/skill.ts";
 import { plural } from "../core/text.ts";
 import type { DownloadOptions } from "./download.ts";
 import type { Place } from "./lock.ts";
@@ -44,8 +46,10 @@ export interface Offer {
   folder: string;
   /** `null` when the source has no catalog, or the catalog does not list it. */
   listed: Listed | null;
-  /** Where its own files are, for a folder source: an install must not replace them. */
-  directory?: string;
+  /** Its record, for a folder or a repository. */
+  skill?: AgentSkill;
+  /** Whether the source has a file at this path from the skill's folder. A site cannot tell. */
+  has?(path: string): boolean;
   /** `null` when the download does not match the index's digest. */
   fetch(): Promise<BundledFile[] | null>;
 }
@@ -56,8 +60,15 @@ export interface Source {
   /** Free of credentials: it is printed and goes into the lock. */
   label: string;
   commit: string | null;
+  /** The library's folder in a repository, if that is not its root. */
+  path?: string;
   offers: Offer[];
   close?(): void;
+}
+
+/** The `skills` CLI's mark for a skill that only its repository's maintainers use. */
+export function isInternal({ metadata }: JsonObject): boolean {
+  return isObject(metadata) && (metadata.internal === true || metadata.internal === "true");
 }
 
 /** The offers that the user's ids and names mean. With none given, a source's only skill. */
@@ -65,6 +76,8 @@ export function choose({ label, offers }: Source, wanted: string[], all: boolean
   if (offers.length === 0)
     throw new SkillgaugeError("no-skills", `${label} has no skill that loads.`, "Check the address or the path.");
   if (all || (wanted.length === 0 && offers.length === 1)) return offers;
+  const forOthers = offers.filter(({ skill }) => !skill || !isInternal(skill.frontmatter));
+  if (wanted.length === 0 && forOthers.length === 1) return forOthers;
   if (wanted.length === 0) {
     const message = [`${label} has ${plural(offers.length, "skill")}:`, ...listOf(offers, 40)];
     throw new SkillgaugeError("name-needed", message, "Name the ones to install, or add --all.");

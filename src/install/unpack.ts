@@ -14,7 +14,7 @@ export const MAX_ARCHIVE_BYTES = LIMITS.skillBytes + LIMITS.skillFiles * 2048;
 /** The hint when the fault is in what a site serves. */
 export const TELL = "Nothing was installed. Tell the site's maintainers.";
 
-const TOO_LARGE = `it is over the limit of ${plural(LIMITS.skillFiles, "file")}, ${megabytes(LIMITS.fileBytes)} a file or ${megabytes(LIMITS.skillBytes)} in all`;
+export const TOO_LARGE = `it is over the limit of ${plural(LIMITS.skillFiles, "file")}, ${megabytes(LIMITS.fileBytes)} a file or ${megabytes(LIMITS.skillBytes)} in all`;
 
 /** The files of a `.tar.gz` or a `.zip`, in memory. One member that is unsafe refuses the whole archive. */
 export async function unpack(archive: Buffer, label: string): Promise<BundledFile[]> {

@@ -1,7 +1,21 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { messageOf, SkillgaugeError } from "../core/errors.ts";
-import { type Change, changesIn } from "./installed.ts";
-import { fromLockPath, LOCK_FILE, type Place, readLock } from "./lock.ts";
+import { compareText } from "../core/text.ts";
+import { type Change, compare } from "./installed.ts";
+import { findSkills, skillFoldersIn } from "./loaded/find.ts";
+import { toLockPath } from "./lock.ts";
+import {
+  findLocks,
+  type Installed,
+  isSelected,
+  nearestLocks,
+  noLock,
+  readInstalled,
+  type Selection,
+  shownPath,
+} from "./locks.ts";
+import { realPath, type Surroundings } from "./paths.ts";
 
 export interface VerifyReport {
   schema_version: 1;
@@ -14,24 +28,48 @@ export interface VerifyReport {
     status: "intact" | "changed" | "missing";
     changes: Change[];
   }[];
+  /** The skills' folders that no lock names, such as those from `install.sh`. They cannot be checked. */
+  unlocked: string[];
 }
 
-/** Compares each installed folder with the lock. It needs no network and writes nothing. */
-export function verify(place: Place): VerifyReport {
-  const lock = readLock(place.cwd);
-  if (!lock) {
-    const message = `There is no ${LOCK_FILE} in ${place.cwd}.`;
-    throw new SkillgaugeError("no-lock", message, "Run this in the folder where `skillgauge add` was run.");
+export const HOW_TO_RECORD =
+  "To record one, run `skillgauge add SOURCE NAME` for it: the same files are left as they are.";
+
+/** Compares each installed folder with its lock. It needs no network and writes nothing. */
+export function verify(options: Surroundings & Selection): VerifyReport {
+  const locks = nearestLocks(options);
+  const installed = readInstalled(locks, options).filter((each) => isSelected(each, options));
+  const unlocked = unlockedSkills(installed, options);
+  // In a project that has no lock, the user's must not make the check pass with nothing checked.
+  if (installed.length === 0 && !locks.some(({ scope }) => scope === (options.scope ?? "project"))) {
+    const found =
+      unlocked.length > 0
+        ? [`In no lock: ${unlocked.slice(0, 10).join(", ")}${unlocked.length > 10 ? ", …" : "."}`, HOW_TO_RECORD]
+        : [];
+    throw noLock(options, ["Run this in the folder where `skillgauge add` was run.", ...found]);
   }
-  const skills = lock.skills.map(({ path, name, source, digest, files }): VerifyReport["skills"][number] => {
-    const folder = fromLockPath(path, place);
-    if (!existsSync(folder)) return { path, name, source, digest, status: "missing", changes: [] };
+  const skills = installed.map((each): VerifyReport["skills"][number] => {
+    const { name, source, digest, files } = each.entry;
+    const path = shownPath(each, options);
+    if (!existsSync(each.target)) return { path, name, source, digest, status: "missing", changes: [] };
     try {
-      const changes = changesIn(folder, files);
+      const { changes } = compare(each.target, files);
       return { path, name, source, digest, status: changes.length > 0 ? "changed" : "intact", changes };
     } catch (cause) {
       throw new SkillgaugeError("skill-unreadable", `Cannot read ${path}: ${messageOf(cause)}`, "Make it readable.");
     }
   });
-  return { schema_version: 1, ok: skills.every(({ status }) => status === "intact"), skills };
+  skills.sort((a, b) => compareText(a.path, b.path));
+  return { schema_version: 1, ok: skills.every(({ status }) => status === "intact"), skills, unlocked };
+}
+
+/** In the agents' folders, and beside what a lock names. */
+function unlockedSkills(installed: Installed[], options: Surroundings & Selection): string[] {
+  const known = new Set(readInstalled(findLocks(options), options).map(({ target }) => realPath(target)));
+  const loaded = findSkills(options).flatMap(({ folder: target, root: { scope } }) =>
+    scope !== "plugin" && isSelected({ scope, target }, options) && existsSync(target) ? target : [],
+  );
+  const beside = [...new Set(installed.map(({ target }) => dirname(target)))].flatMap(skillFoldersIn);
+  const paths = [...loaded, ...beside].filter((folder) => !known.has(realPath(folder)));
+  return [...new Set(paths.map((folder) => toLockPath(folder, options)))].sort();
 }

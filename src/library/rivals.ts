@@ -37,7 +37,7 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 const indexes = new WeakMap<AgentSkill[], Index>();
 
 /** Words, and pairs of characters in scripts that use no spaces. */
-function termsOf(description: string): string[] {
+export function termsOf(description: string): string[] {
   const text = description.toLowerCase();
   if (!/[\u00AA-\u1FFF\u2C00-\uFFFF]/.test(text)) return text.match(/[a-z\d]+/g) ?? [];
   const spaced = text.normalize("NFKC").replace(UNSPACED, (run) => {

@@ -165,6 +165,7 @@ main() {
   fi
   mv "$stage/new" "$target"
   printf 'Installed %s (%s).\n' "$target" "$digest"
+  echo "No lock records it. To have it verified and updated, run skillgauge add with the same site, name and folder."
 }
 
 main "$@"
