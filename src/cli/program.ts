@@ -10,6 +10,7 @@ import { registerCatalog } from "./commands/catalog.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDraft } from "./commands/draft.ts";
 import { registerImport } from "./commands/import.ts";
+import { registerList } from "./commands/list.ts";
 import { registerRemove } from "./commands/remove.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerSite } from "./commands/site.ts";
@@ -31,6 +32,7 @@ const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
   registerSite,
   registerServe,
   registerAdd,
+  registerList,
   registerUpdate,
   registerRemove,
   registerVerify,

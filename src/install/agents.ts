@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import type { Env } from "../core/environment.ts";
 
 interface AgentFolders {
+  title: string;
   project: string;
   user: (home: string, env: Env) => string;
 }
@@ -10,12 +11,24 @@ interface AgentFolders {
 const SHARED = ".agents/skills";
 
 export const AGENTS = {
-  "claude-code": { project: ".claude/skills", user: (home, env) => env.CLAUDE_CONFIG_DIR || join(home, ".claude") },
-  codex: { project: SHARED, user: (home) => join(home, ".agents") },
-  cursor: { project: SHARED, user: (home) => join(home, ".cursor") },
-  "gemini-cli": { project: SHARED, user: (home, env) => join(env.GEMINI_CLI_HOME || home, ".gemini") },
-  copilot: { project: SHARED, user: (home) => join(home, ".copilot") },
-  opencode: { project: SHARED, user: (home, env) => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode") },
+  "claude-code": {
+    title: "Claude Code",
+    project: ".claude/skills",
+    user: (home, env) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+  },
+  codex: { title: "Codex", project: SHARED, user: (home) => join(home, ".agents") },
+  cursor: { title: "Cursor", project: SHARED, user: (home) => join(home, ".cursor") },
+  "gemini-cli": {
+    title: "Gemini CLI",
+    project: SHARED,
+    user: (home, env) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
+  },
+  copilot: { title: "Copilot", project: SHARED, user: (home) => join(home, ".copilot") },
+  opencode: {
+    title: "OpenCode",
+    project: SHARED,
+    user: (home, env) => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
+  },
 } satisfies Record<string, AgentFolders>;
 
 export type AgentName = keyof typeof AGENTS;

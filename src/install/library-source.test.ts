@@ -3,7 +3,10 @@ import { gitAddress } from "./library-source.ts";
 
 test.each([
   ["https://github.com/o/r", { url: "https://github.com/o/r" }],
-  ["https://github.com/o/r/tree/v1/skills/a%20b", { url: "https://github.com/o/r", ref: "v1", path: "skills/a b", fromPage: true }],
+  [
+    "https://github.com/o/r/tree/v1/skills/a%20b",
+    { url: "https://github.com/o/r", ref: "v1", path: "skills/a b", fromPage: true },
+  ],
   [
     "https://gitlab.com/g/s/r/-/tree/main/x?ref_type=heads",
     { url: "https://gitlab.com/g/s/r", ref: "main", path: "x", fromPage: true },

@@ -11,7 +11,7 @@ import { splitFrontmatter } from "../../library/parse/frontmatter.ts";
 import type { AgentName } from "../agents.ts";
 import { realPath, type Surroundings } from "../paths.ts";
 import { claudeSettings, type PluginRoot, pluginRoots } from "./claude-code.ts";
-import { AGENT_NAMES, type Root, rootsOf } from "./roots.ts";
+import { type Root, rootsByAgent } from "./roots.ts";
 import type { Warn } from "./settings.ts";
 
 export interface SkillText {
@@ -53,9 +53,9 @@ export function findSkills(options: FindOptions, settings = claudeSettings(optio
   const texts = new Map<string, SkillText>();
   const walks = new Map<string, string[]>();
   const reals = new Map<string, string>();
-  return (options.agents ?? AGENT_NAMES).flatMap((agent) => {
+  return rootsByAgent(options, options.agents).flatMap(([agent, roots]) => {
     const plugins = agent === "claude-code" ? pluginRoots(options, settings) : [];
-    return [...rootsOf(agent, options, options.agents !== undefined), ...plugins].flatMap((root: Root | PluginRoot) => {
+    return [...roots, ...plugins].flatMap((root: Root | PluginRoot) => {
       const hidden = agent === "claude-code" || agent === "opencode";
       const isSkill = root.scope === "plugin" && existsSync(join(root.path, SKILL_FILE));
       const walkRoot = (): string[] => (isSkill ? [root.path] : walk(root.path, DEPTH[agent], hidden));

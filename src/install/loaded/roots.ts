@@ -58,9 +58,8 @@ function allRoots(agent: AgentName, here: Surroundings): Root[] {
   }
 }
 
-const OWN_FOLDER: Record<AgentName, RegExp> = {
-  "claude-code": /./,
-  codex: /./,
+/** The folders that only one agent reads, for the agents that also read the others'. */
+const OWN_FOLDER: Partial<Record<AgentName, RegExp>> = {
   cursor: /\.cursor[/\\]skills$/,
   "gemini-cli": /\.gemini[/\\]skills$/,
   copilot: /\.github[/\\]skills$/,
@@ -68,12 +67,19 @@ const OWN_FOLDER: Record<AgentName, RegExp> = {
 };
 
 /**
- * Several agents also read the others' folders. Those count only for an agent that shows a sign of being used here, so
- * that a user of one agent is not told about five.
+ * Each agent's folders that exist. An agent that shows no sign of use here is left out, so that a user of one is not told
+ * about five. Where none of those five does, the project's shared folder may be meant for any of them.
  */
-export function rootsOf(agent: AgentName, here: Surroundings, isUsed = false): Root[] {
-  const roots = allRoots(agent, here).filter(({ path }) => existsSync(path));
-  const isOwn = ({ path }: Root): boolean => OWN_FOLDER[agent].test(path);
-  if (isUsed || existsSync(agentHome(agent, here)) || roots.some(isOwn)) return roots;
-  return roots.filter(({ path, scope }) => scope === "project" && path.endsWith(join(AGENTS[agent].project)));
+export function rootsByAgent(here: Surroundings, named?: AgentName[]): [AgentName, Root[]][] {
+  const all = (named ?? AGENT_NAMES).map((agent) => {
+    const roots = allRoots(agent, here).filter(({ path }) => existsSync(path));
+    const isUsed = existsSync(agentHome(agent, here)) || roots.some(({ path }) => OWN_FOLDER[agent]?.test(path));
+    return { agent, roots, isUsed };
+  });
+  const isShared = !all.some(({ agent, isUsed }) => isUsed && agent !== "claude-code");
+  return all.map(({ agent, roots, isUsed }) => {
+    if (named || isUsed || !OWN_FOLDER[agent]) return [agent, roots];
+    const own = join(AGENTS[agent].project);
+    return [agent, roots.filter(({ path, scope }) => isShared && scope === "project" && path.endsWith(own))];
+  });
 }
