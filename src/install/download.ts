@@ -9,6 +9,8 @@ export interface DownloadOptions {
   env: Env;
   signal?: AbortSignal;
   fetch?: typeof fetch;
+  /** Nothing will be installed, so a site should not count the download. */
+  dryRun?: boolean;
 }
 
 /** `url` is where the redirects ended. `bytes` is empty unless the status is 200. */
@@ -23,9 +25,9 @@ export function publicUrl(url: URL): string {
 }
 
 /** Downloads for one site. A user name and password in its address go to its own origin and to no other. */
-export function downloader(site: URL, { env, signal, fetch: fetcher }: DownloadOptions): Download {
+export function downloader(site: URL, { env, signal, dryRun, fetch: fetcher }: DownloadOptions): Download {
   const login = site.username || site.password ? decode(`${site.username}:${site.password}`) : null;
-  const untracked = !["", "0", "false"].includes(env.DO_NOT_TRACK ?? "");
+  const untracked = dryRun || !["", "0", "false"].includes(env.DO_NOT_TRACK ?? "");
   const headersFor = ({ origin }: URL): Record<string, string> => ({
     "user-agent": "skillgauge",
     ...(untracked && { dnt: "1" }),

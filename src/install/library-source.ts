@@ -121,7 +121,7 @@ async function splitPage(clone: string, address: GitAddress): Promise<GitAddress
 }
 
 /** Over HTTP a user name alone may be a token. Over SSH it is part of the address. */
-function withoutCredentials(url: string): string {
+export function withoutCredentials(url: string): string {
   return url
     .replace(/^(\W*ssh:\/\/[^/:@]*):[^/]*@/i, "$1@")
     .replace(/^(\W*(?!ssh:)[a-z+]+:\/\/)[^/]*@/i, "$1")

@@ -39,7 +39,9 @@ interface Assessment {
 }
 
 /** A skill's files, if they are those that the source describes. */
-export async function fetchChecked(offer: Offer): Promise<{ files: BundledFile[] | null; refused?: Refusal }> {
+export async function fetchChecked(
+  offer: Offer,
+): Promise<{ files: BundledFile[]; refused?: undefined } | { files: BundledFile[] | null; refused: Refusal }> {
   const files = await offer.fetch();
   const [digest, listed] = [files && bundleDigest(files), offer.listed?.digest];
   if (files && digest === (listed ?? digest)) return { files };

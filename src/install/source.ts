@@ -72,7 +72,12 @@ export function isInternal({ metadata }: JsonObject): boolean {
 }
 
 /** The offers that the user's ids and names mean. With none given, a source's only skill. */
-export function choose({ label, offers }: Source, wanted: string[], all: boolean): Offer[] {
+export function choose(
+  { label, offers }: Source,
+  wanted: string[],
+  all: boolean,
+  hint = "Name the ones to install, or add --all.",
+): Offer[] {
   if (offers.length === 0)
     throw new SkillgaugeError("no-skills", `${label} has no skill that loads.`, "Check the address or the path.");
   if (all || (wanted.length === 0 && offers.length === 1)) return offers;
@@ -80,7 +85,7 @@ export function choose({ label, offers }: Source, wanted: string[], all: boolean
   if (wanted.length === 0 && forOthers.length === 1) return forOthers;
   if (wanted.length === 0) {
     const message = [`${label} has ${plural(offers.length, "skill")}:`, ...listOf(offers, 40)];
-    throw new SkillgaugeError("name-needed", message, "Name the ones to install, or add --all.");
+    throw new SkillgaugeError("name-needed", message, hint);
   }
   return [...new Set(wanted.map((text) => find(offers, text, label)))];
 }

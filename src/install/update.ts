@@ -114,7 +114,7 @@ async function plan(installed: Installed, source: Source, options: Options): Pro
   // A site counts each download as an install, and its catalog makes this one needless.
   if (mayStay && offer.listed?.digest === entry.digest) return leave();
   const { files, refused } = await fetchChecked(offer);
-  if (!files || refused) return { skill: { ...skill, refused: refused ?? null } };
+  if (refused) return { skill: { ...skill, refused } };
   if (mayStay && bundleDigest(files) === entry.digest) return leave();
   warnIfGlobal(installed, options);
   const changes = await fileChanges(target, files);

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { writeFileAtomic } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
-import type { BenchOptions } from "../../experiments/bench/options.ts";
 import { type BenchReport, UNUSABLE } from "../../experiments/bench/report.ts";
+import { addElsewhereOptions, benchAnywhere, type ElsewhereFlags } from "../bench-elsewhere.ts";
 import { EXIT, type ExitCode, type Finish } from "../exit.ts";
 import { addGrantOptions, type GrantOptions, grantsFrom } from "../grant-options.ts";
 import {
@@ -18,7 +18,7 @@ import {
 import { print, printJson, warn } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
-type Flags = BenchOptions &
+type Flags = ElsewhereFlags &
   SessionFlags &
   GrantOptions & {
     draft?: boolean;
@@ -33,7 +33,7 @@ export function registerBench(program: Command, finish: Finish): void {
   const command = program
     .command("bench")
     .description("measure whether skills help, whether they trigger, and what they cost")
-    .argument("[path...]", "skills or folders of skills, by path, id or name (default: here)");
+    .argument("[path...]", "skills or folders of skills, by path, id or name, or a source to try (default: here)");
   addProfileOptions(command)
     .addOption(graderOption("compare answers in pairs (default), or grade each on every criterion"))
     .option("--fallback-to-checks", "if the judge proves unfit, go on as --judge none")
@@ -70,8 +70,8 @@ export function registerBench(program: Command, finish: Finish): void {
       "with --dry-run, the true uplift to size the suite for (default: 70)",
       decimal(50.1, 100),
     );
-  addGrantOptions(addSessionOptions(command)).action(async (paths: string[], flags: Flags) =>
-    finish(await run(paths, flags)),
+  addGrantOptions(addSessionOptions(addElsewhereOptions(command))).action(async (paths: string[], flags: Flags) =>
+    finish(await benchAnywhere(paths, flags, run)),
   );
 }
 
@@ -91,13 +91,14 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   page?.write(report);
   if (flags.json) printJson(report);
   else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
-  else print((await import("../views/bench.ts")).benchView(report, flags.verbose));
+  else print((await import("../views/bench.ts")).benchView(report, flags.verbose, flags.steps?.(report)));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
   const errors = report.skills.flatMap((skill) => skill.errors);
   const unreached = `${plural(report.not_reached.length, "skill was", "skills were")} not reached under`;
   const code = reportEnding({
     ...report,
+    unkept: flags.unkept,
     errors: errors.map((error) =>
       error.stage === "plan" ? { ...error, message: `${unreached} --${error.code}.` } : error,
     ),

@@ -27,7 +27,8 @@ const VERDICT_COLOURS = {
   inconclusive: "yellow",
 } as const;
 
-export function benchView(report: BenchReport, verbose = false): string {
+/** `steps` takes the place of the next steps, which are for a skill's author. */
+export function benchView(report: BenchReport, verbose = false, steps?: string): string {
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
   const isMany = shown.length > 1;
@@ -45,7 +46,8 @@ export function benchView(report: BenchReport, verbose = false): string {
     style("dim", `Brackets hold 95% intervals. ${DASH} means not measured.`),
   ];
   const [totals, ...retire] = totalLines(report);
-  const stepOf = (skill: SkillReport): string => nextStep(skill, report.against, report.suite) ?? "";
+  const stepOf = (skill: SkillReport): string =>
+    (steps === undefined && nextStep(skill, report.against, report.suite)) || "";
   const gate = report.gate ? gateView(report.gate, isMany && !verbose) : "";
   const blocks = isMany
     ? [
@@ -54,10 +56,10 @@ export function benchView(report: BenchReport, verbose = false): string {
         [...summaryNotes(shown, report), ...notReachedLines(report)].join(NEWLINE),
         [style("bold", totals ?? ""), ...retire, ...footer].join(NEWLINE),
         gate,
-        summarySteps(report, verbose),
+        steps === undefined ? summarySteps(report, verbose) : "",
       ]
     : [...detailed.map((skill) => skillView(skill, report.against)), footer.join(NEWLINE), gate, ...shown.map(stepOf)];
-  return blocks.filter(Boolean).join(NEWLINE.repeat(2));
+  return [...blocks, steps].filter(Boolean).join(NEWLINE.repeat(2));
 }
 
 export function skillView(skill: SkillReport, against: string, source?: string): string {

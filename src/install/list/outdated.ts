@@ -15,7 +15,7 @@ const DAMAGED: Reason = { code: "digest-mismatch", message: "Its download does n
 /** Sets each skill's `outdated`. A source that cannot be read leaves its skills' `null`, and stops no other. */
 export async function askSources(rows: Row[], options: SourceOptions): Promise<void> {
   // What a source says of its other skills' files is no concern of this list.
-  const quiet = { ...options, warn: (): void => undefined };
+  const quiet = { ...options, dryRun: true, warn: (): void => undefined };
   const ask = async (group: { skill: ListedSkill }[], work: () => Promise<void>): Promise<void> => {
     try {
       await work();

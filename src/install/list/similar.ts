@@ -2,7 +2,7 @@ import { getOrCreate } from "../../core/memo.ts";
 import { termsOf } from "../../library/rivals.ts";
 
 /** The cosine of two descriptions' IDF-weighted words from which they count as competing. */
-const ALIKE = 0.5;
+const ALIKE = 0.4;
 
 /** Among a few skills, rarity cannot tell that these say nothing. */
 const COMMON = new Set(
