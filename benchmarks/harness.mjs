@@ -79,7 +79,7 @@ export function measureHarness() {
     );
     const [few, many] = [ours.report.calls.made, all.report.calls.made];
     return [
-      ratio(`bench, ${few} calls, against a bare fetch loop`, ours, bare, 1.1),
+      ratio(`bench, ${few} calls, against a bare fetch loop`, ours, bare, 1.07),
       row("Its peak memory", ours.megabytes, " MB", { most: 250 }),
       row("Calls when runs agree, against --all-runs", few / many, "×", {
         most: 0.7,
@@ -89,6 +89,26 @@ export function measureHarness() {
       row("Retries that came early", early, "", { most: 0 }),
     ];
   });
+}
+
+/** Ten times the calls, and an identical rerun, which makes none. */
+export function measureExtremes() {
+  return withScratch((folder) =>
+    withModelServer({ delayMs: DELAY_MS }, async (server) => {
+      const ours = await bench(library(folder, 100), server);
+      const bare = await fetchLoop(folder, server);
+      const cwd = library(folder, 1);
+      const rerun = () => timeNode([CLI, "bench", "--model", "compat:m", "--base-url", server.baseUrl], { cwd });
+      await rerun();
+      write(join(folder, "empty.js"), "");
+      const [again, empty] = await medians(41, [rerun, () => timeNode(["empty.js"], { cwd: folder })]);
+      return [
+        ratio(`bench, ${ours.report.calls.made} calls, against a bare fetch loop`, ours, bare, 1.03),
+        row("Its peak memory", ours.megabytes, " MB", { most: 250 }),
+        ratio("An identical rerun of one skill, against an empty script", again, empty, 5),
+      ];
+    }),
+  );
 }
 
 /** With no delay, so that the harness's own work is all that grows. */

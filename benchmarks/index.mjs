@@ -2,15 +2,22 @@
 import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
-import { measureGrowth, measureHarness } from "./harness.mjs";
+import { measureCost } from "./cost.mjs";
+import { measureEmbedded } from "./embedded.mjs";
+import { measureExtremes, measureGrowth, measureHarness } from "./harness.mjs";
 import { measureLibrary } from "./library.mjs";
 import { measureQueue } from "./queue.mjs";
+import { measureResults } from "./results.mjs";
 import { measureRivals } from "./rivals.mjs";
 
 /** These give rows of ratios. */
 const TABLES = {
   harness: measureHarness,
   rivals: measureRivals,
+  extremes: measureExtremes,
+  cost: measureCost,
+  embedded: measureEmbedded,
+  results: measureResults,
   growth: measureGrowth,
   library: measureLibrary,
   queue: measureQueue,

@@ -23,6 +23,12 @@ function messageFor({ messages, tools = [] }, serial) {
     return {
       content: JSON.stringify({ reasoning: "It is more complete.", winner: /Skilled|Bring/.test(first) ? "A" : "B" }),
     };
+  const graded = /<answer>\n(\w+)/.exec(prompt)?.[1];
+  if (graded) {
+    const pass = /Skilled|Bring/.test(graded);
+    const ids = prompt.match(/^\d+(?=\. )/gm).map(Number);
+    return { content: JSON.stringify({ criteria: ids.map((id) => ({ id, reasoning: "It shows.", pass })) }) };
+  }
   if (prompt.includes("assertion_results")) {
     return {
       content: JSON.stringify({

@@ -1,8 +1,7 @@
 // `node benchmarks/on-suite.mjs gke-repeats.json`: the error rates of the verdict on the suite, in docs/method.md.
 // It exits 1 if a target is missed. The file holds `[{tasks: [{with, without}]}]`, each arm a list of runs of 0/1 grades.
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { importStats } from "./support.mjs";
 
 const [file] = process.argv.slice(2);
 if (!file) {
@@ -10,18 +9,7 @@ if (!file) {
   process.exit(2);
 }
 
-const { outputFiles } = await build({
-  stdin: {
-    contents: ["moments", "on-suite", "random", "uplift"].map((name) => `export * from "./${name}.ts";`).join(""),
-    resolveDir: fileURLToPath(new URL("../src/stats", import.meta.url)),
-  },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
-const { mean, scoredDifference, seededDraws, suiteVerdict, upliftVerdict } = await import(
-  `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
-);
+const { mean, scoredDifference, seededDraws, suiteVerdict, upliftVerdict } = await importStats();
 
 const ROUNDS = 4000;
 /** False alarms come close to their bound of 5%, so telling the two apart takes a standard error under 0.1. */

@@ -1,10 +1,8 @@
-// Four workers against one, on trials that mostly wait. It needs redis-server.
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
+// Four workers against one, on trials that mostly wait. It needs redis-server and a sandbox.
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { withModelServer } from "./model-server.mjs";
-import { CLI, row, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
+import { CLI, freePort, row, start, timeNode, withScratch, writeSkill, writeSuite } from "./support.mjs";
 
 // About 1,500 calls, as in the other benchmarks. Start-up and the controls take a few seconds that no worker shortens.
 const SKILLS = 12;
@@ -12,28 +10,21 @@ const SKILLS = 12;
 const DELAY_MS = 500;
 const SLOTS = 8;
 
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
-
-/** Starts a process and waits until it prints `ready`. */
-function start(children, cwd, [program, ...args], ready) {
-  const child = spawn(program, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
-  children.push(child);
-  return new Promise((resolve, reject) => {
-    let output = "";
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on("data", (text) => {
-        output += text;
-        if (output.includes(ready)) resolve();
-      });
-    }
-    child.on("error", reject).on("close", () => reject(new Error(`${program} ended:\n${output}`)));
-  });
+/** A third of the tasks are conversations, and a third have a set-up, a mock and a hidden test. */
+function writeActingSuite(skill, index) {
+  const hidden = { path: "hidden.sh", content: "test -f ready" };
+  const mock = { name: "get_order", description: "Looks up an order.", responses: [{ result: "None." }] };
+  const kinds = [
+    {},
+    { replies: ["Go on."] },
+    {
+      setup: ["touch ready"],
+      mocks: [mock],
+      hidden_files: [hidden],
+      checks: [{ type: "command", run: "sh hidden.sh" }],
+    },
+  ];
+  writeSuite(skill, index, 9, (task) => kinds[task % kinds.length]);
 }
 
 /** The report's rows. Each time is the whole `bench` command's, with its workers already listening. */
@@ -42,14 +33,31 @@ export function measureQueue() {
   return withScratch((folder) =>
     withModelServer({ delayMs: DELAY_MS }, async ({ baseUrl }) => {
       const root = join(folder, "library");
-      for (let index = 0; index < SKILLS; index++) writeSuite(writeSkill(root, index), index, 10);
+      for (let index = 0; index < SKILLS; index++) writeActingSuite(writeSkill(root, index), index);
       const port = await freePort();
       const queue = ["--queue", `redis://127.0.0.1:${port}`];
       const children = [];
       const worker = () =>
-        start(children, folder, [process.execPath, CLI, "worker", ...queue, "--concurrency", SLOTS], "is listening");
+        start(
+          children,
+          folder,
+          [process.execPath, CLI, "worker", "--shell", ...queue, "--concurrency", SLOTS],
+          "is listening",
+        );
       const bench = async (out, ...flags) => {
-        const args = [CLI, "bench", root, "--model", "compat:m", "--base-url", baseUrl, "--out", out, "--json"];
+        const args = [
+          CLI,
+          "bench",
+          root,
+          "--model",
+          "compat:m",
+          "--base-url",
+          baseUrl,
+          "--shell",
+          "--out",
+          out,
+          "--json",
+        ];
         const { seconds, stdout } = await timeNode([...args, ...flags], { cwd: folder });
         return { seconds, calls: JSON.parse(stdout).calls.made };
       };
@@ -69,7 +77,7 @@ export function measureQueue() {
         const times = (a, b) => `${a.seconds.toPrecision(3)} s against ${b.seconds.toPrecision(3)} s`;
         return [
           row("Four workers' speed against one's", one.seconds / four.seconds, "×", {
-            least: 3.5,
+            least: 3.7,
             detail: `${times(four, one)}; ${one.calls} calls of ${DELAY_MS} ms, ${SLOTS} slots each`,
           }),
           row(

@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,6 +11,21 @@ export const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
 export function helper(name) {
   return fileURLToPath(new URL(`helpers/${name}`, import.meta.url));
+}
+
+/** src/stats, which the package does not export. */
+export async function importStats() {
+  const { build } = await import("esbuild");
+  const { outputFiles } = await build({
+    stdin: {
+      contents: ["moments", "on-suite", "random", "uplift"].map((name) => `export * from "./${name}.ts";`).join(""),
+      resolveDir: fileURLToPath(new URL("../src/stats", import.meta.url)),
+    },
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }
 
 export async function withScratch(work) {
@@ -44,6 +60,30 @@ export async function timeNode(args, { cwd, env, memory = false }) {
   if (code !== 0)
     throw new Error(`node ${args.join(" ")} exited with ${code}:\n${Buffer.concat(stderr)}${output.slice(-2000)}`);
   return { seconds, megabytes: memory ? Number(readFileSync(peakFile, "utf8")) / 1024 : null, stdout: output };
+}
+
+export async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** Starts a process and waits until it prints `ready`. */
+export function start(children, cwd, [program, ...args], ready) {
+  const child = spawn(program, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
+  children.push(child);
+  return new Promise((resolve, reject) => {
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (text) => {
+        output += text;
+        if (output.includes(ready)) resolve();
+      });
+    }
+    child.on("error", reject).on("close", () => reject(new Error(`${program} ended:\n${output}`)));
+  });
 }
 
 /** Each job's median run. The jobs take turns, so that they meet the same noise. */
@@ -88,20 +128,20 @@ export function oneLine(seed, words) {
   return prose(seed, words).replace(/\.?\n/g, " ");
 }
 
-/** A skill of the median public size: a body of 3,000 characters. */
-export function writeSkill(root, index) {
+/** By default a skill of the median public size: a body of 3,000 characters. */
+export function writeSkill(root, index, words = 420) {
   const name = `skill-${index}`;
   const folder = join(root, "skills", `group-${index % 100}`, name);
   const description = `Use when the user asks about ${oneLine(index, 24)}`;
   const field = index % 2 ? `>\n  ${description}` : description;
   write(
     join(folder, "SKILL.md"),
-    `---\nname: ${name}\ndescription: ${field}\nlicense: MIT\n---\n\n# METHOD\n\n${prose(index + 1e6, 420)}\n`,
+    `---\nname: ${name}\ndescription: ${field}\nlicense: MIT\n---\n\n# METHOD\n\n${prose(index + 1e6, words)}\n`,
   );
   return { name, folder };
 }
 
-export function writeSuite({ name, folder }, index, tasks) {
+export function writeSuite({ name, folder }, index, tasks, fieldsOf = () => ({})) {
   const prompts = (side) => Array.from({ length: 10 }, (_, n) => `${side} ${name} ${oneLine(index * 100 + n, 10)}`);
   write(join(folder, "benchmarks/prompts.json"), {
     should_trigger: prompts("For"),
@@ -109,6 +149,7 @@ export function writeSuite({ name, folder }, index, tasks) {
     tasks: Array.from({ length: tasks }, (_, n) => ({
       prompt: `Task ${n} of ${name}: ${prose(index * 1000 + n, 40)}`,
       criteria: ["It is complete."],
+      ...fieldsOf(n),
     })),
   });
 }

@@ -35,7 +35,7 @@ export function openLanguageModel(
   };
   const isV2 = model.specificationVersion === "v2";
   // In version 2, Anthropic's count leaves out what is cached, which would pass for a cut prompt.
-  const dialect = { ...dialectOf(model), ...(isV2 && { cacheMark: undefined }) };
+  const dialect = { ...dialectOf(model), ...(isV2 && { cacheMark: undefined, hasPromptCache: false }) };
   shareSignal(signal);
   const wire: Wire = async (request) => {
     if (signal.aborted) return INTERRUPTED;
@@ -56,7 +56,7 @@ export function openLanguageModel(
       deadline.end(answered);
     }
   };
-  return modelOver(endpoint, dialect.cacheMark ? withCacheWarming(wire) : wire);
+  return modelOver(endpoint, dialect.hasPromptCache ? withCacheWarming(wire) : wire);
 }
 
 function fromV2({ finishReason, usage, ...result }: V2Result): object {

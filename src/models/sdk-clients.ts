@@ -15,6 +15,8 @@ interface Settings {
 /** What sets one API's requests and counts apart. */
 export interface Dialect {
   callOptions?: SharedV3ProviderOptions;
+  /** The server charges less for a prefix that it has read before. */
+  hasPromptCache?: boolean;
   /** Marks the end of the prefix that the server should cache. */
   cacheMark?: SharedV3ProviderOptions;
   strictTools?: false;
@@ -68,7 +70,8 @@ export const SDK_CLIENTS: Record<SdkApi, SdkClient> = {
 
 /** By the SDK's name for a provider, so that it also holds for Claude on Vertex and for OpenAI on Azure. */
 export function dialectOf({ provider, modelId }: Pick<LanguageModelV3, "provider" | "modelId">): Dialect {
-  if (provider.includes("anthropic")) return { cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } } };
+  if (provider.includes("anthropic"))
+    return { hasPromptCache: true, cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } } };
   if (!/^(?:openai|azure)\.responses$/.test(provider)) return {};
   const [, major = 0, minor = 0] = /^gpt-(\d)(?:\.(\d+))?(?:-|$)/.exec(modelId) ?? [];
   // From GPT-5.6 the cache matches only at a mark, which earlier models refuse.
@@ -77,6 +80,7 @@ export function dialectOf({ provider, modelId }: Pick<LanguageModelV3, "provider
   return {
     // A stored reply must stand alone, not point to an item that OpenAI keeps for a while.
     callOptions: underName({ store: false }),
+    hasPromptCache: true,
     cacheMark: marked ? underName({ promptCacheBreakpoint: { mode: "explicit" } }) : undefined,
     // Left unsaid, this API rewrites a tool's schema so that every optional argument is required.
     strictTools: false,

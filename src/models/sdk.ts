@@ -71,7 +71,7 @@ export async function sdkWire(endpoint: Endpoint & { api: SdkApi }, post: Post):
       return counts.length > 0 ? billed(failed, counts.reduce(addUsage)) : failed;
     }
   };
-  return dialect.cacheMark ? withCacheWarming(wire) : wire;
+  return dialect.hasPromptCache ? withCacheWarming(wire) : wire;
 }
 
 /** As much of a `Response` as the bundled providers read. A real one's stream takes a sixth of a call's processor time. */
