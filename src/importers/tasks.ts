@@ -75,10 +75,10 @@ function withoutRepeats(source: Source, tasks: RecordedTask[]): RecordedTask[] {
     runs.length + runs.filter(({ answer }) => answer).length + Number(Boolean(prompt));
   const dropped = new Set<RecordedTask>();
   for (const alike of groupBy(tasks, criteria).values()) {
-    const kept: RecordedTask[] = [];
+    const kept: { task: RecordedTask; wording?: string }[] = [];
     for (const task of alike.sort((a, b) => detail(b) - detail(a))) {
       const wording = task.prompt && taskWording(task.prompt);
-      const fitting = kept.filter(({ prompt }) => agree(prompt && taskWording(prompt), wording));
+      const fitting = kept.filter((other) => agree(other.wording, wording)).map((other) => other.task);
       const original = fitting.find(({ runs }) => task.runs.every((run) => runs.some((other) => isCopy(run, other))));
       const repeated = fitting.find(({ prompt }) => prompt && task.prompt);
       if (original) skip(source, task.path, "copy", `It is a copy of ${original.path}.`);
@@ -90,7 +90,7 @@ function withoutRepeats(source: Source, tasks: RecordedTask[]): RecordedTask[] {
           `It has the prompt and criteria of ${repeated.path}, so it counts as more runs of that task.`,
         );
         repeated.runs.push(...task.runs);
-      } else kept.push(task);
+      } else kept.push({ task, wording });
       if (original || repeated) dropped.add(task);
     }
   }

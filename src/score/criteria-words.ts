@@ -3,7 +3,7 @@
 import { groupBy } from "../core/lists.ts";
 import type { CriterionRow } from "../core/on-suite.ts";
 import { excerpt } from "../core/text.ts";
-import { mean } from "../stats/moments.ts";
+import { mean, sum } from "../stats/moments.ts";
 
 function passRate({ passed, runs }: CriterionRow["with_skill"]): number {
   return passed / runs;
@@ -15,14 +15,17 @@ function passRate({ passed, runs }: CriterionRow["with_skill"]): number {
  */
 export function weakestFirst(rows: CriterionRow[]): CriterionRow[] {
   const graded = rows.filter((row) => row.with_skill.runs > 0);
-  const [ofText, ofTask] = [groupBy(graded, ({ text }) => text), groupBy(graded, ({ task }) => task)];
+  const by = (key: "text" | "task", figure: (group: CriterionRow[]) => number): Map<string | number, number> =>
+    new Map([...groupBy(graded, (row) => row[key])].map(([value, group]) => [value, figure(group)]));
+  const ofText = by("text", (group) => sum(group.map(({ with_skill: own }) => own.passed - own.runs)));
+  const ofTask = by("task", (group) => mean(group.map((row) => passRate(row.with_skill))));
   const keyed = graded.map((row) => ({
     row,
     keys: [
       row.effect === "lost" ? passRate(row.with_skill) - passRate(row.baseline) : 0,
       passRate(row.with_skill),
-      (ofText.get(row.text) ?? []).reduce((sum, { with_skill: own }) => sum + own.passed - own.runs, 0),
-      mean((ofTask.get(row.task) ?? []).map((other) => passRate(other.with_skill))),
+      ofText.get(row.text) ?? 0,
+      ofTask.get(row.task) ?? 0,
     ],
   }));
   return keyed
@@ -51,7 +54,7 @@ export function stillFailing(rows: CriterionRow[]): CriterionRow[] {
 /** As in "tasks 1, 2: 0/6 → 6/6", from the baseline to the skill. */
 export function passesIn(rows: CriterionRow[]): string {
   const passes = (side: "with_skill" | "baseline"): string =>
-    (["passed", "runs"] as const).map((key) => rows.reduce((sum, row) => sum + row[side][key], 0)).join("/");
+    (["passed", "runs"] as const).map((key) => sum(rows.map((row) => row[side][key]))).join("/");
   const tasks = [...new Set(rows.toSorted((a, b) => a.task - b.task).map((row) => excerpt(taskIdOf(row), 30)))];
   const named = tasks.length > 4 ? `${tasks.length} tasks` : `task${tasks.length > 1 ? "s" : ""} ${tasks.join(", ")}`;
   return `${named}: ${passes("baseline")} → ${passes("with_skill")}`;

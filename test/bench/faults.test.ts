@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { runCli } from "../support/cli.ts";
+import { deferred } from "../support/deferred.ts";
 import {
   filesUnder,
   ID,
@@ -121,8 +122,17 @@ describe("a figure is null, with its reason, under", () => {
   });
 
   test("a judge whose quota runs out, after which no more answers are bought", async () => {
-    const model = await plantedServer(() => new Promise((resolve) => setTimeout(() => resolve(undefined), 20)));
-    const judge = await plantedServer((call) => (isControl(call) ? undefined : QUOTA));
+    // After the first pair, answers wait until the judge has refused it.
+    const refused = deferred();
+    let answers = 0;
+    const model = await plantedServer((call) =>
+      kindOf(call) === "answer" && ++answers > 2 ? refused.promise : undefined,
+    );
+    const judge = await plantedServer((call) => {
+      if (isControl(call)) return undefined;
+      setImmediate(refused.resolve);
+      return QUOTA;
+    });
     const { code, json } = await model.bench(
       plantedLibrary(),
       ID,
@@ -139,7 +149,7 @@ describe("a figure is null, with its reason, under", () => {
       uplift: null,
       unmeasured: { quality_uplift: { code: "quota" } },
     });
-    expect(model.calls.filter((call) => kindOf(call) === "answer").length).toBeLessThan(20);
+    expect(answers).toBeLessThan(10);
   });
 
   const judging = (call: SeenCall) => kindOf(call) === "judge";

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
+import { deferred } from "../support/deferred.ts";
 import {
   answersIn,
   BODY,
@@ -160,7 +162,13 @@ describe("a planted truth", () => {
   test("--out leaves the library untouched, and --concurrency holds for model and judge together", async () => {
     const [root, out] = [plantedLibrary(), project()];
     const before = filesUnder(root);
-    const server = await plantedServer(() => new Promise((resolve) => setTimeout(() => resolve(undefined), 15)));
+    // No call is answered until three are open. The delay after that gives a fourth the time to show.
+    const three = deferred();
+    const server = await plantedServer(async ({ index }) => {
+      if (index === 2) three.resolve();
+      await three.promise;
+      await setTimeout(5);
+    });
     const { json } = await server.bench(root, ID, "--out", out, "--judge", "compat:j", "--concurrency", "3");
     expect(json.skills[0]).toMatchObject(PLANTED);
     expect(filesUnder(root)).toEqual(before);

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { AnswerEvidence, TaskOutcome, UpliftColumn } from "../../core/measurement.ts";
 import type { AgentSkill, SkillContent, Task } from "../../core/skill.ts";
@@ -253,4 +254,23 @@ describe("chance", () => {
     expect([weak, strong, useless].map((result) => chance(result).length)).toEqual([1, 0, 0]);
     expect(chanceAmong([weak!])(weak)).toEqual([]);
   });
+});
+
+test("near copies are those that comparing every pair would find", () => {
+  const edits = fc.array(fc.tuple(fc.nat(11), fc.nat(20)), { maxLength: 3 });
+  const property = fc.property(fc.array(fc.tuple(edits, fc.integer({ min: 9, max: 12 })), { maxLength: 8 }), (all) => {
+    const prompts = all.map(([changes, length]) =>
+      Array.from({ length }, (_, at) => `w${changes.find(([place]) => place === at)?.[1] ?? at}x`),
+    );
+    const originals: string[][] = [];
+    for (const words of prompts) {
+      const alike = (other: string[]) =>
+        new Set(words.filter((word) => other.includes(word))).size > 0.8 * new Set([...words, ...other]).size;
+      if (!originals.some(alike)) originals.push(words);
+    }
+    const copies = prompts.length - originals.length;
+    const [found = "0 of"] = similarTasks(prompts.map((words) => ({ prompt: words.join(" ") })));
+    expect(Number.parseInt(found, 10)).toBe(copies < 0.2 * prompts.length ? 0 : copies);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -2,10 +2,12 @@
 
 import { posix } from "node:path";
 import type { FileData } from "../../core/files.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { UpliftColumn } from "../../core/measurement.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import type { AgentSkill, Task } from "../../core/skill.ts";
-import { excerpt, mentions } from "../../core/text.ts";
+import { compareText, excerpt, mentions } from "../../core/text.ts";
 import { MAX_INPUT_CHARACTERS, MAX_INPUTS_CHARACTERS } from "../../graders/blind.ts";
 import { tokensOf } from "../../library/lint/review/text.ts";
 import { cutsSuite } from "../../library/suites/losses.ts";
@@ -94,17 +96,29 @@ const SIMILAR = { words: 0.8, tasks: 0.2 };
 const WORDY = 8;
 
 export function similarTasks(tasks: { prompt: string; files?: FileData[] }[]): string[] {
-  const originals: { words: Set<string>; outline: string | null; files: FileData[] }[] = [];
-  const copies = tasks.filter(({ prompt, files = [] }) => {
+  const all = tasks.map(({ prompt, files = [] }) => {
     const tokens = tokensOf(prompt);
     const lettered = tokens.filter((token) => !/^\d+$/.test(token));
-    const [words, outline] = [new Set(tokens), lettered.length >= WORDY ? lettered.join(" ") : null];
-    const isCopy = originals.some(
+    return { prompt, files, words: new Set(tokens), outline: lettered.length >= WORDY ? lettered.join(" ") : null };
+  });
+  const uses = groupBy(
+    all.flatMap(({ words }) => [...words]),
+    (word) => word,
+  );
+  const rarity = (a: string, b: string): number =>
+    (uses.get(a)?.length ?? 0) - (uses.get(b)?.length ?? 0) || compareText(a, b);
+  const originals = new Map<string, typeof all>();
+  const copies = all.filter((task) => {
+    const { words, outline, files } = task;
+    // Prefix filtering (Chaudhuri and others, 2006): two prompts that are alike share one of their rarest words.
+    const rarest = [...words].sort(rarity).slice(0, Math.ceil((1 - SIMILAR.words) * words.size) + 1);
+    const groups = [...rarest, ...(outline ? [outline] : [])].map((key) => getOrCreate(originals, key, () => []));
+    const isCopy = [...new Set(groups.flat())].some(
       (other) =>
         ((outline !== null && outline === other.outline) || areAlike(words, other.words)) &&
         sameInputs(files, other.files),
     );
-    if (!isCopy) originals.push({ words, outline, files });
+    if (!isCopy) for (const group of groups) group.push(task);
     return isCopy;
   });
   const [first] = copies;
