@@ -85,7 +85,8 @@ test("remove deletes only what add installed, and of a link only the link", asyn
   expect(bytesUnder(cwd)).toEqual(before);
 
   expect(await run("remove", "alpha")).toMatchObject({ code: 0, stderr: expect.stringContaining("--global") });
-  expect(await ending("remove", "mine", "linked", "--force")).toBe("0 ok");
+  writeFiles(cwd, { ...skillsIn(".agents/skills", ["outer"]), ...skillsIn(".agents/skills/outer", ["inner"]) });
+  expect(await ending("remove", "mine", "linked", "outer", "inner", "--force")).toBe("0 ok");
   expect([readdirSync(at(".claude/skills")), readdirSync(at(".agents/skills"))]).toEqual([[], ["beta"]]);
   expect(Object.keys(bytesUnder(root))).toEqual(Object.keys(library()));
   expect(has(`~/${ALPHA}`)).toBe(true);
@@ -135,6 +136,8 @@ test("a global install works from any folder, and so does one in a released lock
   expect((await run("verify", "--json")).json).toMatchObject({ ok: true, skills: [{}, {}] });
   expect(await ending("remove", "alpha", "beta")).toBe("0 ok");
   expect([has("~/.claude/skills/beta"), JSON.parse(read("skillgauge.lock")).skills]).toEqual([false, []]);
+  await runIn(home, "add", "library", "alpha");
+  expect(await ending("remove", "alpha")).toBe("0 ok");
 });
 
 test("a lock cannot lead a write or a deletion out of the skill folders", async () => {

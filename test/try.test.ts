@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { draftingServer } from "./support/drafting.ts";
 import { ID, kindOf, PLANTED, plantedLibrary, plantedServer, plantedSuite } from "./support/planted.ts";
 import { commitAll, project, writeFiles } from "./support/project.ts";
 import { bytesUnder, host, published } from "./support/sites.ts";
@@ -67,4 +68,18 @@ test("bench --installed tries triggers among the skills that the agent lists, an
   await bench("meal-planner");
   expect(server.calls.at(-1)?.raw).toContain("newcomer");
   expect((await bench("--agent", "codex", "--json")).json.error.code).toBe("no-suite");
+});
+
+test("drafting and measuring a suite for an installed skill is no drift", async () => {
+  const [server, user] = [await draftingServer(), newUser()];
+  const site = await host(await published(plantedLibrary()));
+  await user.run("add", site.url, "meal-planner", "--global");
+  const size = ["--draft", "--max-tasks", "1", "--max-prompts", "2", "--runs", "1", ...server.flags];
+  expect((await user.run("bench", "--installed", ...size, "--json")).json.skills).toMatchObject([
+    { trigger: { f1: 100 } },
+  ]);
+  expect(readdirSync(user.at("~/.claude/skills/meal-planner"))).toEqual(["SKILL.md"]);
+  expect((await user.run("bench", user.at("~/.claude/skills/meal-planner"), ...size)).code).toBe(0);
+  expect(user.has("~/.claude/skills/meal-planner/benchmarks/prompts.json")).toBe(true);
+  expect((await user.run("verify", "--json")).json).toMatchObject({ ok: true, skills: [{ changes: [] }] });
 });

@@ -41,13 +41,16 @@ export function projectLock({ cwd, home }: Place): Lock {
   return { cwd, home, scope: "project" };
 }
 
-/** The locks that exist: the user's, then the project's from here up to the repository's root. */
+/**
+ * The locks that exist: the user's, then the project's from here up to the repository's root. What was added in the home
+ * folder itself is loaded everywhere, so the lock there is the user's too.
+ */
 export function findLocks(here: Surroundings): Lock[] {
-  const user = userLock(here);
+  const [user, home] = [userLock(here), realPath(here.home)];
   const folders = (repositoryFolders(here.cwd) ?? [here.cwd]).filter((cwd) => cwd !== user.cwd);
-  return [user, ...folders.map((cwd) => projectLock({ ...here, cwd }))].filter(({ cwd }) =>
-    existsSync(join(cwd, LOCK_FILE)),
-  );
+  const atHome = folders.includes(home) ? [] : [{ ...user, cwd: home }];
+  const locks = [user, ...atHome, ...folders.map((cwd) => projectLock({ ...here, cwd }))];
+  return locks.filter(({ cwd }) => existsSync(join(cwd, LOCK_FILE)));
 }
 
 /** The user's lock and the nearest of the project's. */
@@ -92,7 +95,7 @@ export function shownPath({ lock, entry, target }: Installed, here: Place): stri
 
 /** A project's lock may be a stranger's, and its reach past the project must not go unseen. */
 export function warnIfGlobal(installed: Installed, here: Place & { warn(message: string): void }): void {
-  if (installed.scope === "user" && installed.lock.scope === "project")
+  if (installed.scope === "user" && installed.lock.scope === "project" && installed.lock.cwd !== realPath(here.home))
     here.warn(`This project's ${LOCK_FILE} names ${shownPath(installed, here)}, which every project loads.`);
 }
 

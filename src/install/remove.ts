@@ -74,9 +74,10 @@ export async function remove(names: string[], options: Options): Promise<RemoveR
   if (ok() && !options.dryRun) {
     await transact(candidates, options, (installed) => {
       skills = assessAll(installed);
-      return ok()
-        ? candidates.filter(({ target }) => isTaken(target)).map(({ location }) => ({ target: location, files: null }))
-        : null;
+      const outermost = candidates.filter(
+        ({ location }) => isTaken(location) && ![...folders].some((folder) => isInside(folder, dirname(location))),
+      );
+      return ok() ? outermost.map(({ location }) => ({ target: location, files: null })) : null;
     });
   }
   return { schema_version: 1, ok: ok(), dry_run: options.dryRun ?? false, skills };

@@ -70,7 +70,12 @@ function readMembers(options: Options): Member[] {
     );
   const installed = new Map(rows.map((row) => [row.places[0].real, row.installed]));
   const taken = new Set<string>();
-  const members = skills.filter(isShown).map((listing): Member => {
+  // A file with no frontmatter may be a link to anything of the user's, and must not reach a model.
+  const described = skills.filter(isShown).filter(({ name, frontmatter }) => {
+    if (!frontmatter.description) options.warn(`${name} has no description, and is left out.`);
+    return frontmatter.description;
+  });
+  const members = described.map((listing): Member => {
     const base = folderName({ id: listing.name, name: listing.name });
     let id = base;
     for (let copy = 2; taken.has(id); copy++) id = `${base}-${copy}`;
@@ -126,7 +131,7 @@ async function findSuites(members: Member[], options: Options): Promise<void> {
 }
 
 function writeCopy(folder: string, { id, listing, suite }: Member): void {
-  const text = `---\nname: ${JSON.stringify(id)}\ndescription: ${JSON.stringify(listing.description || id)}\n---\n\n${listing.body}\n`;
+  const text = `---\nname: ${JSON.stringify(id)}\ndescription: ${JSON.stringify(listing.description)}\n---\n\n${listing.body}\n`;
   writeFileAtomic(join(folder, SKILL_FILE), text);
   if (!suite?.prompts.length) return;
   const side = (wanted: boolean): string[] =>

@@ -85,15 +85,26 @@ function chart(skills: ListedSkill[]): string {
   const points = [...groupBy(skills, (skill) => [skill.listing_tokens, skill.uses, kindOf(skill)].join()).values()]
     .map((same) => ({ same, x: x(same[0].listing_tokens), y: y(same[0].uses ?? 0) }))
     .sort((a, b) => b.x - a.x);
-  const taken: { from: number; to: number; y: number }[] = [];
+  const taken = points.map((point) => ({ from: point.x - 4, to: point.x + 4, y: point.y }));
   const labels = points.map((point) => {
     const text = `${excerpt(point.same[0].name, 28)}${point.same.length > 1 ? ` +${point.same.length - 1}` : ""}`;
     const size = text.length * LETTER_WIDTH;
-    const from = Math.max(left, Math.min(point.x - size / 2, width - size));
-    if (taken.some((box) => Math.abs(box.y - point.y) < 16 && from < box.to + 8 && from + size + 8 > box.from))
-      return "";
-    taken.push({ from, to: from + size, y: point.y });
-    return `<text class="name" x="${from + size / 2}" y="${point.y - 11}" text-anchor="middle">${escaped(text)}</text>`;
+    const beside = [
+      { from: point.x + 10, y: point.y, x: point.x + 10, anchor: "start" },
+      { from: point.x - 10 - size, y: point.y, x: point.x - 10, anchor: "end" },
+    ];
+    // The unused skills share one line, with no room between them.
+    const places =
+      point.y === y(0) ? [{ from: point.x - size / 2, y: point.y - 16, x: point.x, anchor: "middle" }] : beside;
+    const place = places.find(
+      ({ from, y: at }) =>
+        from >= left &&
+        from + size <= width &&
+        !taken.some((box) => Math.abs(box.y - at) < 14 && from < box.to + 5 && from + size + 5 > box.from),
+    );
+    if (!place) return "";
+    taken.push({ from: place.from, to: place.from + size, y: place.y });
+    return `<text class="name" x="${place.x}" y="${place.y + 4}" text-anchor="${place.anchor}">${escaped(text)}</text>`;
   });
   const marks = points.map(({ same, x: atX, y: atY }) => {
     const [first] = same;

@@ -19,7 +19,10 @@ const CASES = 3;
 export function advise({ rows, agents, unloadable, missing, usage }: Facts): Advice[] {
   const all = rows.map(({ skill }) => skill);
   const advice: Advice[] = [];
-  const say = (code: string, skills: { path: string }[], message: string, commands: string[]): void => {
+  const say = (code: string, skills: { path: string }[], text: string, commands: string[]): void => {
+    const isForced =
+      code !== "unloadable" && commands.some((command) => command.startsWith("skillgauge remove --force"));
+    const message = isForced ? `${text} With --force, your own edits and skills are deleted too: keep a copy.` : text;
     if (skills.length > 0) advice.push({ code, message, skills: skills.map(({ path }) => path), commands });
   };
   const subject = (skills: unknown[], one: string, many: string): string =>
@@ -48,9 +51,16 @@ export function advise({ rows, agents, unloadable, missing, usage }: Facts): Adv
     const paths = new Set(hides.length > 0 ? hides : hidesAt200k);
     const hidden = all.filter(({ path }) => paths.has(path));
     const code = hides.length > 0 ? "over-budget" : "near-budget";
-    say(code, hidden, `${budgetText(summary, hidden)}: ${names(hidden)}.`, [
-      usage ? "skillgauge remove NAME" : "skillgauge list --usage",
-    ]);
+    const leastUsed = all
+      .filter(
+        ({ uses, listing_tokens: tokens, agents: own }) => uses !== null && tokens > 0 && own.includes(summary.agent),
+      )
+      .sort((a, b) => (a.uses ?? 0) - (b.uses ?? 0) || b.listing_tokens - a.listing_tokens)
+      .slice(0, CASES);
+    const room = usage ? removals(leastUsed, all) : ["skillgauge list --usage"];
+    const start = usage && room.length > 0 ? " To make room, start with the least used:" : "";
+    const commands = room.length > 0 ? room : ["skillgauge remove NAME"];
+    say(code, hidden, `${budgetText(summary, hidden)}: ${names(hidden)}.${start}`, commands);
   }
 
   const shadowed = all.filter((skill) => skill.shadowed_by !== null);
@@ -73,7 +83,11 @@ export function advise({ rows, agents, unloadable, missing, usage }: Facts): Adv
   );
   const copies = twice.map(({ skill }) => skill);
   const repeated = `An agent finds two skills of one name, and lists both or picks either: ${names(copies)}.`;
-  say("duplicate", copies, repeated, ["skillgauge remove PATH"]);
+  const twins = [...groupBy(copies, ({ name }) => name).values()].slice(0, CASES).flatMap(([copy]) => {
+    const other = all.find((each) => each !== copy && each.name === copy.name);
+    return other ? `diff -r ${shellWord(other.path)} ${shellWord(copy.path)}` : [];
+  });
+  say("duplicate", copies, repeated, [...twins, "skillgauge remove PATH"]);
 
   const pairs = [
     ...new Set(
