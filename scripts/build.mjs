@@ -11,7 +11,13 @@ const bundles = await bundle();
 execFileSync(process.execPath, ["scripts/code-cache.mjs"], { stdio: "pipe", env: {} });
 
 const page = await build({
-  entryPoints: { site: "web/site.tsx", report: "web/report.tsx", styles: "web/styles/index.css" },
+  entryPoints: {
+    site: "web/site.tsx",
+    report: "web/report.tsx",
+    reader: "web/reader/main.ts",
+    search: "web/search/main.ts",
+    styles: "web/styles/index.css",
+  },
   outdir: "dist/web",
   bundle: true,
   minify: true,

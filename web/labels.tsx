@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { CatalogEntry, CatalogRow } from "../src/catalog/schema.ts";
 import type { Reason } from "../src/core/measurement.ts";
 import { barsTier } from "../src/score/caveats/kinds.ts";
+import { type BothVerdicts, noEffectNote } from "../src/score/need-words.ts";
 import { THRESHOLDS, type Tier } from "../src/score/tiers.ts";
 import { TIERS } from "../src/score/words.ts";
 import { Dash, Tip } from "./figures.tsx";
@@ -38,38 +39,56 @@ export function attemptCaveat(attempts: number): Caveat | false {
   );
 }
 
-/** What a reader must know before trusting a skill's figures. */
-export function caveatsOf({ measurement, caveats, unmeasured }: CatalogRow): Caveat[] {
-  if (!measurement) return [];
-  const { partial, stale } = measurement;
-  return [
-    ...stale.map((column) => ({
-      label: `stale ${column}`,
-      meaning: unmeasured[column === "trigger" ? "trigger_accuracy" : "quality_uplift"]?.message ?? "",
-    })),
-    partial && PARTIAL,
-    ...caveats.map(labelOf),
-  ].filter((caveat) => caveat !== false);
+/** What changed, said once for both columns, and then what to do. */
+export function staleNotice({ measurement, unmeasured }: CatalogRow): Caveat | null {
+  const stale = measurement?.stale ?? [];
+  if (stale.length === 0) return null;
+  const parts = stale.map((column) => {
+    const message = unmeasured[column === "trigger" ? "trigger_accuracy" : "quality_uplift"]?.message ?? "";
+    const [cause = "", ...fix] = message.split(/(?<=\.) /);
+    return { cause, fix: fix.join(" ") };
+  });
+  return {
+    label: stale.length > 1 ? "stale" : `stale ${stale}`,
+    meaning: [...new Set([...parts.map(({ cause }) => cause), ...parts.map(({ fix }) => fix)])].join(" "),
+  };
 }
 
-export function tierCaveat({ tier_basis: basis }: CatalogEntry): Caveat | null {
+/** What a reader must know before trusting a skill's figures. */
+export function caveatsOf(row: CatalogRow): Caveat[] {
+  return [staleNotice(row) ?? [], row.measurement?.partial ? PARTIAL : [], row.caveats.map(labelOf)].flat();
+}
+
+/** `model` is the one that tiers rest on. */
+export function tierCaveat({ tier_basis: basis }: CatalogEntry, model: string): Caveat | null {
   if (basis === "provisional")
-    return { label: basis, meaning: "The figures meet the tier's thresholds, but the verdict is inconclusive." };
+    return { label: basis, meaning: `On ${model} it meets the tier's thresholds, but the verdict is inconclusive.` };
   return basis === "unmeasured"
     ? { label: basis, meaning: "The tier rests on the maintainers' word: the skill has never been measured in full." }
     : null;
+}
+
+/** Beside a score that ties alone have earned. */
+export function NoEffectTag({ result }: { result: BothVerdicts | null }): VNode | null {
+  const note = noEffectNote(result);
+  return note && <Tip class="tag same no-effect" label={note.label} tip={note.sentence} />;
 }
 
 export function CaveatTag({ label, meaning, bars }: Caveat): VNode {
   return <Tip class={bars ? "tag caveat loss" : "tag caveat"} label={label} tip={meaning} />;
 }
 
-export function TierLabel({ entry }: { entry: CatalogEntry }): VNode {
-  if (entry.tier === null) return <Dash reason={{ message: `It has no tier. ${entry.tier_unmet.join(" ")}` }} />;
-  const caveat = tierCaveat(entry);
+/** With `named`, a measured tier says which model it rests on. */
+export function TierLabel({ entry, model, named }: { entry: CatalogEntry; model: string; named: boolean }): VNode {
+  const { tier, assigned_tier: assigned, tier_basis: basis, tier_unmet: unmet } = entry;
+  const why = `${unmet.join(" ")} Its page says what mends that.`;
+  if (tier === null) return <Dash reason={{ message: `It has no tier. ${why}` }} />;
+  const demoted = { label: "demoted", meaning: `Listed as ${TIERS[assigned]}, which does not hold. ${why}` };
+  const caveat = unmet.length > 0 ? demoted : tierCaveat(entry, model);
   return (
     <span class="tier">
-      <span>{TIERS[entry.tier]}</span> {caveat && <CaveatTag {...caveat} />}
+      <span>{TIERS[tier]}</span> {named && basis && basis !== "unmeasured" && <small>on {model}</small>}{" "}
+      {caveat && <CaveatTag {...caveat} />}
     </span>
   );
 }

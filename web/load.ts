@@ -1,33 +1,36 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Catalog } from "../src/catalog/schema.ts";
 import { messageOf } from "../src/core/errors.ts";
-import { CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "../src/publish/site/data.ts";
+import { getOrCreate } from "../src/core/memo.ts";
+import { type PARTS, partPath, RECEIVER } from "../src/publish/site/data.ts";
 
-const received = new WeakMap<object, string>();
+const received = new WeakMap<object, unknown>();
 
 Object.assign(window, {
-  [RECEIVER]: (json: string) => document.currentScript && received.set(document.currentScript, json),
+  [RECEIVER]: (value: unknown) => document.currentScript && received.set(document.currentScript, value),
 });
 
-async function loadScript(path: string): Promise<string> {
+/** What the script at `path` hands over. */
+export async function loadScript<T>(path: string): Promise<T> {
   const script = Object.assign(document.createElement("script"), { src: path });
   await new Promise((settle) => document.head.append(Object.assign(script, { onload: settle, onerror: settle })));
   script.remove();
-  const json = received.get(script);
-  if (json === undefined) throw new Error(`${path} did not load.`);
-  return json;
+  if (!received.has(script)) throw new Error(`${path.split("?")[0]} did not load.`);
+  return received.get(script) as T;
 }
 
-export async function loadCatalog(): Promise<Catalog> {
-  if (location.protocol === "file:") return JSON.parse(await loadScript(CATALOG_SCRIPT));
-  const response = await fetch("catalog.json", { cache: "no-cache" });
-  if (!response.ok) throw new Error(`catalog.json answered ${response.status}.`);
-  return response.json();
+/** Loads each key once. A failure is not kept, so that the next call tries again. */
+export function cached<T>(cache: Map<string, Promise<unknown>>, key: string, load: () => Promise<T>): Promise<T> {
+  const forget = (error: unknown): never => {
+    cache.delete(key);
+    throw error;
+  };
+  return getOrCreate(cache, key, () => load().catch(forget)) as Promise<T>;
 }
 
-/** `version` keeps a cache from pairing old evidence with new figures. */
-export async function loadDetail(id: string, version: string): Promise<SkillDetail> {
-  return JSON.parse(await loadScript(`${detailPath(id)}?v=${version}`));
+const parts = new Map<string, Promise<unknown>>();
+
+export function loadPart<T>(part: (typeof PARTS)[number], version: string): Promise<T> {
+  return cached(parts, part, () => loadScript<T>(partPath(part, version)));
 }
 
 export interface Loaded<T> {
@@ -35,14 +38,18 @@ export interface Loaded<T> {
   error?: string;
 }
 
-/** Loads once, when the component appears. */
-export function useLoaded<T>(load: () => Promise<T>): Loaded<T> {
+/** Loads again whenever `inputs` change, and keeps the last value until the next is there. */
+export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): Loaded<T> {
   const [state, setState] = useState<Loaded<T>>({});
   useLayoutEffect(() => {
+    let wanted = true;
     load().then(
-      (value) => setState({ value }),
-      (error: unknown) => setState({ error: messageOf(error) }),
+      (value) => wanted && setState({ value }),
+      (error: unknown) => wanted && setState({ error: messageOf(error) }),
     );
-  }, []);
+    return () => {
+      wanted = false;
+    };
+  }, inputs);
   return state;
 }

@@ -9,9 +9,10 @@ import { TIERS } from "../src/score/words.ts";
 import type { ErrorRate } from "../src/stats/error-rates.ts";
 import { round1, roundBounds } from "../src/stats/round.ts";
 import { type Tally, upliftInterval, upliftVerdict, winRate } from "../src/stats/uplift.ts";
+import { useArrival } from "./arrival.ts";
 import { Dash, Section, Table, UpliftCell, whole } from "./figures.tsx";
 import { labelOf, TIER_RULES } from "./labels.tsx";
-import { type Route, useArrival } from "./route.ts";
+import type { Route } from "./route.ts";
 
 const EXAMPLES: Tally[] = [
   { wins: 3, ties: 0, losses: 0 },

@@ -6,12 +6,13 @@ import type { BenchReport, SkillReport } from "../src/experiments/bench/report.t
 import type { ReportBoot } from "../src/publish/site/data.ts";
 import { caveatLine } from "../src/score/caveats/kinds.ts";
 import { armNames, baselineName, spendLine } from "../src/score/words.ts";
+import { useArrival } from "./arrival.ts";
 import { Evidence } from "./evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "./evidence/summary.tsx";
 import { Estimate, Message, Notice, Table, UpliftCell } from "./figures.tsx";
-import { CaveatTag, labelOf, PARTIAL } from "./labels.tsx";
+import { CaveatTag, labelOf, NoEffectTag, PARTIAL } from "./labels.tsx";
 import { Method } from "./method.tsx";
-import { href, type Route, skillHref, skillIdOf, useArrival, useRoute } from "./route.ts";
+import { href, type Route, skillHref, skillIdOf, useRoute } from "./route.ts";
 import { NotFound, Shell, start } from "./shell.tsx";
 
 const GATE_TAGS = { passed: "win", failed: "loss", incomplete: "caveat" };
@@ -94,6 +95,9 @@ function Overview({ report, route }: { report: BenchReport; route: Route }): VNo
                     interval={skill.skill_score_interval}
                     reason={unmeasured.skill_score}
                   />
+                  {skill.skill_score !== null && (
+                    <NoEffectTag result={{ verdict: uplift?.verdict ?? null, on_suite: skill.on_suite }} />
+                  )}
                 </td>
                 <td class="c-uplift">
                   <UpliftCell

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import { recordDeparture } from "./arrival.ts";
 
 /** Routes live in the fragment, so the site needs no rewrite rule and works under any sub-path. */
 export interface Route {
@@ -27,7 +28,8 @@ export function href(path: string, query: Query = {}): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
   // Brackets are escaped so that the address survives inside a Markdown link.
   const escaped = path.split("/").map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29");
-  return `#${escaped}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
+  const readable = String(new URLSearchParams(given)).replace(/%(2F|3A|7E)/g, decodeURIComponent);
+  return `#${escaped}${readable && `?${readable}`}`;
 }
 
 export function skillHref(id: string, query?: Query): string {
@@ -50,12 +52,13 @@ export function hrefWith(changes: Query): string {
 
 /** Changes parameters without adding to the history, so that Back leaves the page instead of undoing each keystroke. */
 export function setQuery(changes: Query): void {
-  history.replaceState(history.state, "", hrefWith({ at: null, ...changes }));
+  history.replaceState(history.state && "seen", "", hrefWith({ at: null, ...changes }));
   dispatchEvent(new Event("hashchange"));
 }
 
 /** Adds a place on this page to the history. The reader's focus and scroll position stay as they are. */
 export function pushAddress(address: string): void {
+  history.replaceState("seen", "");
   if (address !== location.hash) history.pushState("seen", "", address);
   dispatchEvent(new Event("hashchange"));
 }
@@ -64,38 +67,27 @@ export function useRoute(): Route {
   const [route, setRoute] = useState(current);
   useLayoutEffect(() => {
     const update = (): void => setRoute(current());
-    // A link to the current address raises no event, yet the reader expects to be taken there again.
-    const repeat = ({ target, defaultPrevented }: Event): void => {
-      if (defaultPrevented || !(target instanceof Element) || target.closest("a")?.href !== location.href) return;
-      history.replaceState(null, "");
-      update();
+    const follow = ({ target, defaultPrevented }: Event): void => {
+      const link = target instanceof Element ? target.closest("a") : null;
+      if (defaultPrevented || !link?.getAttribute("href")?.startsWith("#")) return;
+      // A link to the current address raises no event, yet the reader expects to be taken there again.
+      if (link.href === location.href) {
+        history.replaceState(null, "");
+        update();
+      } else recordDeparture(link);
     };
     const listening = new AbortController();
     addEventListener("hashchange", update, { signal: listening.signal });
-    addEventListener("click", repeat, { signal: listening.signal });
+    addEventListener("click", follow, { signal: listening.signal });
     return () => listening.abort();
   }, []);
   return route;
 }
 
-let loading = true;
-
-/** Once a page has its content: go to the section that `?at=` names, or to the top. Back keeps the browser's place. */
-export function useArrival(route: Route, title: string, ready = true): void {
+/** Writes a default into the address, so that a shared link shows the same after the default has changed. */
+export function useNamed(route: Route, parameter: string, value: string | undefined): void {
   useLayoutEffect(() => {
-    document.title = title;
-  }, [title]);
-  useLayoutEffect(() => {
-    if (!ready) return;
-    const section = document.getElementById(route.query.get("at") ?? "");
-    // After a reload the browser cannot restore a place in content that was not there yet.
-    const first = loading;
-    loading = false;
-    if (history.state !== null && !(first && section)) return;
-    history.replaceState("seen", "");
-    if (section) section.scrollIntoView();
-    else scrollTo(0, 0);
-    if (first && !section) return;
-    (section ?? document.querySelector("main"))?.focus({ preventScroll: true });
-  }, [route, ready]);
+    const { query } = current();
+    if (value && !query.get(parameter)) setQuery({ [parameter]: value, at: query.get("at") });
+  }, [route, value]);
 }

@@ -1,7 +1,8 @@
 import { type ComponentChildren, render, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Boot } from "../src/publish/site/data.ts";
-import { href, type Route, useArrival } from "./route.ts";
+import { useArrival } from "./arrival.ts";
+import { href, type Route } from "./route.ts";
 
 /** Draws the page from the data that the build wrote into it. */
 export function start<B extends Boot>(App: (props: { boot: B }) => VNode): void {
@@ -19,6 +20,7 @@ interface ShellProps {
 }
 
 export function Shell({ title, route, pages, footer, children }: ShellProps): VNode {
+  const profile = route.query.get("profile");
   return (
     <>
       <header class="top">
@@ -26,7 +28,7 @@ export function Shell({ title, route, pages, footer, children }: ShellProps): VN
           <button type="button" class="skip" onClick={() => document.querySelector("main")?.focus()}>
             Skip to content
           </button>
-          <a class="brand" href={href("/")}>
+          <a class="brand" href={href("/", { profile })}>
             <svg viewBox="0 0 24 24" aria-hidden="true">
               <rect width="24" height="24" rx="6" />
               <path d="M5 8v8M19 8v8M5 12h14" />
@@ -36,7 +38,7 @@ export function Shell({ title, route, pages, footer, children }: ShellProps): VN
           </a>
           <nav aria-label="Pages">
             {Object.entries(pages).map(([path, name]) => (
-              <a key={path} href={href(path)} aria-current={route.path === path ? "page" : undefined}>
+              <a key={path} href={href(path, { profile })} aria-current={route.path === path ? "page" : undefined}>
                 {name}
               </a>
             ))}
@@ -66,7 +68,8 @@ export function NotFound({ route }: { route: Route }): VNode {
   useArrival(route, "Not found");
   return (
     <Empty title="Nothing is at this address">
-      <code>{route.path}</code> may have been renamed or removed. <a href={href("/")}>See what is here.</a>
+      <code>{route.path}</code> may have been renamed or removed.{" "}
+      <a href={href("/", { profile: route.query.get("profile") })}>See what is here.</a>
     </Empty>
   );
 }

@@ -3,12 +3,28 @@ import type { AnswerEvidence, FileEvidence, TranscriptEntry } from "../../src/co
 import { plural } from "../../src/core/text.ts";
 import { resultsOf } from "../../src/score/scores.ts";
 
-/** Text as it was written, since that is what the judge read. */
-export function Text({ text }: { text: string }): VNode {
+/** Fenced code, and lines of a table or a diagram. They lose their meaning when they wrap. */
+const SHAPED = /(^ *```.*\n[\s\S]*?(?:^ *```|(?![\s\S]))|^(?: *\|.*|.*[\u2500-\u257f].*)$)/m;
+
+/** Text as it was written, since that is what the judge read. With `code`, no line of it wraps. */
+export function Text({ text, code }: { text: string; code?: boolean }): VNode {
+  const parts = code ? ["", text] : text.split(SHAPED);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1)
     <div class="text" dir="auto" tabIndex={0}>
-      {text.trim() === "" ? <i>No text.</i> : text}
+      {text.trim() === "" ? (
+        <i>No text.</i>
+      ) : (
+        parts.map((part, index) =>
+          index % 2 ? (
+            <span key={index} class="shaped">
+              {part}
+            </span>
+          ) : (
+            part
+          ),
+        )
+      )}
     </div>
   );
 }
@@ -110,7 +126,9 @@ export function FileText({ label, file, open }: { label: string; file: FileEvide
       {text === null && (
         <p class="remark">{extracted ? "A binary file. This is its text:" : "A binary file, not shown."}</p>
       )}
-      {(text !== null || extracted) && <Text text={text ?? extracted ?? ""} />}
+      {(text !== null || extracted) && (
+        <Text text={text ?? extracted ?? ""} code={text !== null && !/\.(md|txt)$/i.test(path)} />
+      )}
     </details>
   );
 }

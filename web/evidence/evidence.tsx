@@ -45,7 +45,12 @@ export function Evidence({ measurement, skill, against, stale, route }: Evidence
         />
       )}
       {trigger && (
-        <TriggerEvidence column={trigger} changes={skill.trigger_changes} stale={stale.includes("trigger")} />
+        <TriggerEvidence
+          id={measurement.skill}
+          column={trigger}
+          changes={skill.trigger_changes}
+          stale={stale.includes("trigger")}
+        />
       )}
       {(uplift || trigger) && <ProvenanceTable measurement={measurement} />}
     </>

@@ -3,6 +3,7 @@ import type { TriggerFigures } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import type { SkillReport } from "../../src/experiments/bench/report.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
+import { noEffectNote } from "../../src/score/need-words.ts";
 import { isDecisive, type Verdicts, verdictLines } from "../../src/score/verdict-words.ts";
 import { armNames, isVersion } from "../../src/score/words.ts";
 import { Dash, Estimate, IntervalBar, Message, range, whole } from "../figures.tsx";
@@ -67,6 +68,7 @@ export function ScoreCard({ result }: { result: Result }): VNode {
     unmeasured,
     context_tokens: tokens,
   } = result;
+  const noEffect = noEffectNote({ verdict: uplift?.verdict ?? null, on_suite: result.on_suite });
   const parts = [
     {
       key: "uplift",
@@ -102,6 +104,7 @@ export function ScoreCard({ result }: { result: Result }): VNode {
         Skill Score {score === null ? <Dash reason={unmeasured.skill_score} /> : <b>{figure(score)}</b>}{" "}
         <small>{interval ? `95% interval ${range(interval)}` : unmeasured.skill_score?.message}</small>
       </h2>
+      {score !== null && noEffect && <p class="no-effect-note">{noEffect.sentence}</p>}
       {score !== null && interval && (
         <div class="sum" aria-hidden="true">
           <div class="stack">

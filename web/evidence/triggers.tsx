@@ -2,8 +2,9 @@ import type { VNode } from "preact";
 import type { PromptEvidence, TriggerColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import type { TriggerChanges } from "../../src/experiments/bench/report.ts";
-import { promptFired } from "../../src/score/votes.ts";
-import { Section, Table } from "../figures.tsx";
+import { promptFired, triggerMisses } from "../../src/score/votes.ts";
+import { Message, Section, Table } from "../figures.tsx";
+import { reclaimStep } from "../skill/commands.ts";
 import { ColumnNotices } from "./notices.tsx";
 
 interface Props {
@@ -12,7 +13,7 @@ interface Props {
   changes: TriggerChanges | null;
 }
 
-export function TriggerEvidence({ column, changes, stale }: Props & { stale: boolean }): VNode {
+export function TriggerEvidence({ id, column, changes, stale }: Props & { id: string; stale: boolean }): VNode {
   const {
     true_positives: hits,
     false_negatives: missed,
@@ -22,6 +23,7 @@ export function TriggerEvidence({ column, changes, stale }: Props & { stale: boo
   const { precision, recall } = column.figures;
   const notable = column.prompts.filter((prompt) => !isRight(prompt, column) || changeOf(prompt, changes));
   const right = column.prompts.filter((prompt) => !notable.includes(prompt));
+  const takers = [...new Set(triggerMisses(column).flatMap((miss) => (miss.should_trigger ? miss.rivals : [])))];
   const label = changes ? "Prompts that went wrong or changed" : "Prompts that went wrong";
   const rates =
     precision === null
@@ -35,6 +37,11 @@ export function TriggerEvidence({ column, changes, stale }: Props & { stale: boo
     >
       <ColumnNotices what="results" stale={stale} warnings={column.warnings} />
       {notable.length > 0 && <Prompts label={label} prompts={notable} column={column} changes={changes} />}
+      {takers.length > 0 && !stale && (
+        <p class="footnote">
+          <Message text={reclaimStep(id, takers)} />
+        </p>
+      )}
       {right.length > 0 && (
         <details class="more">
           <summary>{plural(right.length, "prompt")} that went as intended</summary>

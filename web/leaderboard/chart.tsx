@@ -13,6 +13,7 @@ import {
   labelsOf,
   markShape,
   marksPath,
+  mayLead,
   nearest,
   type Point,
   pointsOf,
@@ -27,13 +28,13 @@ const MOST_NAMED = 12;
 
 export function Chart({ rows, profile }: { rows: Row[]; profile: string }): VNode {
   const points = useMemo(() => pointsOf(rows), [rows]);
-  const frontier = useMemo(() => frontierOf(points), [points]);
+  const frontier = useMemo(() => frontierOf(points.filter(mayLead)), [points]);
   const left = rows.length - points.length;
   return (
     <Section
       id="chart"
       title="Uplift against context cost"
-      lead="Up and to the left is better: more help for fewer tokens. The frontier joins the skills that no cheaper one matches."
+      lead="Up and to the left is better: more help for fewer tokens. The frontier joins the skills that no cheaper one matches, among full results that do not hurt."
     >
       {points.length === 0 ? (
         <p class="card blank">No skill listed above has a current uplift, so there is nothing to plot.</p>
@@ -42,7 +43,7 @@ export function Chart({ rows, profile }: { rows: Row[]; profile: string }): VNod
           <Legend partial={points.some(({ row }) => row.measurement?.partial)} />
           <Plot points={points} frontier={frontier} profile={profile} />
           <figcaption>
-            On the frontier:{" "}
+            On the frontier: {frontier.length === 0 && "none"}
             {frontier.slice(-MOST_NAMED).map(({ row }, index) => (
               <span key={row.id}>
                 {index > 0 && ", "}
@@ -50,7 +51,7 @@ export function Chart({ rows, profile }: { rows: Row[]; profile: string }): VNod
               </span>
             ))}
             {frontier.length > MOST_NAMED && ` and ${frontier.length - MOST_NAMED} more`}. It joins estimates, so a new
-            measurement can move it. {points.length > CROWD && "Point at any other skill to see its interval. "}
+            measurement can move it. {points.length > CROWD && "Point at or tap any other skill to see its interval. "}
             {left > 0 && `Not plotted, for want of a current uplift: ${plural(left, "skill")}.`}
           </figcaption>
         </figure>
@@ -93,7 +94,8 @@ function Plot({ points, frontier, profile }: { points: Point[]; frontier: Point[
   const height = 420;
   const frame = useMemo(() => frameOf(points, width, height), [points, width]);
   const drawing = useMemo(() => width > 0 && <Drawing points={points} frontier={frontier} frame={frame} />, [frame]);
-  const track = ({ clientX, clientY }: PointerEvent): void => {
+  // A tap shows the card only on its click. Any sooner, and that click would land on the card's link.
+  const track = ({ clientX, clientY }: MouseEvent): void => {
     const { left = 0, top = 0 } = box.current?.getBoundingClientRect() ?? {};
     setPointed(nearest(points, frame, { x: clientX - left, y: clientY - top }));
   };
@@ -104,11 +106,12 @@ function Plot({ points, frontier, profile }: { points: Point[]; frontier: Point[
       style={{ height: `${height}px` }}
       onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointed(null)}
     >
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: the table and the caption have the same links */}
       <svg
         role="img"
         aria-label={`Uplift against context cost for ${plural(points.length, "skill")}. The table has the same figures.`}
-        onPointerMove={track}
-        onPointerDown={track}
+        onPointerMove={(event) => event.pointerType === "mouse" && track(event)}
+        onClick={track}
       >
         {drawing}
         {pointed && <path class={`whisker pointed ${pointed.verdict}`} d={whiskersPath([pointed], frame)} />}
@@ -131,6 +134,7 @@ function Callout({ point, frame, profile }: { point: Point; frame: Frame; profil
         <span>{[plural(tokens, "token"), ...caveatsOf(row).map(({ label }) => label)].join(" · ")}</span>
         <VerdictTag verdict={verdict} />
         <SuiteTag suite={row.measurement?.on_suite} />
+        <span class="open">Open its page</span>
       </span>
     </a>
   );
@@ -188,7 +192,7 @@ function Drawing({ points, frontier, frame }: { points: Point[]; frontier: Point
           )}
         />
       ))}
-      <path class="frontier" d={`${steps.join("")}H${right}`} />
+      {steps.length > 0 && <path class="frontier" d={`${steps.join("")}H${right}`} />}
       {marks(detailed, 5, "")}
       <text class="halo" x={right - 4} y={y(50) + 15} text-anchor="end">
         no effect

@@ -1,27 +1,69 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { BUILTIN_RUNNER, describeProfile } from "../../src/core/profile.ts";
+import type { VerdictValue } from "../../src/score/need-words.ts";
 import { TIERS } from "../../src/score/words.ts";
-import { whole } from "../figures.tsx";
 import type { Ranking, Row } from "../rankings.ts";
 import { setQuery } from "../route.ts";
 import { COLUMN_LIST, type ColumnKey, type Filters, firstSort, type Sort } from "./rows.ts";
 import { applySort } from "./table.tsx";
 
-export const PAGE_SIZE = 25;
+const VERDICTS: Record<VerdictValue | "no-effect" | "harmful", string> = {
+  helps: "Helps",
+  better: "Better on its tasks",
+  "no-effect": "No effect",
+  same: "The same on its tasks",
+  inconclusive: "Inconclusive",
+  harmful: "Hurts or worse",
+  worse: "Worse on its tasks",
+  hurts: "Hurts",
+};
 
-export function FilterBar({ rows, filters, sort }: { rows: Row[]; filters: Filters; sort: Sort }): VNode {
-  const filter = (changes: Partial<Filters>): void => setQuery({ ...changes, page: null });
+function filter(changes: Partial<Filters>): void {
+  setQuery({ ...changes, page: null });
+}
+
+interface MenuProps {
+  name: "category" | "group" | "verdict";
+  label: string;
+  /** The choice that filters nothing. */
+  all: string;
+  value: string;
+  options: [value: string, label: string][];
+}
+
+function Menu({ name, label, all, value, options }: MenuProps): VNode | null {
   // A library can have thousands of categories, so their options are not drawn again on each keystroke.
-  const categories = useMemo(() => {
-    const names = new Set([filters.category, ...rows.map(({ entry }) => entry.category ?? "")]);
-    names.delete("");
-    return [...names].sort().map((name) => (
-      <option key={name} value={name}>
-        {name}
-      </option>
-    ));
-  }, [rows, filters.category]);
+  const drawn = useMemo(
+    () =>
+      options.map(([option, words]) => (
+        <option key={option} value={option}>
+          {words}
+        </option>
+      )),
+    [options],
+  );
+  return options.length === 0 && !value ? null : (
+    <select aria-label={label} value={value} onChange={({ currentTarget }) => filter({ [name]: currentTarget.value })}>
+      <option value="">{all}</option>
+      {value && !options.some(([option]) => option === value) && <option value={value}>{value}</option>}
+      {drawn}
+    </select>
+  );
+}
+
+function namesIn(rows: Row[], field: "category" | "group"): MenuProps["options"] {
+  return [...new Set(rows.flatMap(({ entry }) => entry[field] ?? []))].sort().map((name) => [name, name]);
+}
+
+interface Props {
+  ranking: Ranking;
+  filters: Filters;
+  sort: Sort | null;
+  onSearchFocus(): void;
+}
+
+export function FilterBar({ ranking: { rows, key }, filters, sort, onSearchFocus }: Props): VNode {
+  const [groups, categories] = useMemo(() => [namesIn(rows, "group"), namesIn(rows, "category")], [rows]);
   return (
     <search class="filters">
       <input
@@ -29,6 +71,7 @@ export function FilterBar({ rows, filters, sort }: { rows: Row[]; filters: Filte
         aria-label="Search skills"
         placeholder="Search names and descriptions"
         value={filters.q}
+        onFocus={onSearchFocus}
         onInput={({ currentTarget }) => filter({ q: currentTarget.value })}
       />
       <fieldset class="segments" aria-label="Tier">
@@ -38,22 +81,22 @@ export function FilterBar({ rows, filters, sort }: { rows: Row[]; filters: Filte
           </button>
         ))}
       </fieldset>
-      {categories.length > 0 && (
-        <select
-          aria-label="Category"
-          value={filters.category}
-          onChange={({ currentTarget }) => filter({ category: currentTarget.value })}
-        >
-          <option value="">All categories</option>
-          {categories}
-        </select>
-      )}
+      <Menu
+        name="verdict"
+        label="Verdict"
+        all="All verdicts"
+        value={filters.verdict}
+        options={key ? Object.entries(VERDICTS) : []}
+      />
+      <Menu name="group" label="Plugin" all="All plugins" value={filters.group} options={groups} />
+      <Menu name="category" label="Category" all="All categories" value={filters.category} options={categories} />
       <div class="narrow-sort">
         <select
           aria-label="Sort by"
-          value={sort.key}
+          value={sort?.key ?? ""}
           onChange={({ currentTarget }) => applySort(firstSort(currentTarget.value as ColumnKey))}
         >
+          {!sort && <option value="">By best match</option>}
           {COLUMN_LIST.map(([key, { title }]) => (
             <option key={key} value={key}>
               By {title}
@@ -64,80 +107,12 @@ export function FilterBar({ rows, filters, sort }: { rows: Row[]; filters: Filte
           type="button"
           class="button"
           aria-label="Reverse the order"
-          onClick={() => applySort({ ...sort, ascending: !sort.ascending })}
+          disabled={!sort}
+          onClick={() => sort && applySort({ ...sort, ascending: !sort.ascending })}
         >
-          {sort.ascending ? "↑" : "↓"}
+          {sort?.ascending ? "↑" : "↓"}
         </button>
       </div>
     </search>
-  );
-}
-
-export function ProfileChoice({ rankings, chosen }: { rankings: Ranking[]; chosen: Ranking }): VNode | null {
-  if (!chosen.profile) return null;
-  if (rankings.length === 1) {
-    if (!chosen.rows.some(({ measurement }) => measurement)) return null;
-    return (
-      <p class="profile">
-        Measured on <b>{describeProfile(chosen.profile)}</b>
-      </p>
-    );
-  }
-  const runners = new Set(rankings.flatMap(({ profile }) => profile?.runner ?? []));
-  return (
-    <label class="profile">
-      Measured on
-      <select
-        aria-label="Profile"
-        value={chosen.key}
-        onChange={({ currentTarget }) => setQuery({ profile: currentTarget.value, page: null })}
-      >
-        {[...runners].map((runner) => (
-          <optgroup key={runner} label={runner === BUILTIN_RUNNER ? "Built-in runner" : runner}>
-            {rankings.map(
-              ({ key, profile }) =>
-                profile?.runner === runner && (
-                  <option key={key} value={key}>
-                    {describeProfile(profile)}
-                  </option>
-                ),
-            )}
-          </optgroup>
-        ))}
-      </select>
-    </label>
-  );
-}
-
-export function pageOf(query: URLSearchParams, count: number): number {
-  return Math.max(1, Math.min(Math.floor(Number(query.get("page"))) || 1, Math.ceil(count / PAGE_SIZE)));
-}
-
-export function Pager({ page, count }: { page: number; count: number }): VNode | null {
-  const last = Math.ceil(count / PAGE_SIZE);
-  if (last <= 1) return null;
-  const step = (label: string, to: number): VNode => {
-    const idle = to === page || to < 1 || to > last;
-    const go = (): void => {
-      if (idle) return;
-      setQuery({ page: to > 1 ? to : null });
-      document.getElementById("ranking")?.scrollIntoView();
-    };
-    return (
-      <button type="button" class="button" aria-disabled={idle} onClick={go}>
-        {label}
-      </button>
-    );
-  };
-  return (
-    <nav class="pager" aria-label="Pages of skills">
-      <span>
-        {whole((page - 1) * PAGE_SIZE + 1)}–{whole(Math.min(count, page * PAGE_SIZE))} of {whole(count)}
-      </span>
-      {step("First", 1)}
-      {step("Previous", page - 1)}
-      {step("Next", page + 1)}
-      {step("Last", last)}
-    </nav>
   );
 }

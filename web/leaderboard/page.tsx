@@ -1,46 +1,52 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Catalog } from "../../src/catalog/schema.ts";
-import { describeProfile } from "../../src/core/profile.ts";
 import { plural } from "../../src/core/text.ts";
-import { barsTier } from "../../src/score/caveats/kinds.ts";
 import { FREE_TOKENS, WEIGHTS } from "../../src/score/metrics.ts";
+import { isReturn, useArrival } from "../arrival.ts";
+import type { Build } from "../build.ts";
 import { Notice, whole } from "../figures.tsx";
-import { findRanking, type Ranking, type Row } from "../rankings.ts";
-import { href, type Route, setQuery, useArrival } from "../route.ts";
+import { Paged, SkipToPager } from "../pager.tsx";
+import { NoSuchProfile, ProfileChoice } from "../profile-choice.tsx";
+import { findRanking, profileName, type Ranking, type Row } from "../rankings.ts";
+import { href, type Route, setQuery } from "../route.ts";
 import { Empty } from "../shell.tsx";
 import { Chart } from "./chart.tsx";
-import { FilterBar, PAGE_SIZE, Pager, ProfileChoice, pageOf } from "./controls.tsx";
+import { FilterBar } from "./controls.tsx";
 import { Rivalry } from "./rivalry.tsx";
-import { filterRows, filtersOf, sortOf, sortRows } from "./rows.ts";
+import { FILTERS, filterRows, filtersOf, sortOf, sortRows } from "./rows.ts";
+import { useSearch } from "./search.ts";
+import { summarise, Unneeded } from "./summary.tsx";
 import { SkillTable } from "./table.tsx";
 
-interface Props {
-  title: string;
-  catalog: Catalog;
-  rankings: [Ranking, ...Ranking[]];
-  route: Route;
-}
-
-export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
-  useArrival(route, `${title} · skill leaderboard`);
-  const asked = findRanking(rankings, route.query);
+export function Leaderboard({ build, route }: { build: Build; route: Route }): VNode {
+  const { boot, catalog, rankings } = build;
+  const { query } = route;
+  const asked = findRanking(rankings, query.get("profile"));
   const ranking = asked ?? rankings[0];
-  const [filters, sort] = [filtersOf(route.query), sortOf(route.query)];
-  const matching = useMemo(() => filterRows(ranking.rows, filters), [ranking, ...Object.values(filters)]);
-  const sorted = useMemo(() => sortRows(matching, sort), [matching, sort.key, sort.ascending]);
+  const [filters, sort] = [filtersOf(query), sortOf(query)];
+  const { matches, pending, error, prepare } = useSearch(build, filters.q);
+  useArrival(route, `${boot.title} · skill leaderboard`, !pending);
+  const matching = useMemo(
+    () => filterRows(ranking, filters, matches?.ids),
+    [ranking, matches, ...Object.values(filters)],
+  );
+  const sorted = useMemo(() => (sort ? sortRows(matching, sort) : matching), [matching, sort?.key, sort?.ascending]);
   const shared = useMemo(() => sharedNames(rankings[0].rows), [rankings]);
-  const summary = useMemo(() => summarise(ranking.rows), [ranking]);
-  const settled = useSettled(matching, route.query.has("at"));
+  const [summary, unneeded] = useMemo(
+    () => [summarise(ranking.rows), <Unneeded key="" ranking={ranking} />] as const,
+    [ranking],
+  );
+  const settled = useSettled(ranking, matching, query.has("at") || isReturn());
+  const rivals = Number(query.get("rivals"));
   const below = useMemo(
     () =>
       settled && (
         <>
           <Chart rows={settled} profile={ranking.key} />
-          {ranking.key === "" && <Rivalry catalog={catalog} rows={settled} />}
+          <Rivalry catalog={catalog} ranking={ranking} rows={settled} wanted={rivals} />
         </>
       ),
-    [settled],
+    [settled, rivals],
   );
   if (catalog.count === 0) {
     return (
@@ -50,52 +56,50 @@ export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
       </Empty>
     );
   }
-  const page = pageOf(route.query, sorted.length);
+  const clear = (): void => setQuery(Object.fromEntries(FILTERS.map((name) => [name, null])));
+  const counted = `${whole(matching.length)} of ${plural(ranking.rows.length, "skill")}`;
   return (
     <>
-      <Introduction />
+      <SkipToPager count={sorted.length} />
+      <Introduction profile={ranking.key} />
       <section id="ranking" tabIndex={-1}>
         <div class="heading">
           <h2>Leaderboard</h2>
           <p role="status">
-            {matching.length === ranking.rows.length
-              ? summary
-              : `${whole(matching.length)} of ${plural(ranking.rows.length, "skill")}`}
+            {pending ? "Searching…" : matching.length === ranking.rows.length ? summary : counted}
+            {matches?.partly && matching.length > 0 && ". None has all of those words; these have some."}
           </p>
           <ProfileChoice rankings={rankings} chosen={ranking} />
         </div>
-        {!asked && (
-          <Notice title="No such profile.">The address names one that this site lacks, so the default is shown.</Notice>
-        )}
-        {!ranking.rows.some(({ measurement }) => measurement) && (
+        {!asked && <NoSuchProfile />}
+        {error && <Notice title="Search did not load.">{error} Reload the page to try again.</Notice>}
+        {!ranking.key && (
           <Notice title={`Nothing is measured ${rankings.length > 1 ? "under this profile" : "yet"}.`}>
             Only context cost is known, so the order is by name. <code>skillgauge bench</code> measures the rest.
           </Notice>
         )}
-        <FilterBar rows={ranking.rows} filters={filters} sort={sort} />
-        <div class="card scroll">
-          <SkillTable
-            rows={sorted.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)}
-            sort={sort}
-            profile={ranking.key}
-            shared={shared}
-          />
-          {sorted.length === 0 && (
-            <p class="blank">
-              No skill matches.{" "}
-              <button type="button" class="button" onClick={() => setQuery({ q: null, tier: null, category: null })}>
-                Clear the filters
-              </button>
-            </p>
+        {unneeded}
+        <FilterBar ranking={ranking} filters={filters} sort={sort} onSearchFocus={prepare} />
+        <Paged items={sorted} query={query}>
+          {(rows) => (
+            <div class="card scroll">
+              <SkillTable rows={rows} sort={sort} ranking={ranking} rankings={rankings} shared={shared} />
+              {rows.length === 0 && !pending && (
+                <p class="blank">
+                  No skill matches.{" "}
+                  <button type="button" class="button" onClick={clear}>
+                    Clear the filters
+                  </button>
+                </p>
+              )}
+            </div>
           )}
-        </div>
-        <Pager page={page} count={sorted.length} />
+        </Paged>
         <p class="footnote">
           Each skill is tested on its own suite, and where intervals overlap the order means little. A dash is a figure
           that was not measured: point at it or tap it for the reason.{" "}
-          {ranking.key !== "" &&
-            catalog.profile &&
-            `Only the skills measured under this profile are listed. Tiers rest on ${describeProfile(catalog.profile)}.`}
+          {ranking !== rankings[0] &&
+            `Only the skills measured under this profile are listed. Tiers rest on ${profileName(rankings[0], rankings)}.`}
         </p>
       </section>
       {below}
@@ -103,15 +107,18 @@ export function Leaderboard({ title, catalog, rankings, route }: Props): VNode {
   );
 }
 
-/** The rows for the chart and the rivals. When they are many, those wait for a pause, so that the table never does. */
-function useSettled(rows: Row[], wantedAtOnce: boolean): Row[] | null {
-  const few = rows.length <= 200;
-  const [settled, settle] = useState(few || wantedAtOnce ? rows : null);
+/**
+ * The rows for the chart and the rivals. When they are many, those wait for a pause, so that the table never does.
+ * Meanwhile the rows before a filter may stay, but not those of another profile or build.
+ */
+function useSettled(ranking: Ranking, rows: Row[], wantedAtOnce: boolean): Row[] | null {
+  const [settled, settle] = useState<{ ranking: Ranking; rows: Row[] }>();
   useEffect(() => {
-    const timer = setTimeout(() => settle(rows), few ? 0 : 200);
+    const timer = setTimeout(() => settle({ ranking, rows }), 200);
     return () => clearTimeout(timer);
   }, [rows]);
-  return settled;
+  if (rows.length <= 200 || wantedAtOnce || (settled && settled.ranking !== ranking)) return rows;
+  return settled?.rows ?? null;
 }
 
 function sharedNames(rows: Row[]): Set<string> {
@@ -120,31 +127,7 @@ function sharedNames(rows: Row[]): Set<string> {
   return shared;
 }
 
-function summarise(rows: Row[]): string {
-  const count = (wanted: string | null): number =>
-    rows.filter((row) => (row.measurement?.verdict ?? null) === wanted).length;
-  const onSuite = (wanted: string): number =>
-    rows.filter(
-      ({ measurement }) => measurement?.verdict === "inconclusive" && measurement.on_suite?.verdict === wanted,
-    ).length;
-  const doubted = rows.filter(
-    ({ measurement, caveats }) =>
-      measurement?.verdict === "helps" && caveats.some((caveat) => barsTier(caveat) || caveat.code === "chance"),
-  ).length;
-  const parts = [
-    [count("helps") - doubted, "shown to help"],
-    [doubted, "that may help, with a caveat"],
-    [onSuite("better"), "better on the suite only"],
-    [count("inconclusive") - onSuite("better") - onSuite("worse"), "inconclusive"],
-    [onSuite("worse"), "worse on the suite only"],
-    [count("hurts"), "shown to hurt"],
-    [count(null), "with no verdict"],
-  ] as const;
-  const said = parts.flatMap(([number, words]) => (number > 0 ? `${whole(number)} ${words}` : []));
-  return plural(rows.length, "skill") + (count(null) < rows.length ? `: ${said.join(", ")}` : "");
-}
-
-function Introduction(): VNode {
+function Introduction({ profile }: { profile: string }): VNode {
   const part = (key: keyof typeof WEIGHTS, name: string, meaning: string): VNode => (
     <div>
       <dt>
@@ -161,7 +144,7 @@ function Introduction(): VNode {
         <p class="lead">
           A model does the same tasks with and without each skill, and its answers are compared. Every figure opens onto
           its evidence.{" "}
-          <a class="nowrap" href={href("/method")}>
+          <a class="nowrap" href={href("/method", { profile })}>
             How it is measured
           </a>
         </p>

@@ -1,5 +1,6 @@
 import type { Interval, Verdict } from "../../src/core/measurement.ts";
 import { excerpt } from "../../src/core/text.ts";
+import { hasVerdict } from "../../src/score/need-words.ts";
 import type { Row } from "../rankings.ts";
 
 export interface Point {
@@ -19,6 +20,11 @@ export function pointsOf(rows: Row[]): Point[] {
       points.push({ row, tokens: row.entry.context_tokens, uplift, interval, verdict });
   }
   return points;
+}
+
+/** Only a full result that does not hurt, in general or on its suite, can be on the frontier. */
+export function mayLead({ row: { measurement } }: Point): boolean {
+  return !measurement?.partial && !hasVerdict(measurement, "hurts") && !hasVerdict(measurement, "worse");
 }
 
 /** The points that no other beats on one measure while matching on the other, cheapest first. */

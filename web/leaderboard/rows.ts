@@ -1,4 +1,5 @@
-import type { Row } from "../rankings.ts";
+import { hasVerdict, needOf } from "../../src/score/need-words.ts";
+import type { Ranking, Row } from "../rankings.ts";
 
 interface Column {
   title: string;
@@ -36,7 +37,9 @@ export function firstSort(key: ColumnKey): Sort {
   return { key, ascending: "ascending" in COLUMNS[key] };
 }
 
-export function sortOf(query: URLSearchParams): Sort {
+/** `null` keeps a search's own order, the best match first. */
+export function sortOf(query: URLSearchParams): Sort | null {
+  if (query.get("q")?.trim() && !query.has("sort")) return null;
   const sort = firstSort(COLUMN_LIST.find(([key]) => key === query.get("sort"))?.[0] ?? "score");
   const order = query.get("order");
   return order === "asc" || order === "desc" ? { ...sort, ascending: order === "asc" } : sort;
@@ -56,23 +59,21 @@ export function sortRows(rows: Row[], { key, ascending }: Sort): Row[] {
   return valued.map(({ row }) => row).concat(missing);
 }
 
-export interface Filters {
-  q: string;
-  tier: string;
-  category: string;
-}
+export const FILTERS = ["q", "tier", "category", "group", "verdict"] as const;
+
+export type Filters = Record<(typeof FILTERS)[number], string>;
 
 export function filtersOf(query: URLSearchParams): Filters {
-  return { q: query.get("q") ?? "", tier: query.get("tier") ?? "", category: query.get("category") ?? "" };
+  return Object.fromEntries(FILTERS.map((name) => [name, query.get(name) ?? ""])) as Filters;
 }
 
-/** Every word of the search must occur in the name, the id or the description. */
-export function filterRows(rows: Row[], { q, tier, category }: Filters): Row[] {
-  const words = (q.match(/\S+/g) ?? []).map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-  return rows.filter(
-    ({ entry }) =>
+/** `found` are the ids that the search gave, in its order. `verdict` is either verdict, or what the two come to. */
+export function filterRows(ranking: Ranking, { tier, category, group, verdict }: Filters, found?: string[]): Row[] {
+  return (found?.flatMap((id) => ranking.rowOf(id) ?? []) ?? ranking.rows).filter(
+    ({ entry, measurement }) =>
       (!tier || entry.tier === tier) &&
       (!category || entry.category === category) &&
-      words.every((word) => word.test(entry.name) || word.test(entry.id) || word.test(entry.description)),
+      (!group || entry.group === group) &&
+      (!verdict || hasVerdict(measurement, verdict) || needOf(measurement) === verdict),
   );
 }

@@ -2,12 +2,23 @@ import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { CatalogEntry } from "../../src/catalog/schema.ts";
 import { plural } from "../../src/core/text.ts";
-import { badgePath, type SiteBoot, type SkillDetail } from "../../src/publish/site/data.ts";
+import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
 import { Digest } from "../evidence/evidence.tsx";
 import { Dash, Message, whole } from "../figures.tsx";
+import { profileName, type Rankings } from "../rankings.ts";
 import { badgeMarkdown, installCommands, shellQuote, siteAddress } from "./commands.ts";
+import { fileHref } from "./source.tsx";
 
-export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: SkillDetail; boot: SiteBoot }): VNode {
+interface Props {
+  entry: CatalogEntry;
+  detail: SkillDetail;
+  boot: SiteBoot;
+  rankings: Rankings;
+  profile: string;
+}
+
+export function Aside({ entry, detail, boot, rankings, profile }: Props): VNode {
+  const script = detail.files.find((file) => file.script && file.data);
   const site = location.protocol === "file:" ? boot.url : siteAddress(location.href);
   const fact = (name: string, value: ComponentChildren): VNode => (
     <div>
@@ -22,6 +33,7 @@ export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: Sk
         <div class="card install">
           <h2>Install</h2>
           <Install site={site} entry={entry} install={detail.install} />
+          {"name" in detail.install && <GetSkillgauge />}
         </div>
         <div class="card">
           <dl class="facts">
@@ -30,7 +42,18 @@ export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: Sk
               "References, on demand",
               entry.reference_tokens > 0 ? plural(entry.reference_tokens, "token") : "none",
             )}
-            {fact("Scripts", entry.has_scripts ? "yes: read them first" : "none")}
+            {fact(
+              "Scripts",
+              script ? (
+                <>
+                  yes: <a href={fileHref(entry.id, profile, script.path)}>read them first</a>
+                </>
+              ) : entry.has_scripts ? (
+                "yes, but none that can be shown here"
+              ) : (
+                "none"
+              ),
+            )}
             {fact(
               "Installs in 30 days",
               installs === null ? <Dash reason={entry.unmeasured.installs_30d} /> : whole(installs),
@@ -43,7 +66,8 @@ export function Aside({ entry, detail, boot }: { entry: CatalogEntry; detail: Sk
       </div>
       <div class="card badge">
         <h2>README badge</h2>
-        <img src={`${badgePath(entry.id)}?v=${boot.version}`} alt="This skill's badge" height={20} />
+        <img src={`data:image/svg+xml,${encodeURIComponent(detail.badge)}`} alt="This skill's badge" height={20} />
+        {rankings[0].key && profile !== rankings[0].key && <small>on {profileName(rankings[0], rankings)}</small>}
         {site && <Copy text={badgeMarkdown(site, entry.id)} what="the badge's Markdown" />}
       </div>
     </>
@@ -83,6 +107,23 @@ function Install({
       <Copy text={curl} what="the curl command" />
       <p>Both verify the download, and run nothing from the skill.</p>
     </>
+  );
+}
+
+function GetSkillgauge(): VNode {
+  return (
+    <div class="get">
+      <h3>Where to get skillgauge</h3>
+      <p>It is on no package registry, and needs Node 20.19 or later. In a clone of its repository:</p>
+      <Copy
+        text={'npm install && npm install --global "$(npm pack --silent)"'}
+        what="the command that installs skillgauge"
+      />
+      <p>
+        From a tarball: <code>npm install --global FILE.tgz</code>. From a git URL, into a project:{" "}
+        <code>npm install --save-dev git+URL</code>.
+      </p>
+    </div>
   );
 }
 

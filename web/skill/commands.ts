@@ -1,9 +1,36 @@
+import type { Profile } from "../../src/core/measurement.ts";
+import { AGENT_DEFAULT, BUILTIN_RUNNER, IMPORTED_RUNNER } from "../../src/core/profile.ts";
 import { badgePath } from "../../src/publish/site/data.ts";
 import { skillHref } from "../route.ts";
 
 /** One word to a POSIX shell, whatever it holds. */
 export function shellQuote(word: string): string {
   return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A command on one skill, run from the library's root, in the backticks that `Message` reads. */
+export function command(name: string, id: string, ...flags: string[]): string {
+  return `\`${["skillgauge", name, id.replace(/^-/, "./-"), ...flags].map(shellQuote).join(" ")}\``;
+}
+
+/** The command that measures a skill under a profile. No server's address is published, so `URL` stands for it. */
+export function benchCommand(id: string, profile: Profile | null): string {
+  if (!profile || profile.runner === IMPORTED_RUNNER) return command("bench", id);
+  const { runner, model, judge, grader } = profile;
+  const flags = {
+    "--runner": runner !== BUILTIN_RUNNER && runner,
+    "--model": model !== AGENT_DEFAULT && model,
+    "--judge": judge !== model && judge,
+    "--grader": grader,
+    "--base-url": model.startsWith("compat:") && "URL",
+    "--judge-base-url": judge.startsWith("compat:") && !model.startsWith("compat:") && "URL",
+  };
+  return command("bench", id, ...Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : [])));
+}
+
+/** What mends a skill whose prompts go to these rivals. */
+export function reclaimStep(id: string, rivals: string[]): string {
+  return `Say in its description what sets it apart from ${rivals.join(", ")}, or run ${command("tune", id)}.`;
 }
 
 /** The folder of the page at `address`, without its last slash. */

@@ -1,169 +1,170 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { describeProfile } from "../../src/core/profile.ts";
-import { plural } from "../../src/core/text.ts";
-import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
-import { TIERS } from "../../src/score/words.ts";
+import { detailPath, type SkillDetail, skillStamp } from "../../src/publish/site/data.ts";
+import { useArrival } from "../arrival.ts";
+import type { Build } from "../build.ts";
 import { Evidence } from "../evidence/evidence.tsx";
 import { ScoreCard, VerdictCard } from "../evidence/summary.tsx";
-import { Message, Notice, Section, whole } from "../figures.tsx";
-import { type Caveat, caveatsOf, TierLabel, tierCaveat } from "../labels.tsx";
-import { loadDetail, useLoaded } from "../load.ts";
-import { findRanking, profileKey, type Ranking, type Row } from "../rankings.ts";
-import { href, hrefWith, type Route, useArrival } from "../route.ts";
+import { Message, Notice, whole } from "../figures.tsx";
+import { TierLabel } from "../labels.tsx";
+import { loadPart, useLoaded } from "../load.ts";
+import { NoSuchProfile } from "../profile-choice.tsx";
+import { findRanking, profileKey, profileName, type Ranking, type Rankings, type Row, rowUnder } from "../rankings.ts";
+import type { Reader } from "../reader/main.ts";
+import { href, hrefWith, type Route } from "../route.ts";
 import { NotFound } from "../shell.tsx";
 import { Aside } from "./aside.tsx";
-import { Profiles } from "./profiles.tsx";
+import { OWN_FILE } from "./links.ts";
+import { noticesOf } from "./notices.ts";
+import { MeasuredElsewhere, Profiles } from "./profiles.tsx";
 import { resultOf } from "./result.ts";
+import { Source } from "./source.tsx";
 
-interface Props {
-  boot: SiteBoot;
-  rankings: Ranking[];
-  route: Route;
+/** All that the page shows below its title, with the build that it is from. */
+interface Content {
+  build: Build;
+  detail: SkillDetail;
+  reader: Reader;
+  file: string;
+  text: string | null;
 }
 
-export function SkillPage({ id, ...props }: Props & { id: string }): VNode {
-  const rows = props.rankings.flatMap((ranking) => {
-    const row = ranking.rows.find((candidate) => candidate.id === id);
-    return row ? { ranking, row } : [];
-  });
-  const asked = findRanking(props.rankings, props.route.query);
-  const shown = rows.find(({ ranking }) => ranking === asked) ?? rows[0];
-  return shown ? <Skill key={id} {...props} {...shown} rows={rows} /> : <NotFound route={props.route} />;
+async function loadContent(build: Build, id: string, file: string): Promise<Content | undefined> {
+  const { boot, rankings, data } = build;
+  const [own, ...others] = rankings.flatMap((ranking) => ranking.rowOf(id) ?? []);
+  if (!own) return undefined;
+  const [detail, reader] = await Promise.all([
+    data<SkillDetail>(detailPath(id), skillStamp(boot.version, own.entry, others)),
+    loadPart<Reader>("reader", boot.version),
+  ]);
+  const path = detail.files.find((each) => each.path === file)?.data;
+  return { build, detail, reader, file, text: path ? await data<string>(path) : null };
 }
 
-function Skill({
-  boot,
-  route,
-  ranking,
-  row,
-  rows,
-}: Props & { ranking: Ranking; row: Row; rows: { ranking: Ranking; row: Row }[] }): VNode {
-  const { entry, measurement: summary } = row;
-  const { value: detail, error } = useLoaded(() => loadDetail(row.id, boot.version));
-  useArrival(route, `${row.name} · ${boot.title}`, Boolean(detail || error));
-  const measurement = detail?.measurements.find(
-    ({ profile }) => summary && profileKey(profile) === profileKey(summary),
+export function SkillPage({ id, build, route }: { id: string; build: Build; route: Route }): VNode {
+  const file = route.query.get("file") || OWN_FILE;
+  const { value: content, error } = useLoaded(() => loadContent(build, id, file), [build, file]);
+  // The figures of a new build wait for its evidence.
+  const { rankings, boot } = content?.build ?? build;
+  const asked = findRanking(rankings, route.query.get("profile"));
+  const ranking = asked ?? rankings[0];
+  const row = useMemo(() => rowUnder(rankings, ranking, id), [ranking]);
+  const isInFile = route.query.get("at")?.startsWith("md-");
+  useArrival(
+    route,
+    `${row?.name ?? "Not found"} · ${boot.title}`,
+    content?.file === file || Boolean(error),
+    isInFile ? "source" : "",
   );
+  if (!row) return <NotFound route={route} />;
+  const place = { row, ranking, rankings };
+  return (
+    <>
+      <Title {...place} />
+      {!asked && <NoSuchProfile />}
+      {error && <Notice title="The evidence is missing.">{error} Reload the page to try again.</Notice>}
+      {content && <Body {...place} content={content} route={route} />}
+    </>
+  );
+}
+
+interface Place {
+  row: Row;
+  ranking: Ranking;
+  rankings: Rankings;
+}
+
+function Title({ row, ranking, rankings }: Place): VNode {
+  const { entry, measurement: summary } = row;
+  const profile = ranking.key;
+  return (
+    <div class="title">
+      <p class="crumbs">
+        <a href={href("/", { profile })}>Skills</a> /{" "}
+        {(["group", "category"] as const).map(
+          (filter) =>
+            entry[filter] && (
+              <span key={filter}>
+                <a href={href("/", { profile, [filter]: entry[filter] })}>{entry[filter]}</a> /{" "}
+              </span>
+            ),
+        )}
+        <code>{row.id}</code>
+      </p>
+      <h1>{row.name}</h1>
+      <p class="lead" dir="auto">
+        {entry.description}
+      </p>
+      <ul class="meta">
+        <li>
+          <TierLabel entry={entry} model={profileName(rankings[0], rankings)} named />
+        </li>
+        {row.rank !== null && (
+          <li>
+            Rank {whole(row.rank)} of {whole(ranking.rows.filter(({ rank }) => rank !== null).length)}
+          </li>
+        )}
+        {summary && (
+          <li>
+            Measured {summary.measured_at.slice(0, 10)} on {describeProfile(summary)}
+          </li>
+        )}
+      </ul>
+    </div>
+  );
+}
+
+function Body({ content, route, ...place }: Place & { content: Content; route: Route }): VNode {
+  const { row, ranking, rankings } = place;
+  const { build, ...source } = content;
+  const { detail } = content;
+  const summary = row.measurement;
+  const measurement = detail.measurements.find(({ profile }) => summary && profileKey(profile) === profileKey(summary));
   const result = useMemo(() => resultOf(row, measurement), [row, measurement]);
-  const scored = ranking.rows.filter(({ rank }) => rank !== null).length;
   const sections = [
     (result.uplift || result.trigger) && ["criteria", "What to change"],
     measurement?.uplift && ["tasks", "Tasks and answers"],
     measurement?.trigger && ["triggers", "Triggers"],
     measurement && ["provenance", "Provenance"],
-    ["source", "SKILL.md"],
+    ["source", OWN_FILE],
   ].filter((section) => Array.isArray(section));
   return (
     <>
-      <div class="title">
-        <p class="crumbs">
-          <a href={href("/", { profile: ranking.key })}>Skills</a> /{" "}
-          {entry.category && (
-            <>
-              <a href={href("/", { profile: ranking.key, category: entry.category })}>{entry.category}</a> /{" "}
-            </>
-          )}
-          <code>{row.id}</code>
-        </p>
-        <h1>{row.name}</h1>
-        <p class="lead" dir="auto">
-          {entry.description}
-        </p>
-        <ul class="meta">
-          <li>
-            <TierLabel entry={entry} />
-          </li>
-          {row.rank !== null && (
-            <li>
-              Rank {whole(row.rank)} of {whole(scored)}
-            </li>
-          )}
-          {summary && (
-            <li>
-              Measured {summary.measured_at.slice(0, 10)} on {describeProfile(summary)}
-            </li>
-          )}
-        </ul>
-      </div>
-      {error && <Notice title="The evidence is missing.">{error} Reload the page to try again.</Notice>}
-      {detail && (
-        <>
-          {notices(row, detail).map(({ label, meaning, bars }) => (
-            <Notice key={label} title={`${label}.`} tone={bars ? "loss" : undefined}>
-              <Message text={meaning} />
-            </Notice>
+      <MeasuredElsewhere {...place} />
+      {noticesOf(row, detail, ranking, rankings).map(({ label, meaning, bars }) => (
+        <Notice key={label} title={`${label}.`} tone={bars ? "loss" : undefined}>
+          <Message text={meaning} />
+        </Notice>
+      ))}
+      {summary && (
+        <nav class="sections" aria-label="On this page">
+          {sections.map(([at, name]) => (
+            <a key={at} href={hrefWith({ at, file: null })}>
+              {name}
+            </a>
           ))}
-          {summary && (
-            <nav class="sections" aria-label="On this page">
-              {sections.map(([at, name]) => (
-                <a key={at} href={hrefWith({ at })}>
-                  {name}
-                </a>
-              ))}
-            </nav>
-          )}
-          <div class="overview">
-            <div class="results">
-              <VerdictCard result={result} against="none" />
-              <ScoreCard result={result} />
-            </div>
-            <Aside entry={entry} detail={detail} boot={boot} />
-          </div>
-          <Profiles rows={rows} shown={row} />
-          {measurement && (
-            <Evidence
-              key={ranking.key}
-              measurement={measurement}
-              skill={result}
-              against="none"
-              stale={summary?.stale ?? []}
-              route={route}
-            />
-          )}
-          <Source detail={detail} />
-        </>
+        </nav>
       )}
+      <div class="overview">
+        <div class="results">
+          <VerdictCard result={result} against="none" />
+          <ScoreCard result={result} />
+        </div>
+        <Aside entry={row.entry} detail={detail} boot={build.boot} rankings={rankings} profile={ranking.key} />
+      </div>
+      <Profiles rankings={rankings} shown={row} />
+      {measurement && (
+        <Evidence
+          key={ranking.key}
+          measurement={measurement}
+          skill={result}
+          against="none"
+          stale={summary?.stale ?? []}
+          route={route}
+        />
+      )}
+      <Source id={row.id} profile={ranking.key} library={rankings[0]} {...source} />
     </>
-  );
-}
-
-function notices(row: Row, { drafted_by: drafter }: SkillDetail): Caveat[] {
-  const { tier, assigned_tier: assigned, tier_unmet: unmet } = row.entry;
-  return [
-    ...caveatsOf(row),
-    tierCaveat(row.entry),
-    unmet.length > 0
-      ? {
-          label: tier === null ? "No tier" : `Listed as ${TIERS[assigned]}, which does not hold`,
-          meaning: unmet.join(" "),
-        }
-      : null,
-    drafter
-      ? {
-          label: "Drafted suite",
-          meaning: `${drafter} wrote the suite and it is not marked as reviewed, so it counts towards no tier.`,
-        }
-      : null,
-  ].filter((notice) => notice !== null);
-}
-
-function Source({ detail: { html, files } }: { detail: SkillDetail }): VNode {
-  return (
-    <Section id="source" title="SKILL.md" lead="What the model reads when the skill fires, as its author wrote it.">
-      <div class="card markdown" dir="auto" dangerouslySetInnerHTML={{ __html: html || "<p>The body is empty.</p>" }} />
-      {files.length > 0 && (
-        <details class="more">
-          <summary>{plural(files.length, "other file")} installed with it</summary>
-          <ul class="files">
-            {files.map((path) => (
-              <li key={path}>
-                <code>{path}</code>
-              </li>
-            ))}
-          </ul>
-        </details>
-      )}
-    </Section>
   );
 }

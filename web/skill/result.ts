@@ -2,7 +2,13 @@ import type { Measurement } from "../../src/core/measurement.ts";
 import type { Findable } from "../../src/experiments/bench/findings.ts";
 import { effortOf, triggerReport, upliftReport } from "../../src/experiments/bench/report.ts";
 import type { Result } from "../evidence/summary.tsx";
-import type { Row } from "../rankings.ts";
+import { ELSEWHERE, type Row } from "../rankings.ts";
+
+/** The notices at the top of the page say the rest, once. */
+const BRIEFLY: Record<string, string> = {
+  stale: "Its last result is stale.",
+  [ELSEWHERE]: "Not measured on this model.",
+};
 
 /** A skill's figures as a run would report them. A stale column has none, and the site knows no prices. */
 export function resultOf(row: Row, measurement: Measurement | undefined): Result & Findable {
@@ -15,7 +21,12 @@ export function resultOf(row: Row, measurement: Measurement | undefined): Result
     skill_score_interval: summary?.skill_score_interval ?? null,
     context_tokens: row.entry.context_tokens,
     efficiency: metrics.efficiency,
-    unmeasured: row.unmeasured,
+    unmeasured: Object.fromEntries(
+      Object.entries(row.unmeasured).map(([metric, { code, message }]) => [
+        metric,
+        { code, message: BRIEFLY[code] ?? message },
+      ]),
+    ),
     uplift: uplift
       ? {
           ...upliftReport(uplift, true),

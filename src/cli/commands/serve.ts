@@ -10,7 +10,7 @@ import { note, print, printJson, warn } from "../terminal.ts";
 type Flags = CatalogFlags & { port: number; host: string; trustProxy?: boolean; open?: boolean; json?: boolean };
 
 export function registerServe(program: Command): void {
-  catalogCommand(program, "serve", "build the site, serve it and count installs; calls no model")
+  catalogCommand(program, "serve", "serve the site, keep it up to date and count installs; calls no model")
     .option("--port <n>", "the port to listen on; 0 picks a free one", wholeNumber(0, 65_535), 4400)
     .option("--host <address>", "the address to listen on; 0.0.0.0 opens it to the network", hostName, "127.0.0.1")
     .option("--trust-proxy", "take a client's address from the last entry of X-Forwarded-For")
@@ -33,7 +33,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   if (count === 0) warn(`No skill that loads was found in ${resolve(path)}, so the leaderboard is empty.`);
   if (flags.json) printJson({ schema_version: 1, url, host: flags.host, port, count });
   else print(`Serving ${plural(count, "skill")} at ${url}`);
-  note("Press Ctrl-C to stop. Start it again to publish changes to the library.");
+  note("Open pages follow changes to the library. Press Ctrl-C to stop.");
   if (flags.open) (await import("../browser.ts")).openInBrowser(url);
   if (!signal.aborted) await once(signal, "abort");
   await close();

@@ -1,20 +1,17 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../../catalog/discovery.ts";
+import { compress } from "hono/compress";
+import { streamSSE } from "hono/streaming";
 import { INSTALLS_PATH } from "../../catalog/installs.ts";
-import type { Catalog } from "../../catalog/schema.ts";
 import { canonicalAddress, isLoopback } from "../../core/address.ts";
 import { messageOf } from "../../core/errors.ts";
 import { withInstalls } from "../counts.ts";
+import { BUILD_HEADER, type BuildEvent, EVENTS_PATH } from "../site/data.ts";
 import type { InstallCounter } from "./counter.ts";
-import { fileResponder } from "./files.ts";
+import type { LiveSite } from "./live-site.ts";
 
 interface AppOptions {
-  /** The built site. */
-  folder: string;
-  catalog: Catalog;
+  site: LiveSite;
   counter: InstallCounter;
   trustProxy: boolean;
   /** Refuses other host names, so that a web page cannot reach a private library by pointing its own name here. */
@@ -27,23 +24,23 @@ type Env = { Bindings: HttpBindings };
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-cache" };
 const LOCAL_ONLY = "This server answers to localhost only. Start it with --trust-proxy if it is behind a proxy.\n";
 
-export function createApp({ folder, catalog, counter, trustProxy, localOnly, warn }: AppOptions): Hono<Env> {
-  const respond = fileResponder(folder);
-  const archives = archivesOf(folder, catalog);
+export function createApp({ site, counter, trustProxy, localOnly, warn }: AppOptions): Hono<Env> {
   const warned = new Set<string>();
   const warnOnce = (message: string): void => {
     if (!warned.has(message)) warn(message);
     warned.add(message);
   };
   const live = (render: (counts: Map<string, number>) => unknown): (() => Response) => {
-    let last: { totals: unknown; text: string } | undefined;
+    let last: { totals: unknown; id: string; text: string } | undefined;
     return () => {
-      const totals = counter.totals();
-      if (last?.totals !== totals) {
+      const [totals, { id, archives }] = [counter.totals(), site.build];
+      if (last?.totals !== totals || last.id !== id) {
         const counts = new Map([...archives.values()].map((id) => [id, totals.get(id) ?? 0]));
-        last = { totals, text: `${JSON.stringify(render(counts))}\n` };
+        last = { totals, id, text: `${JSON.stringify(render(counts))}\n` };
       }
-      return new Response(last.text, { headers: { ...COMMON, "content-type": "application/json" } });
+      return new Response(last.text, {
+        headers: { ...COMMON, "content-type": "application/json", [BUILD_HEADER]: id },
+      });
     };
   };
 
@@ -51,9 +48,23 @@ export function createApp({ folder, catalog, counter, trustProxy, localOnly, war
   app.use(async (c, next) =>
     localOnly && !isLoopback(new URL(c.req.url).hostname) ? c.text(LOCAL_ONLY, 403) : next(),
   );
+  app.use(compress());
+  app.get(`/${EVENTS_PATH}`, (c) => {
+    // Without this, nginx holds events back until its buffer is full.
+    c.header("x-accel-buffering", "no");
+    return streamSSE(c, async (stream) => {
+      const gone = new AbortController();
+      stream.onAbort(() => gone.abort());
+      await site.follow(gone.signal, ({ problems, ...state }) => {
+        // A message may quote a file that the site does not publish.
+        const event: BuildEvent = { ...state, problems: localOnly ? problems : [] };
+        stream.writeSSE({ data: JSON.stringify(event), retry: 1000 });
+      });
+    });
+  });
   app.get(
     "/catalog.json",
-    live((counts) => withInstalls(catalog, counts)),
+    live((counts) => withInstalls(site.build.catalog, counts)),
   );
   app.get(
     `/${INSTALLS_PATH}`,
@@ -61,6 +72,7 @@ export function createApp({ folder, catalog, counter, trustProxy, localOnly, war
   );
   app.get("*", async (c) => {
     const path = c.req.path === "/" ? "/index.html" : c.req.path;
+    const { archives, respond } = site.build;
     const skill = archives.get(path);
     const isHead = c.req.method === "HEAD";
     // A cache between the client and here would hide downloads from the count.
@@ -79,18 +91,6 @@ export function createApp({ folder, catalog, counter, trustProxy, localOnly, war
     return c.text("The server failed. Its log says why.\n", 500);
   });
   return app;
-}
-
-/** Skill ids by the route of their archives. */
-function archivesOf(folder: string, { skills }: Catalog): Map<string, string> {
-  const index = JSON.parse(readFileSync(join(folder, INDEX_PATH), "utf8")) as { skills: IndexEntry[] };
-  const entryOf = entryFinder(index.skills, skills);
-  return new Map(
-    skills.flatMap((skill): [string, string][] => {
-      const entry = entryOf(skill);
-      return entry ? [[`/${DISCOVERY_FOLDER}/${entry.url}`, skill.id]] : [];
-    }),
-  );
 }
 
 /** The client's address, or `null` if it asks not to be counted. */

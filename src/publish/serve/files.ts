@@ -1,9 +1,9 @@
-import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { Readable } from "node:stream";
 import { getMimeType } from "hono/utils/mime";
 
-type Responder = (route: string, isHead: boolean, headers: Record<string, string>) => Response | null;
+export type Responder = (route: string, isHead: boolean, headers: Record<string, string>) => Response | null;
 
 const STREAMED_BYTES = 1024 ** 2;
 const KEPT_BYTES = 64 * 1024 ** 2;
@@ -22,8 +22,11 @@ export function fileResponder(folder: string): Responder {
     const type = getMimeType(file) ?? "text/plain; charset=utf-8";
     const headers = { ...more, "content-type": type, "content-length": String(size) };
     if (isHead) return new Response(null, { headers });
+    // Opened at once, since a rebuild may replace the file before the stream starts.
     if (size > STREAMED_BYTES)
-      return new Response(Readable.toWeb(createReadStream(file)) as ReadableStream, { headers });
+      return new Response(Readable.toWeb(createReadStream(file, { fd: openSync(file, "r") })) as ReadableStream, {
+        headers,
+      });
     const bytes = kept.get(file) ?? readFileSync(file);
     if (!kept.has(file) && size <= room) {
       kept.set(file, bytes);

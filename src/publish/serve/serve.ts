@@ -3,19 +3,19 @@ import { readdirSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { hostname } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { type CatalogOptions, openCatalog } from "../../catalog/catalog.ts";
+import type { CatalogOptions } from "../../catalog/catalog.ts";
 import { isLoopback } from "../../core/address.ts";
 import { sha256 } from "../../core/digest.ts";
 import { type Env, hasEnded } from "../../core/environment.ts";
 import { codeOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
-import { messagesTo } from "../../core/events.ts";
+import { locate } from "../../library/discover/targets.ts";
 import { outputPath } from "../../store/output.ts";
-import { buildSite } from "../site/build.ts";
 import { createApp } from "./app.ts";
 import { InstallCounter } from "./counter.ts";
 import { keyFolder } from "./day-key.ts";
+import { type LiveSite, liveSite } from "./live-site.ts";
 
 interface ServeOptions extends Pick<CatalogOptions, "model" | "judge" | "grader" | "runner" | "out"> {
   host: string;
@@ -37,23 +37,21 @@ export interface Serving {
 const GRACE_MS = 2000;
 const DAY_CHECK_MS = 60_000;
 
-/** Builds the library's site as it is now, and serves it. */
+/** Serves the library's site, and builds it again whenever the library changes. */
 export async function serve(target: string, options: ServeOptions): Promise<Serving> {
   const { host, trustProxy = false, warn } = options;
-  const { catalog, library, out } = await openCatalog(target, {
-    ...options,
-    now: options.now(),
-    onEvent: messagesTo(warn),
-  });
+  const { root } = locate([target], process.cwd());
+  const out = resolve(options.out ?? root);
   const counter = new InstallCounter(out, { keys: keyFolder(options.env), now: options.now });
   const folder = siteFolder(out);
   const release = (): void => {
     counter.close();
     rmSync(folder, { recursive: true, force: true });
   };
+  let site: LiveSite | undefined;
   try {
-    await buildSite({ catalog, library, out, dest: folder });
-    const app = createApp({ folder, catalog, counter, trustProxy, localOnly: isLoopback(host) && !trustProxy, warn });
+    site = await liveSite(target, { ...options, folder: join(folder, "site"), watched: [root, out] });
+    const app = createApp({ site, counter, trustProxy, localOnly: isLoopback(host) && !trustProxy, warn });
     const server = createServer(getRequestListener(app.fetch));
     const { address, port } = await listen(server, options);
     const timer = setInterval(() => {
@@ -65,6 +63,7 @@ export async function serve(target: string, options: ServeOptions): Promise<Serv
     }, DAY_CHECK_MS);
     const close = async (): Promise<void> => {
       clearInterval(timer);
+      await site?.close();
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await once(server.close(), "close");
       clearTimeout(deadline);
@@ -74,10 +73,11 @@ export async function serve(target: string, options: ServeOptions): Promise<Serv
     return {
       url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`,
       port,
-      count: catalog.count,
+      count: site.build.catalog.count,
       close,
     };
   } catch (error) {
+    await site?.close();
     release();
     throw error;
   }

@@ -1,69 +1,99 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { sha256 } from "../../core/digest.ts";
 import { groupBy } from "../../core/lists.ts";
+import { getOrCreate } from "../../core/memo.ts";
 import { packagePath } from "../../core/package.ts";
-import type { AgentSkill } from "../../core/skill.ts";
-import { readContent } from "../../library/content.ts";
-import type { Library } from "../../library/library.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { type DistributionOptions, writeDistribution } from "../distribution.ts";
 import { badge } from "./badge.ts";
-import { badgePath, CATALOG_SCRIPT, detailPath, RECEIVER, type SkillDetail } from "./data.ts";
+import {
+  badgePath,
+  CATALOG_SCRIPT,
+  detailPath,
+  MODELS_SCRIPT,
+  type ModelsDetail,
+  modelsStamp,
+  PARTS,
+  partPath,
+  RECEIVER,
+  type SkillDetail,
+  skillStamp,
+} from "./data.ts";
 import { replaceSite } from "./folder.ts";
-import { renderMarkdown } from "./markdown.ts";
-import { FONT_FILES, sitePage } from "./page.ts";
+import { modelDetails } from "./models.ts";
+import { built, FONT_FILES, sitePage } from "./page.ts";
+import { describeSkill } from "./skill.ts";
 
 interface SiteOptions extends DistributionOptions {
   /** The folder that holds `measurements/`. */
   out: string;
   /** The site's public address. */
   url?: string;
+  /** For `serve`. */
+  live?: boolean;
 }
 
 /** Writes the leaderboard, each skill's evidence and badge, and the installable archives, in place of `dest`. */
-export async function buildSite({ catalog, library, out, dest, url }: SiteOptions): Promise<void> {
+export async function buildSite({ out, dest, url, live = false, ...distribution }: SiteOptions): Promise<void> {
+  const { catalog, library } = distribution;
   const read = await measurementReader(out);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
-  const files = groupBy([...catalog.skills, ...catalog.rankings.flatMap(({ skills }) => skills)], ({ id }) => id);
+  const ranked = groupBy(
+    catalog.rankings.flatMap(({ skills }) => skills),
+    ({ id }) => id,
+  );
+  const version = sha256(["site", ...PARTS].map((name) => built(`${name}.js`)).join("")).slice(-8);
   await replaceSite(resolve(dest), [library.root, out], async (folder) => {
     const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
-    for (const name of ["data", "badges"]) mkdirSync(join(folder, name));
-    const json = JSON.stringify(catalog);
-    const version = sha256(json).slice(-8);
-    write("index.html", sitePage({ title: basename(library.root) || "Skills", url: url ?? null, version }));
+    const writeData = (path: string, value: unknown): void => write(path, dataScript(JSON.stringify(value)));
+    for (const name of ["data/files", "badges"]) mkdirSync(join(folder, name), { recursive: true });
+    write("index.html", sitePage({ title: basename(library.root) || "Skills", url: url ?? null, version, live }));
+    for (const part of PARTS) write(partPath(part, version), built(`${part}.js`));
     for (const name of FONT_FILES) copyFileSync(packagePath(`dist/web/${name}`), join(folder, name));
+    const json = JSON.stringify(catalog);
     write("catalog.json", `${json}\n`);
     write(CATALOG_SCRIPT, dataScript(json));
+    const models: ModelsDetail = { stamp: modelsStamp(version, catalog), rankings: await modelDetails(catalog, out) };
+    writeData(MODELS_SCRIPT, models);
     // Without this file GitHub Pages leaves out .well-known/.
     write(".nojekyll", "");
-    const publications = await writeDistribution({ library, catalog, dest: folder });
+    const publications = await writeDistribution({ ...distribution, dest: folder });
+    const texts = new Map<string, string>();
+    // A text is named by its content, so no other build's can take its place.
+    const publishText = (text: string): string => {
+      const name = sha256(text).slice(-24);
+      return getOrCreate(texts, name, () => {
+        writeData(`data/files/${name}.js`, text);
+        return `data/files/${name}.js`;
+      });
+    };
     for (const entry of catalog.skills) {
       const skill = skills.get(entry.id);
       const publication = publications.get(entry.id);
       if (!skill || !publication) continue;
+      const others = ranked.get(entry.id) ?? [];
       const detail: SkillDetail = {
-        ...describe(library, skill),
+        stamp: skillStamp(version, entry, others),
+        ...describeSkill(library, skill, entry, publication.published ? publishText : null),
+        badge: badge(entry),
         install: publication.published ? { name: publication.name } : { reason: publication.reason },
-        measurements: (files.get(entry.id) ?? []).flatMap(({ measurement, caveats }) => {
+        measurements: [entry, ...others].flatMap(({ measurement, caveats }) => {
           const found = measurement && read(measurement.file);
-          return found && "measurement" in found ? [{ ...found.measurement, caveats }] : [];
+          if (!found || !("measurement" in found)) return [];
+          // Evidence that a running `bench` saved after the catalog was made is not that of its figures.
+          const { trigger, uplift } = found.measurement;
+          const isNewer = [trigger, uplift].some((column) => column && column.measured_at > measurement.measured_at);
+          return isNewer ? [] : [{ ...found.measurement, caveats }];
         }),
       };
-      write(detailPath(entry.id), dataScript(JSON.stringify(detail)));
-      write(badgePath(entry.id), badge(entry));
+      writeData(detailPath(entry.id), detail);
+      write(badgePath(entry.id), detail.badge);
+      // A server answers requests meanwhile.
+      if (live) await setImmediate();
     }
   });
-}
-
-function describe(library: Library, skill: AgentSkill): Omit<SkillDetail, "install" | "measurements"> {
-  const { license } = skill.frontmatter;
-  return {
-    html: renderMarkdown(skill.body),
-    files: readContent(library, skill).files.map(({ path }) => path),
-    license: typeof license === "string" ? license : null,
-    drafted_by: skill.suite?.draftedBy ?? null,
-  };
 }
 
 /** The data goes as a string, which parses faster than a literal and gives `__proto__` no meaning. */

@@ -14,7 +14,7 @@ export function escapeMarkup(text: string): string {
   return text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
-function built(name: string): string {
+export function built(name: string): string {
   return readFileSync(packagePath(`dist/web/${name}`), "utf8");
 }
 

@@ -1,0 +1,67 @@
+import type { VNode } from "preact";
+import { plural } from "../../src/core/text.ts";
+import { barsTier } from "../../src/score/caveats/kinds.ts";
+import { needOf, withoutLine } from "../../src/score/need-words.ts";
+import { Notice, whole } from "../figures.tsx";
+import type { Ranking, Row } from "../rankings.ts";
+import { href, skillHref } from "../route.ts";
+
+const MOST_NAMED = 6;
+
+const FINDINGS = {
+  helps: "shown to help",
+  doubted: "that may help, with a caveat",
+  better: "better on the suite only",
+  same: "with no effect on the suite",
+  inconclusive: "inconclusive",
+  worse: "worse on the suite only",
+  hurts: "shown to hurt",
+  none: "with no verdict",
+};
+
+function findingOf({ measurement, caveats }: Row): keyof typeof FINDINGS {
+  const verdict = measurement?.verdict ?? "none";
+  if (verdict === "inconclusive") return measurement?.on_suite?.verdict ?? verdict;
+  return verdict === "helps" && caveats.some((it) => barsTier(it) || it.code === "chance") ? "doubted" : verdict;
+}
+
+export function summarise(rows: Row[]): string {
+  const found = rows.map(findingOf);
+  const said = Object.entries(FINDINGS).flatMap(([finding, words]) => {
+    const count = found.filter((each) => each === finding).length;
+    return count > 0 ? `${whole(count)} ${words}` : [];
+  });
+  return plural(rows.length, "skill") + (found.some((each) => each !== "none") ? `: ${said.join(", ")}` : "");
+}
+
+/** The skills to consider retiring, the costliest first. */
+export function Unneeded({ ranking: { rows, key: profile } }: { ranking: Ranking }): VNode {
+  return (
+    <>
+      {(["harmful", "no-effect"] as const).map((need) => {
+        const found = rows.filter(({ measurement }) => needOf(measurement) === need);
+        found.sort((a, b) => b.entry.context_tokens - a.entry.context_tokens);
+        return (
+          found.length > 0 && (
+            <Notice
+              key={need}
+              title={`${withoutLine(need, found.length)}:`}
+              tone={`unneeded ${need === "harmful" ? "loss" : "better"}`}
+            >
+              {found.slice(0, MOST_NAMED).map(({ id, name }, index) => (
+                <span key={id}>
+                  {index > 0 && ", "}
+                  <a href={skillHref(id, { profile })}>{name}</a>
+                </span>
+              ))}
+              {found.length > MOST_NAMED && ` and ${whole(found.length - MOST_NAMED)} more`}.{" "}
+              {found.length > 1 && (
+                <a href={href("/", { profile, verdict: need, at: "ranking" })}>List all {whole(found.length)}</a>
+              )}
+            </Notice>
+          )
+        );
+      })}
+    </>
+  );
+}
