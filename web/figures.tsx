@@ -155,7 +155,7 @@ interface TableProps {
 /** A table that scrolls sideways on a narrow screen, by keyboard too. */
 export function Table({ label, columns, stacked, children }: TableProps): VNode {
   const titles = columns.map((title) => title.replace(/^>/, ""));
-  const labels = Object.fromEntries(titles.map((title, index) => [`--label-${index + 1}`, `"${title}"`]));
+  const labels = Object.fromEntries(titles.map((title, index) => [`--label-${index + 1}`, JSON.stringify(title)]));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1)
     <section class="card scroll" aria-label={label} tabIndex={0}>

@@ -83,7 +83,10 @@ export function TierLabel({ entry, model, named }: { entry: CatalogEntry; model:
   const { tier, assigned_tier: assigned, tier_basis: basis, tier_unmet: unmet } = entry;
   const why = `${unmet.join(" ")} Its page says what mends that.`;
   if (tier === null) return <Dash reason={{ message: `It has no tier. ${why}` }} />;
-  const demoted = { label: "demoted", meaning: `Listed as ${TIERS[assigned]}, which does not hold. ${why}` };
+  const demoted = {
+    label: "demoted",
+    meaning: `Listed as ${TIERS[assigned]}, which does not hold${named ? ` on ${model}` : ""}. ${why}`,
+  };
   const caveat = unmet.length > 0 ? demoted : tierCaveat(entry, model);
   return (
     <span class="tier">

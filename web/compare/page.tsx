@@ -30,14 +30,14 @@ interface Line {
   changes: Change[];
 }
 
-/** Each skill that any profile has measured. Those that changed come first, then those that both have measured. */
+/** Each skill that either profile has measured. Those that changed come first, then those that both have measured. */
 function linesOf(rankings: Rankings, from: Ranking, to: Ranking): Line[] {
   const place = ({ row, changes }: Line): number =>
     changes.length > 0
       ? Math.min(...changes.map((change) => ORDER.indexOf(change)))
       : ORDER.length + [from, to].filter((ranking) => !ranking.rowOf(row.id)?.measurement).length;
   return rankings[0].rows
-    .filter(({ id }) => rankings.some((ranking) => ranking.rowOf(id)?.measurement))
+    .filter(({ id }) => [from, to].some((ranking) => ranking.rowOf(id)?.measurement))
     .map((row) => ({ row, changes: changesBetween(from.rowOf(row.id), to.rowOf(row.id)) }))
     .sort((a, b) => place(a) - place(b) || compareText(a.row.name, b.row.name));
 }
@@ -67,7 +67,8 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
       </Empty>
     );
   }
-  const columns = [from, to, ...others.filter((other) => other !== from)];
+  const further = others.filter((other) => other !== from && lines.some(({ row }) => other.rowOf(row.id)?.measurement));
+  const columns = [from, to, ...further];
   const count = (change: Change): number => lines.filter(({ changes }) => changes.includes(change)).length;
   const found = ORDER.filter(count);
   const wanted = found.find((change) => change === query.get("change"));
@@ -79,8 +80,8 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
       <div class="title">
         <h1>What changes with the model?</h1>
         <p class="lead">
-          A skill that one model needs, another may not. Each cell is a result on the skill's own tasks, and opens onto
-          its evidence.
+          A skill that one model needs, another may not. Each cell is its uplift on its own tasks, and opens onto its
+          evidence.
         </p>
       </div>
       {!(askedTo && askedFrom) && <NoSuchProfile />}
@@ -107,6 +108,7 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
         <Paged items={shown} query={query}>
           {(page) => (
             <Table
+              stacked
               label="Skills by model"
               columns={[
                 "Skill",

@@ -55,9 +55,7 @@ export function Unneeded({ ranking: { rows, key: profile } }: { ranking: Ranking
                 </span>
               ))}
               {found.length > MOST_NAMED && ` and ${whole(found.length - MOST_NAMED)} more`}.{" "}
-              {found.length > 1 && (
-                <a href={href("/", { profile, verdict: need, at: "ranking" })}>List all {whole(found.length)}</a>
-              )}
+              {found.length > 1 && <a href={href("/", { profile, verdict: need, at: "ranking" })}>List them</a>}
             </Notice>
           )
         );

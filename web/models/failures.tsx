@@ -49,7 +49,7 @@ export function Failures({ model, failed, tasks, runs }: Props): VNode {
 function Calls({ calls }: { calls: NonNullable<FailedTask["worst"]["actions"]> }): VNode {
   if (calls.length === 0) return <p class="remark">No call.</p>;
   const lines = calls.map(({ skill, input, error }) =>
-    [`${skill}(${JSON.stringify(input ?? {})})`, ...(error ? [`  failed: ${error}`] : [])].join("\n"),
+    [`${skill}(${JSON.stringify(input ?? {}, null, 2)})`, ...(error ? [`  failed: ${error}`] : [])].join("\n"),
   );
   return <Text text={lines.join("\n")} code />;
 }

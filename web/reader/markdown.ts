@@ -50,6 +50,10 @@ function codeBlock(code: string, language: string): string {
   return `<pre tabindex="0" dir="ltr"><code>${highlight(code, language) || escapeHtml(code)}</code></pre>\n`;
 }
 
+function textOf(inline: Token | undefined): string {
+  return (inline?.children ?? []).map(({ content }) => content).join("");
+}
+
 /** Gives each heading its level on the page, and the id that GitHub would, behind a prefix. */
 function markHeadings(tokens: Token[]): Heading[] {
   const [slugger, open, headings] = [new GithubSlugger(), [] as number[], [] as Heading[]];
@@ -58,7 +62,7 @@ function markHeadings(tokens: Token[]): Heading[] {
       const level = Number(token.tag.slice(1));
       while ((open.at(-1) ?? 0) >= level) open.pop();
       open.push(level);
-      const text = (tokens[index + 1]?.children ?? []).map(({ content }) => content).join("");
+      const text = textOf(tokens[index + 1]);
       const id = ID_PREFIX + slugger.slug(text);
       token.attrSet("id", id);
       token.attrSet("tabindex", "-1");
@@ -113,7 +117,7 @@ export function renderMarkdown(body: string, link: Linker, frontmatter = ""): Re
   const tokens = markdown.parse(body, {});
   const headings = markHeadings(tokens);
   for (const [index, token] of tokens.entries()) {
-    if (/^t[hd]_open$/.test(token.type)) markCell(token, tokens[index + 1]?.content ?? "");
+    if (/^t[hd]_open$/.test(token.type)) markCell(token, textOf(tokens[index + 1]));
     markLinks(token.children ?? [], headings, link);
   }
   const html = markdown.renderer.render(tokens, markdown.options, {});

@@ -114,13 +114,10 @@ function GetSkillgauge(): VNode {
   return (
     <div class="get">
       <h3>Where to get skillgauge</h3>
-      <p>It is on no package registry, and needs Node 20.19 or later. In a clone of its repository:</p>
-      <Copy
-        text={'npm install && npm install --global "$(npm pack --silent)"'}
-        what="the command that installs skillgauge"
-      />
       <p>
-        From a tarball: <code>npm install --global FILE.tgz</code>. From a git URL, into a project:{" "}
+        It is on no package registry. With Node 20.19 or later, in a clone:{" "}
+        <code>npm install && npm install --global "$(npm pack --silent)"</code>. From a tarball:{" "}
+        <code>npm install --global FILE</code>. From a git URL, into a project:{" "}
         <code>npm install --save-dev git+URL</code>.
       </p>
     </div>

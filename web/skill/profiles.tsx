@@ -63,7 +63,7 @@ export function Profiles({ rankings, shown }: { rankings: Rankings; shown: Row }
           return (
             measurement && (
               <tr key={ranking.key} class={row === shown ? "current" : undefined}>
-                <th scope="row">
+                <th scope="row" class="nowrap">
                   {measurement.runner === BUILTIN_RUNNER ? "Built-in" : measurement.runner}{" "}
                   <small>{measurement.runner_version}</small>
                 </th>
