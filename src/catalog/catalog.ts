@@ -18,7 +18,15 @@ import { assessTier, type TierFacts, type TierResult } from "../score/tiers.ts";
 import { MODELS_FOLDER, skillOfFile } from "../store/measurements.ts";
 import type { InstallCounts } from "./installs.ts";
 import { listedSkills } from "./listed.ts";
-import { byCoverage, type Inspect, matches, type ProfileMeasurements, readProfiles, rivalryOf } from "./profiles.ts";
+import {
+  byCoverage,
+  type Inspect,
+  matches,
+  type ProfileMeasurements,
+  readProfiles,
+  rivalryOf,
+  type Summaries,
+} from "./profiles.ts";
 import { type CatalogQuery, type QueriedCatalog, queryCatalog } from "./query.ts";
 import { type Assessment, assess, byRank, unusable } from "./row.ts";
 import { type Catalog, type CatalogEntry, NOT_SERVED } from "./schema.ts";
@@ -45,7 +53,7 @@ export async function buildCatalog(target = ".", options: CatalogOptions & Catal
 /** The catalog, with the library and the output folder that it was made from. */
 export async function openCatalog(
   target: string,
-  options: CatalogOptions,
+  options: CatalogOptions & Pick<CompileOptions, "summaries">,
   skillsOf = listedSkills,
 ): Promise<{ catalog: Catalog; library: Library; out: string }> {
   const cwd = resolve(options.cwd ?? ".");
@@ -82,6 +90,7 @@ interface CompileOptions extends Pick<CatalogOptions, "runner" | "model" | "judg
   /** For a caller that has read a skill's files already. */
   contentOf?: (skill: AgentSkill) => SkillContent;
   inspect?: Inspect;
+  summaries?: Summaries;
 }
 
 interface CompiledCatalog {
@@ -105,7 +114,7 @@ export async function compileCatalog(library: Library, out: string, options: Com
   const skills = options.skills ?? library.skills.filter(({ id }) => library.selected.has(id));
   // Git works in its own processes while the files are read here.
   const pendingHistory = readHistory({ root: library.root, skills }, false);
-  const { profiles, problems } = await readProfiles(out, options.inspect);
+  const { profiles, problems } = await readProfiles(out, options);
   const rows = skills.map((skill) => assessSkill(library, skill, profiles, options));
   for (const group of profiles) markChance(group, rows, library);
   const history = await pendingHistory;

@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import type { Diagnostic } from "../core/diagnostic.ts";
+import { fileVersion } from "../core/files.ts";
 import type { Measurement, Profile } from "../core/measurement.ts";
+import { getOrCreate } from "../core/memo.ts";
 import { IMPORTED_RUNNER, type WantedProfile } from "../core/profile.ts";
 import { compareText } from "../core/text.ts";
 import { answerReasons } from "../score/caveats/answers.ts";
@@ -8,7 +11,13 @@ import { type MeasurementSummary, MISMATCH, withoutRuns } from "../score/columns
 import { unsupportedFigures } from "../score/figures.ts";
 import { NO_SUITE_FIGURES, type SuiteFigures, suiteFigures } from "../score/on-suite.ts";
 import { triggerMisses } from "../score/votes.ts";
-import { profileKey, readMeasurements } from "../store/measurements.ts";
+import {
+  listMeasurementFiles,
+  type MeasurementRead,
+  type MeasurementReader,
+  measurementReader,
+  profileKey,
+} from "../store/measurements.ts";
 import type { Catalog, CatalogRow } from "./schema.ts";
 
 export interface StoredMeasurement extends MeasurementSummary {
@@ -27,41 +36,45 @@ export interface ProfileMeasurements {
 /** Sees a measurement whole, with its path from the output folder and the figures that its evidence does not give. */
 export type Inspect = (measurement: Measurement, file: string, unsupported: string[]) => void;
 
+type Summary = { skill: string; stored: StoredMeasurement } | { problem: Diagnostic };
+
+/** By file, for a caller that reads again and again: only the files that have changed are then opened. */
+export type Summaries = Map<string, { version: string; summary: Summary | null }>;
+
 /** Every measurement under `out` without its evidence, by profile. */
 export async function readProfiles(
   out: string,
-  inspect?: Inspect,
+  { inspect, summaries }: { inspect?: Inspect; summaries?: Summaries },
 ): Promise<{ profiles: ProfileMeasurements[]; problems: Diagnostic[] }> {
   const profiles = new Map<string, ProfileMeasurements>();
   const problems: Diagnostic[] = [];
-  for await (const read of readMeasurements(out)) {
-    if ("problem" in read) {
-      problems.push(read.problem);
-      continue;
+  let read: MeasurementReader | undefined;
+  for (const file of listMeasurementFiles(out)) {
+    read ??= await measurementReader(out);
+    const [known, version] = [summaries?.get(file), summaries ? fileVersion(join(out, file)) : ""];
+    const summary = known?.version === version ? known.summary : summaryOf(read(file), inspect);
+    summaries?.set(file, { version, summary });
+    if (summary === null) continue;
+    if ("problem" in summary) problems.push(summary.problem);
+    else {
+      const { profile } = summary.stored;
+      const group = getOrCreate(profiles, profileKey(profile), () => ({ profile, bySkill: new Map() }));
+      group.bySkill.set(summary.skill, summary.stored);
     }
-    const { measurement, file } = read;
-    const unsupported = unsupportedFigures(measurement);
-    inspect?.(measurement, file, unsupported);
-    const [message] = unsupported;
-    if (message) {
-      const fix = "Restore the file from git, or delete it and run `skillgauge bench`.";
-      problems.push({
-        skill: measurement.skill,
-        severity: "error",
-        code: MISMATCH,
-        file,
-        line: 1,
-        message,
-        fix,
-      });
-      continue;
-    }
-    const key = profileKey(measurement.profile);
-    const group = profiles.get(key) ?? { profile: measurement.profile, bySkill: new Map() };
-    profiles.set(key, group);
-    group.bySkill.set(measurement.skill, summarise(measurement, file));
   }
   return { profiles: [...profiles.values()], problems };
+}
+
+function summaryOf(read: MeasurementRead | null, inspect?: Inspect): Summary | null {
+  if (!read || "problem" in read) return read;
+  const { measurement, file } = read;
+  const { skill } = measurement;
+  const unsupported = unsupportedFigures(measurement);
+  inspect?.(measurement, file, unsupported);
+  const [message] = unsupported;
+  if (!message) return { skill, stored: summarise(measurement, file) };
+  const fix = "Restore the file from git, or delete it and run `skillgauge bench`.";
+  return { problem: { skill, severity: "error", code: MISMATCH, file, line: 1, message, fix } };
 }
 
 function summarise(measurement: Measurement, file: string): StoredMeasurement {

@@ -22,6 +22,12 @@ export function isInside(root: string, path: string): boolean {
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
+/** Changes whenever the file is written, replaced or removed. */
+export function fileVersion(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}
+
 /** Replaces a file in one step: a reader, a crash or a full disk never meets half of it. */
 export function writeFileAtomic(path: string, data: string | Uint8Array): void {
   const temporary = `${path}.${randomUUID().slice(0, 8)}.tmp`;

@@ -20,12 +20,14 @@ import { compareText, toLf } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
 import { MAX_DESCRIPTION } from "../library/parse/skill-file.ts";
 import { outputPath } from "../store/output.ts";
+import type { Reuse } from "./site/reuse.ts";
 
 export interface DistributionOptions {
   library: Library;
   catalog: Catalog;
   /** The site's folder. */
   dest: string;
+  reuse?: Reuse;
 }
 
 type Publication =
@@ -42,7 +44,7 @@ const CHANGED: Reason = { code: "changed", message: "Its files changed after the
 
 /** Writes the discovery index, an archive for each skill of the catalog, and install.sh. The result is by skill id. */
 export async function writeDistribution(options: DistributionOptions): Promise<Map<string, Publication>> {
-  const { library, catalog, dest } = options;
+  const { library, catalog, dest, reuse } = options;
   const folder = outputPath(dest, DISCOVERY_FOLDER);
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
@@ -59,8 +61,10 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
       publications.set(id, { published: false, reason: Array.isArray(files) ? CHANGED : files });
       continue;
     }
-    const archive = await pack(files);
     const url = `${name}.tar.gz`;
+    // The digest leaves out line ends and modes, which an archive keeps.
+    const source = [digest, ...files.map(({ bytes, executable }) => [bytes.length, executable])].join();
+    const archive = reuse?.(`${DISCOVERY_FOLDER}/${url}`, source) ?? (await pack(files));
     writeFileSync(join(folder, url), archive);
     const renamed = name === skill.name ? {} : { id, folder: folderName(skill) };
     entries.push({

@@ -14,7 +14,7 @@ const FILE_SUFFIX = /-[0-9a-f]{8}\.json$/;
 /** Where `agentic` keeps its results. */
 export const MODELS_FOLDER = `${FOLDER}/_models`;
 
-type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
+export type MeasurementRead = { file: string; measurement: Measurement } | { file: string; problem: Diagnostic };
 
 /** A file name that a person can read, made unique by a digest of `identity`. */
 export function fileSlug(label: string, identity: unknown): string {
@@ -84,15 +84,4 @@ export async function measurementReader(out: string): Promise<MeasurementReader>
     const read = readResultFile(out, file, format);
     return read && ("value" in read ? { file, measurement: read.value } : { file, ...read });
   };
-}
-
-/** Each measurement under `out`, one at a time, since their evidence is large. */
-export async function* readMeasurements(out: string): AsyncGenerator<MeasurementRead> {
-  const files = listMeasurementFiles(out);
-  if (files.length === 0) return;
-  const read = await measurementReader(out);
-  for (const file of files) {
-    const result = read(file);
-    if (result) yield result;
-  }
 }

@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type CatalogOptions, openCatalog } from "../../catalog/catalog.ts";
 import { DISCOVERY_FOLDER, entryFinder, INDEX_PATH, type IndexEntry } from "../../catalog/discovery.ts";
+import type { Summaries } from "../../catalog/profiles.ts";
 import type { Catalog } from "../../catalog/schema.ts";
 import { linesOf, messageOf, SkillgaugeError } from "../../core/errors.ts";
 import { messagesTo } from "../../core/events.ts";
 import { buildSite } from "../site/build.ts";
 import type { BuildEvent } from "../site/data.ts";
+import { reuseFrom, type Sources } from "../site/reuse.ts";
 import { fileResponder, type Responder } from "./files.ts";
 import { watchFolders } from "./watch.ts";
 
@@ -27,6 +29,9 @@ interface Build {
   /** Skill ids by the route of their archives. */
   archives: Map<string, string>;
   respond: Responder;
+  /** What spares the next build from working on the skills that have not changed. */
+  sources: Sources;
+  summaries: Summaries;
 }
 
 export interface LiveSite {
@@ -53,7 +58,7 @@ export async function liveSite(target: string, options: Options): Promise<LiveSi
     const problems: string[] = [];
     let failed = false;
     try {
-      build = await buildOnce(target, options, (message) => problems.push(message));
+      build = await buildOnce(target, options, (message) => problems.push(message), build);
     } catch (error) {
       if (isFirst) throw error;
       failed = true;
@@ -101,10 +106,21 @@ export async function liveSite(target: string, options: Options): Promise<LiveSi
   };
 }
 
-async function buildOnce(target: string, options: Options, say: (message: string) => void): Promise<Build> {
+async function buildOnce(
+  target: string,
+  options: Options,
+  say: (message: string) => void,
+  last?: Build,
+): Promise<Build> {
   const { folder } = options;
-  const opened = await openCatalog(target, { ...options, now: options.now(), onEvent: messagesTo(say) });
-  await buildSite({ ...opened, dest: folder, live: true });
+  const [sources, summaries]: [Sources, Summaries] = [new Map(), last?.summaries ?? new Map()];
+  const opened = await openCatalog(target, { ...options, summaries, now: options.now(), onEvent: messagesTo(say) });
+  await buildSite({
+    ...opened,
+    dest: folder,
+    live: true,
+    reuse: reuseFrom(folder, last?.sources ?? new Map(), sources),
+  });
   const { catalog } = opened;
   const index = JSON.parse(readFileSync(join(folder, INDEX_PATH), "utf8")) as { skills: IndexEntry[] };
   const entryOf = entryFinder(index.skills, catalog.skills);
@@ -112,5 +128,5 @@ async function buildOnce(target: string, options: Options, say: (message: string
     const entry = entryOf(skill);
     return entry ? [[`/${DISCOVERY_FOLDER}/${entry.url}`, skill.id]] : [];
   });
-  return { id: randomUUID(), catalog, archives: new Map(archives), respond: fileResponder(folder) };
+  return { id: randomUUID(), catalog, archives: new Map(archives), respond: fileResponder(folder), sources, summaries };
 }

@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { sha256 } from "../../core/digest.ts";
+import { digestOf, sha256 } from "../../core/digest.ts";
+import { fileVersion } from "../../core/files.ts";
 import { groupBy } from "../../core/lists.ts";
-import { getOrCreate } from "../../core/memo.ts";
 import { packagePath } from "../../core/package.ts";
 import { measurementReader } from "../../store/measurements.ts";
 import { type DistributionOptions, writeDistribution } from "../distribution.ts";
@@ -24,7 +24,7 @@ import {
 import { replaceSite } from "./folder.ts";
 import { modelDetails } from "./models.ts";
 import { built, FONT_FILES, sitePage } from "./page.ts";
-import { describeSkill } from "./skill.ts";
+import { describeSkill, evidenceOf } from "./skill.ts";
 
 interface SiteOptions extends DistributionOptions {
   /** The folder that holds `measurements/`. */
@@ -37,7 +37,7 @@ interface SiteOptions extends DistributionOptions {
 
 /** Writes the leaderboard, each skill's evidence and badge, and the installable archives, in place of `dest`. */
 export async function buildSite({ out, dest, url, live = false, ...distribution }: SiteOptions): Promise<void> {
-  const { catalog, library } = distribution;
+  const { catalog, library, reuse } = distribution;
   const read = await measurementReader(out);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
   const ranked = groupBy(
@@ -46,8 +46,10 @@ export async function buildSite({ out, dest, url, live = false, ...distribution 
   );
   const version = sha256(["site", ...PARTS].map((name) => built(`${name}.js`)).join("")).slice(-8);
   await replaceSite(resolve(dest), [library.root, out], async (folder) => {
-    const write = (path: string, text: string): void => writeFileSync(join(folder, path), text, { flag: "wx" });
-    const writeData = (path: string, value: unknown): void => write(path, dataScript(JSON.stringify(value)));
+    const write = (path: string, text: string | Uint8Array): void =>
+      writeFileSync(join(folder, path), text, { flag: "wx" });
+    const writeData = (path: string, source: string, make: () => unknown): void =>
+      write(path, reuse?.(path, source) ?? dataScript(JSON.stringify(make())));
     for (const name of ["data/files", "badges"]) mkdirSync(join(folder, name), { recursive: true });
     write("index.html", sitePage({ title: basename(library.root) || "Skills", url: url ?? null, version, live }));
     for (const part of PARTS) write(partPath(part, version), built(`${part}.js`));
@@ -56,39 +58,35 @@ export async function buildSite({ out, dest, url, live = false, ...distribution 
     write("catalog.json", `${json}\n`);
     write(CATALOG_SCRIPT, dataScript(json));
     const models: ModelsDetail = { stamp: modelsStamp(version, catalog), rankings: await modelDetails(catalog, out) };
-    writeData(MODELS_SCRIPT, models);
+    write(MODELS_SCRIPT, dataScript(JSON.stringify(models)));
     // Without this file GitHub Pages leaves out .well-known/.
     write(".nojekyll", "");
     const publications = await writeDistribution({ ...distribution, dest: folder });
-    const texts = new Map<string, string>();
+    const texts = new Set<string>();
     // A text is named by its content, so no other build's can take its place.
     const publishText = (text: string): string => {
-      const name = sha256(text).slice(-24);
-      return getOrCreate(texts, name, () => {
-        writeData(`data/files/${name}.js`, text);
-        return `data/files/${name}.js`;
-      });
+      const path = `data/files/${sha256(text).slice(-24)}.js`;
+      if (!texts.has(path)) writeData(path, "", () => text);
+      texts.add(path);
+      return path;
     };
     for (const entry of catalog.skills) {
       const skill = skills.get(entry.id);
       const publication = publications.get(entry.id);
       if (!skill || !publication) continue;
       const others = ranked.get(entry.id) ?? [];
-      const detail: SkillDetail = {
+      const rows = [entry, ...others];
+      const detail: Omit<SkillDetail, "measurements"> = {
         stamp: skillStamp(version, entry, others),
         ...describeSkill(library, skill, entry, publication.published ? publishText : null),
         badge: badge(entry),
         install: publication.published ? { name: publication.name } : { reason: publication.reason },
-        measurements: [entry, ...others].flatMap(({ measurement, caveats }) => {
-          const found = measurement && read(measurement.file);
-          if (!found || !("measurement" in found)) return [];
-          // Evidence that a running `bench` saved after the catalog was made is not that of its figures.
-          const { trigger, uplift } = found.measurement;
-          const isNewer = [trigger, uplift].some((column) => column && column.measured_at > measurement.measured_at);
-          return isNewer ? [] : [{ ...found.measurement, caveats }];
-        }),
       };
-      writeData(detailPath(entry.id), detail);
+      const evidence = rows.map(({ measurement }) => measurement && fileVersion(join(out, measurement.file)));
+      writeData(detailPath(entry.id), digestOf([detail, evidence]), () => ({
+        ...detail,
+        measurements: rows.flatMap((row) => evidenceOf(row, read) ?? []),
+      }));
       write(badgePath(entry.id), detail.badge);
       // A server answers requests meanwhile.
       if (live) await setImmediate();

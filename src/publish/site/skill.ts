@@ -1,9 +1,11 @@
-import type { CatalogEntry } from "../../catalog/schema.ts";
+import type { CatalogEntry, CatalogRow } from "../../catalog/schema.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
+import type { Measurement } from "../../core/measurement.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { isScript, readContent } from "../../library/content.ts";
 import type { Library } from "../../library/library.ts";
 import { lintSkill } from "../../library/lint/lint.ts";
+import type { MeasurementReader } from "../../store/measurements.ts";
 import type { SkillDetail } from "./data.ts";
 
 /** What a skill's own files give its page. `publish` writes a text and gives its path; with `null` files are only named. */
@@ -33,4 +35,13 @@ export function describeSkill(
       .filter(({ severity }) => severity === "error")
       .map(describeDiagnostic),
   };
+}
+
+/** The measurement behind a row. One that a running `bench` saved after the catalog was made is not that. */
+export function evidenceOf({ measurement: summary, caveats }: CatalogRow, read: MeasurementReader): Measurement | null {
+  const found = summary && read(summary.file);
+  if (!found || !("measurement" in found)) return null;
+  const { trigger, uplift } = found.measurement;
+  const isNewer = [trigger, uplift].some((column) => column && column.measured_at > summary.measured_at);
+  return isNewer ? null : { ...found.measurement, caveats };
 }
