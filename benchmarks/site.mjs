@@ -112,7 +112,7 @@ const root = mkdtempSync(join(tmpdir(), "skillgauge-bench-"));
 const browser = await support.launch();
 try {
   const server = await support.host(await makeSite(root, support));
-  const times = Object.fromEntries(["first rows", ...Object.keys(ACTIONS)].map((name) => [name, []]));
+  const times = Object.fromEntries(["first rows", "first search", ...Object.keys(ACTIONS)].map((name) => [name, []]));
   for (let load = 0; load < LOADS; load++) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
     await page.addInitScript(instrument);
@@ -121,6 +121,12 @@ try {
     times["first rows"].push([await page.evaluate("firstRows"), await processorTime()]);
     await page.locator(".plot .frontier").waitFor({ state: "attached" });
     if (screenshot && load === 0) await page.screenshot({ path: screenshot, fullPage: true });
+    // The index is built when the box gets the focus, and that wait is reported apart.
+    const [asked, used] = [performance.now(), await processorTime()];
+    await page.getByRole("searchbox").fill("invoices");
+    await page.getByRole("status").filter({ hasNotText: "Searching" }).waitFor();
+    times["first search"].push([performance.now() - asked, (await processorTime()) - used]);
+    await page.getByRole("searchbox").fill("");
     for (const [name, action] of Object.entries(ACTIONS)) {
       await page.waitForTimeout(400);
       const before = await processorTime();
@@ -137,7 +143,7 @@ try {
   console.log(`${SKILLS} skills on loopback, median of ${LOADS} loads; load average ${loadavg()[0].toFixed(1)}`);
   for (const [name, list] of Object.entries(times)) {
     const [elapsed, processor] = [0, 1].map((index) => median(list.map((pair) => pair[index])));
-    report(name, elapsed, name === "first rows" ? 1000 : 100, "ms", `  main thread ${processor.toFixed(0)} ms`);
+    report(name, elapsed, { "first rows": 1000, "first search": 2000 }[name] ?? 100, "ms", `  main thread ${processor.toFixed(0)} ms`);
   }
   report("script, gzipped", gzipSync(readFileSync(path("dist/web/site.js"))).length / 1000, 100, "KB");
 } finally {

@@ -85,9 +85,9 @@ export function useRoute(): Route {
 }
 
 /** Writes a default into the address, so that a shared link shows the same after the default has changed. */
-export function useNamed(route: Route, parameter: string, value: string | undefined): void {
+export function useNamed(route: Route, parameter: string, value: string | undefined, replace = false): void {
   useLayoutEffect(() => {
     const { query } = current();
-    if (value && !query.get(parameter)) setQuery({ [parameter]: value, at: query.get("at") });
+    if (value && (replace ? query.get(parameter) !== value : !query.get(parameter))) setQuery({ [parameter]: value, at: query.get("at") });
   }, [route, value]);
 }

@@ -7,6 +7,7 @@ import { expectAccessible, measuredLibrary, names, poll, publish, textOf, useBro
 
 const visit = useBrowser();
 const RANKED = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot"];
+const DEFAULT = "profile=builtin~compat:model~compat:judge";
 const spelled = (initials: string) => [...initials].map((letter) => RANKED.find((name) => name[0] === letter));
 
 test("every column sorts both ways, with missing figures last and the order in the address", async () => {
@@ -35,7 +36,7 @@ test("every column sorts both ways, with missing figures last and the order in t
       await names(page).toEqual(spelled(order));
     }
   }
-  expect(new URL(page.url()).hash).toBe("#/?sort=updated&order=asc");
+  expect(new URL(page.url()).hash).toBe(`#/?${DEFAULT}&sort=updated&order=asc`);
   await page.goto(page.url().replace("updated", "trigger"));
   await page.reload();
   await names(page).toEqual(spelled("cdbaef"));
@@ -54,7 +55,7 @@ test("search, tier, category and profile narrow the table and the chart, and sur
   await page.getByLabel("Category").selectOption("prose");
   await page.getByRole("button", { name: "Community" }).click();
   await names(page).toEqual(spelled("cde"));
-  expect(page.url()).toBe(`${url}#/?category=prose&tier=community`);
+  expect(page.url()).toBe(`${url}#/?${DEFAULT}&category=prose&tier=community`);
   await page.reload();
   await textOf(page, "[role=status]").toBe("3 of 6 skills");
   await page.locator(".board").getByRole("link", { name: "echo" }).click();
@@ -86,9 +87,10 @@ test("figures carry their intervals, caveats and reasons; the chart and the riva
   await page.keyboard.press("Escape");
   await textOf(page, "[role=tooltip]").toBe("");
 
-  await textOf(page, "figcaption a").toBe("charlie\nalpha");
+  // charlie is cheaper, but its run is partial, and it hurts.
+  await textOf(page, "figcaption a").toBe("alpha");
   await textOf(page, "#rivals tbody tr").toMatch(
-    /^charliea-decoy not listed here3.*\ndeltacharlie2.*\nbravoalpha1Wanted request 1$/,
+    /^charliea-decoy not listed here3.*\ndeltacharlie2.*\nbravoalpha1Wanted request 1Say in its description .*$/,
   );
   const mark = page.locator(".plot .mark.inconclusive:not(.hollow)");
   await mark.scrollIntoViewIfNeeded();

@@ -65,7 +65,7 @@ test("a skill's page opens each number onto its evidence", async () => {
   await textOf(page, ".verdict h2").toBe("It helps");
 
   await page.goto(`${url}#/skill/skills/prose/delta`);
-  await textOf(page, ".verdict").toMatch(/^No verdict.*changed after this was measured/);
+  await textOf(page, ".verdict").toMatch(/^No verdict.*stale/);
   await textOf(page, "#tasks .notice").toContain("Stale.");
   await textOf(page, ".score td:nth-child(2)").toMatch(/^—\n75\.0 /);
   await page.goto(`${url}#/skill/skills/code/alpha`);

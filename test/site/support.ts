@@ -55,6 +55,16 @@ export function names(page: Page) {
   return poll(() => page.locator(".board .named a").allTextContents());
 }
 
+/** The text of what has the focus, if its top is in the window. */
+export function focused(page: Page) {
+  return poll(() =>
+    page.evaluate(`(({ top }) => top >= 0 && top < innerHeight && document.activeElement.textContent)(
+      document.activeElement.getBoundingClientRect())`),
+  );
+}
+
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
+
 /** No violation of any of axe's rules, and nothing wider than the window. */
 export async function expectAccessible(page: Page) {
   const { violations, passes } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();

@@ -58,7 +58,7 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
   const others = measured.filter((ranking) => ranking !== to);
   const nearest = useMemo(() => closest(others, to), [to]);
   const from = others.find((other) => query.has("from") && other === askedFrom) ?? nearest;
-  useNamed(route, "from", from?.key);
+  useNamed(route, "from", from?.key, askedFrom === to);
   const lines = useMemo(() => (from ? linesOf(rankings, from, to) : []), [from, to]);
   if (!from) {
     return (
