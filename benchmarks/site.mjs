@@ -143,7 +143,13 @@ try {
   console.log(`${SKILLS} skills on loopback, median of ${LOADS} loads; load average ${loadavg()[0].toFixed(1)}`);
   for (const [name, list] of Object.entries(times)) {
     const [elapsed, processor] = [0, 1].map((index) => median(list.map((pair) => pair[index])));
-    report(name, elapsed, { "first rows": 1000, "first search": 2000 }[name] ?? 100, "ms", `  main thread ${processor.toFixed(0)} ms`);
+    report(
+      name,
+      elapsed,
+      { "first rows": 1000, "first search": 2000 }[name] ?? 100,
+      "ms",
+      `  main thread ${processor.toFixed(0)} ms`,
+    );
   }
   report("script, gzipped", gzipSync(readFileSync(path("dist/web/site.js"))).length / 1000, 100, "KB");
 } finally {

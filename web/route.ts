@@ -88,6 +88,7 @@ export function useRoute(): Route {
 export function useNamed(route: Route, parameter: string, value: string | undefined, replace = false): void {
   useLayoutEffect(() => {
     const { query } = current();
-    if (value && (replace ? query.get(parameter) !== value : !query.get(parameter))) setQuery({ [parameter]: value, at: query.get("at") });
+    if (value && (replace ? query.get(parameter) !== value : !query.get(parameter)))
+      setQuery({ [parameter]: value, at: query.get("at") });
   }, [route, value]);
 }
