@@ -65,7 +65,8 @@ export function compare(folder: string, expected: Fingerprints): Comparison {
       else if (digest !== undefined) {
         unseen.delete(path);
         const bytes = entry.isFile() ? readBytes(join(folder, path), LIMITS.fileBytes).bytes : null;
-        if (bytes && fingerprint(path, bytes) === digest) continue;
+        // Most files are UTF-8 with LF line ends, and need no decoding.
+        if (bytes && (sha256(bytes) === digest || fingerprint(path, bytes) === digest)) continue;
         if (bytes && isOwnWork(path)) work.push(path);
         else changes.push({ path, change: "modified" });
       } else if (entry.isFile() && isOwnWork(path)) work.push(path);
