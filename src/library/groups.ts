@@ -1,13 +1,12 @@
 import { posix } from "node:path";
-import { isObject, tryParseJson } from "../core/json.ts";
+import { isObject } from "../core/json.ts";
 import { getOrCreate } from "../core/memo.ts";
 import type { AgentSkill } from "../core/skill.ts";
 import { childPath, lineage, nameOf, type Tree } from "./discover/tree.ts";
 import { type Library, layoutOf } from "./library.ts";
-import { readBytes } from "./parse/decode.ts";
+import { readDocument } from "./parse/document.ts";
 
 const MANIFEST_FOLDERS = [".claude-plugin", ".codex-plugin", ".cursor-plugin"];
-const MANIFEST_BYTES = 2_000_000;
 
 const finders = new WeakMap<Tree, (id: string) => string | null>();
 
@@ -56,8 +55,8 @@ function manifest(tree: Tree, path: string, folder: string, name: string): Recor
   if (!tree.folder(path).folders.includes(folder)) return undefined;
   const file = tree.realFile(`${childPath(path, folder)}/${name}`);
   if (file === null) return undefined;
-  const value = tryParseJson(readBytes(file, MANIFEST_BYTES).bytes?.toString().trim() ?? "");
-  return isObject(value) ? value : {};
+  const parsed = readDocument(file);
+  return parsed.ok && isObject(parsed.value) ? parsed.value : {};
 }
 
 function nameIn(value: unknown): string | undefined {

@@ -1,6 +1,7 @@
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { sha256 } from "../../core/digest.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { Column } from "../../core/measurement.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { compareText } from "../../core/text.ts";
@@ -155,11 +156,14 @@ function requireWork(library: Library, skills: AgentSkill[], broken: Library["un
     columns.map((column) => ({ id: skill.id, reason: unmeasurable(column, skill) })),
   );
   if (reasons.some(({ reason }) => reason === null)) return;
-  const lines = [...new Set(reasons.map(({ id, reason }) => `${id}: ${reason?.message}`))];
+  const lines = [...groupBy(reasons, ({ reason }) => reason?.message)].map(([message, own]) => {
+    const ids = [...new Set(own.map(({ id }) => id))];
+    return `${ids.length > 2 ? `${ids[0]} and ${ids.length - 1} more` : ids.join(", ")}: ${message}`;
+  });
   const more = lines.length > 10 ? [`…and ${lines.length - 10} more.`] : [];
   throw new SkillgaugeError(
     reasons[0]?.reason?.code ?? "no-suite",
     ["There is nothing to measure.", ...lines.slice(0, 10), ...more],
-    "A suite goes in benchmarks/prompts.json or evals/evals.json, in the skill's folder. `skillgauge bench --draft` drafts one and measures it.",
+    "A suite goes in benchmarks/prompts.json or evals/evals.json, in the skill's folder. `skillgauge bench --draft` drafts what is missing and measures it; --dry-run prices that first.",
   );
 }
