@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "../support/cli.ts";
+import { draftingServer } from "../support/drafting.ts";
 import {
   filesUnder,
   ID,
@@ -11,6 +12,7 @@ import {
   plantedReply,
   plantedServer,
 } from "../support/planted.ts";
+import { project, skillFile } from "../support/project.ts";
 import { gate, needRedis, startRedis, undated } from "../support/redis.ts";
 
 const CLEAN_RUN = 101;
@@ -147,4 +149,12 @@ test("Ctrl-C withdraws the waiting jobs, and the calls in flight are kept for th
     skills: [PLANTED],
     calls: { made: CLEAN_RUN - 24, reused: 24 },
   });
+});
+
+test("workers draft and measure several skills in one run", async () => {
+  const [redis, server] = [await startRedis(), await draftingServer()];
+  const root = project({ "a/SKILL.md": skillFile("a"), "b/SKILL.md": skillFile("b") });
+  await redis.worker();
+  const { code, json } = await server.bench(root, ...redis.flags, "--draft", "--only", "uplift", "--max-tasks", "3");
+  expect([code, json.skills]).toMatchObject([0, [{ uplift: { ties: 3 } }, { uplift: { ties: 3 } }]]);
 });

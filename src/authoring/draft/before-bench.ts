@@ -1,8 +1,11 @@
 import { selectedSkills } from "../../catalog/listed.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import type { Column } from "../../core/measurement.ts";
-import { once } from "../../core/memo.ts";
+import { getOrCreate } from "../../core/memo.ts";
+import type { Model } from "../../core/model.ts";
+import type { Outcome } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
+import type { AgentSkill } from "../../core/skill.ts";
 import { plural } from "../../core/text.ts";
 import { openModel } from "../../engine/executor.ts";
 import type { ProfileFlags } from "../../engine/profile.ts";
@@ -52,22 +55,22 @@ async function draftMissing(
     if (draft) library.skills[library.skills.indexOf(first.skill)] = describe(draft, session).skill;
     return undefined;
   }
-  // The run asks for consent to these calls along with its own.
-  const model = once(() => openModel(session, source, 0));
-  const write = async ({ skill, method }: PlannedDraft): Promise<Draft["skill"]> => {
-    const draft = await draftSuite(skill, library, await model(), method);
-    if (draft && verbose) describe(draft, session);
-    return draft?.skill ?? skill;
-  };
+  // A run that falls back to checks asks for each suite a second time.
+  const written = new Map<AgentSkill, Promise<Outcome<AgentSkill>>>();
+  const write = ({ skill, method }: PlannedDraft, model: Model): Promise<Outcome<AgentSkill>> =>
+    getOrCreate(written, skill, () =>
+      attempt(async () => {
+        const draft = await draftSuite(skill, library, model, method);
+        if (draft && verbose) describe(draft, session);
+        return draft?.skill ?? skill;
+      }),
+    );
   for (const { skill, wanted } of planned) library.skills[library.skills.indexOf(skill)] = withStandIns(skill, wanted);
   return {
     writer: source,
     assumed: { ...draftSize(drafting), prompt_tokens: ASSUMED_ITEM.prompt, task_tokens: ASSUMED_ITEM.task },
     bySkill: new Map(
-      planned.map((each) => [
-        each.skill.id,
-        { estimate: each.estimate, write: once(() => attempt(() => write(each))) },
-      ]),
+      planned.map((each) => [each.skill.id, { estimate: each.estimate, write: (model) => write(each, model) }]),
     ),
   };
 }

@@ -91,7 +91,7 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   page?.write(report);
   if (flags.json) printJson(report);
   else if (report.status === "planned") print((await import("../views/plan.ts")).planView(report));
-  else print((await import("../views/bench.ts")).benchView(report, flags.verbose, flags.steps?.(report)));
+  else print((await import("../views/bench.ts")).benchView(report, flags, flags.steps?.(report)));
   // The text views give each warning beside its skill.
   if (flags.json) for (const line of warningsOf(report)) warn(line);
   const errors = report.skills.flatMap((skill) => skill.errors);

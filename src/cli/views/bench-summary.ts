@@ -34,13 +34,14 @@ export function verdictCell({ uplift, on_suite: suite, caveats }: SkillReport, a
 export function summaryTable(skills: SkillReport[], report: BenchReport): string {
   const [nameOf, { against }] = [namer(report.skills), report];
   const unreached = new Set(report.not_reached);
+  const isScored = against === "none";
   const right = (title: string): TableColumn => ({ title, align: "right" });
   const rows = skills
     .filter(({ id }) => !unreached.has(id))
     .sort((a, b) => (b.skill_score ?? -1) - (a.skill_score ?? -1))
     .map((skill) => [
       nameOf(skill.id),
-      scoreCell(skill.skill_score, verdictsOf(skill)),
+      ...(isScored ? [scoreCell(skill.skill_score, verdictsOf(skill))] : []),
       withInterval(skill.uplift?.win_rate, skill.uplift?.interval),
       triggerCell(skill),
       [
@@ -50,7 +51,10 @@ export function summaryTable(skills: SkillReport[], report: BenchReport): string
         ...(isIncomplete(skill) ? [style("red", "incomplete")] : []),
       ].join(", "),
     ]);
-  return table(["Skill", ...["Score", "Uplift (95%)", "Trigger F1 (95%)"].map(right), "Verdict"], rows);
+  return table(
+    ["Skill", ...[...(isScored ? ["Score"] : []), "Uplift (95%)", "Trigger F1 (95%)"].map(right), "Verdict"],
+    rows,
+  );
 }
 
 /** What the run came to, in a few lines. */
@@ -111,18 +115,22 @@ export function notReachedLines({ skills, not_reached: ids }: BenchReport): stri
   return [`Not reached under --${cap}, ${plural(ids.length, "skill")}: ${ids.map(namer(skills)).join(", ")}.`];
 }
 
-export function summarySteps(report: BenchReport, verbose: boolean): string {
+export function summarySteps(report: BenchReport, { verbose, out }: { verbose?: boolean; out?: string }): string {
   const { skills, plan, against, status, profile, not_reached: unreached } = report;
   const results = skills.map((skill) => ({ name: skill.id, result: verdictsOf(skill) }));
   const drafted = plan.skills.filter(({ id, to_draft }) => to_draft && !unreached.includes(id)).length;
+  const elsewhere = out === undefined ? "" : ` --out ${out}`;
+  const catalog = `skillgauge catalog --model ${profile.model}${elsewhere}`;
   const next =
     status !== "complete"
       ? `Next: run the same command again to go on${unreached.length > 0 ? ", or raise the cap" : ""}.`
       : against === "none" && withoutLines(results).length > 0
-        ? `Next: \`skillgauge catalog --model ${profile.model} ${TO_RETIRE}\` lists those to consider retiring.`
-        : "Next: `skillgauge catalog` ranks the library.";
+        ? `Next: \`${catalog} ${TO_RETIRE}\` lists those to consider retiring.`
+        : `Next: \`${catalog}\` ranks the library.`;
   return [
-    ...(drafted > 0 ? ["Drafted suites count towards no tier: read them, then run `skillgauge draft --approve`."] : []),
+    ...(drafted > 0
+      ? [`Drafted suites count towards no tier: read them, then run \`skillgauge draft --approve${elsewhere}\`.`]
+      : []),
     ...(verbose ? [] : ["For each skill's findings, add --verbose or --open: no stored reply is bought again."]),
     ...(against === "none" || status !== "complete" ? [next] : []),
   ].join(NEWLINE);

@@ -28,7 +28,8 @@ const VERDICT_COLOURS = {
 } as const;
 
 /** `steps` takes the place of the next steps, which are for a skill's author. */
-export function benchView(report: BenchReport, verbose = false, steps?: string): string {
+export function benchView(report: BenchReport, flags: { verbose?: boolean; out?: string }, steps?: string): string {
+  const { verbose } = flags;
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
   const isMany = shown.length > 1;
@@ -48,7 +49,7 @@ export function benchView(report: BenchReport, verbose = false, steps?: string):
   const [totals, ...retire] = totalLines(report);
   const stepOf = (skill: SkillReport): string =>
     (steps === undefined && nextStep(skill, report.against, report.suite)) || "";
-  const gate = report.gate ? gateView(report.gate, isMany && !verbose) : "";
+  const gate = report.gate ? gateView(report.gate, isMany && !verbose, report.not_reached) : "";
   const blocks = isMany
     ? [
         ...detailed.flatMap((skill) => [skillView(skill, report.against), stepOf(skill) && `  ${stepOf(skill)}`]),
@@ -56,7 +57,7 @@ export function benchView(report: BenchReport, verbose = false, steps?: string):
         [...summaryNotes(shown, report), ...notReachedLines(report)].join(NEWLINE),
         [style("bold", totals ?? ""), ...retire, ...footer].join(NEWLINE),
         gate,
-        steps === undefined ? summarySteps(report, verbose) : "",
+        steps === undefined ? summarySteps(report, flags) : "",
       ]
     : [...detailed.map((skill) => skillView(skill, report.against)), footer.join(NEWLINE), gate, ...shown.map(stepOf)];
   return [...blocks, steps].filter(Boolean).join(NEWLINE.repeat(2));
@@ -139,14 +140,16 @@ function diffLines(diff: string): string[] {
   ];
 }
 
-/** With `brief`, a skill that passed is only counted. */
-function gateView({ status, skills }: GateReport, brief: boolean): string {
+/** With `brief`, a skill that passed is only counted. Those not reached are named above it. */
+function gateView({ status, skills }: GateReport, brief: boolean, unreached: string[]): string {
   const colours = { passed: "green", failed: "red", incomplete: "yellow" } as const;
   const listed = skills.filter((skill) => !brief || skill.status !== "passed");
-  const lines = listed.flatMap((skill) => [
-    `  ${style(colours[skill.status], skill.status)} ${skill.id}`,
-    ...skill.findings.map((finding) => `    ${finding}`),
-  ]);
+  const lines = listed
+    .filter(({ id, status: own }) => own === "failed" || !unreached.includes(id))
+    .flatMap((skill) => [
+      `  ${style(colours[skill.status], skill.status)} ${skill.id}`,
+      ...skill.findings.map((finding) => `    ${finding}`),
+    ]);
   return [
     style("bold", `Gate: ${style(colours[status], status)}`),
     ...lines,

@@ -15,7 +15,7 @@ const THEFTS_SHOWN = 10;
 
 /**
  * The leaderboard's columns and rows, for the terminal and for Markdown. A skill keeps its rank in the `whole` catalog.
- * A list by verdict is one to act on, so it gives each skill's folder.
+ * A list by verdict is one to act on, so it gives each skill's folder and fewer columns.
  */
 export function leaderboard(
   { skills }: Catalog,
@@ -24,14 +24,14 @@ export function leaderboard(
 ): { columns: TableColumn[]; rows: string[][] } {
   const nameOf = query.verdict ? (id: string): string => id : namer(whole.skills);
   const ranks = new Map(whole.skills.map(({ id }, index) => [id, String(index + 1)]));
-  const isGrouped = !query.verdict && new Set(skills.map(({ group }) => group)).size > 1;
+  const isGrouped = new Set(skills.map(({ group }) => group)).size > 1;
   const right = (title: string): TableColumn => ({ title, align: "right" });
   const row = (entry: CatalogEntry): string[] => {
     const { metrics, measurement } = entry;
     return [
       metrics.skill_score === null ? "" : (ranks.get(entry.id) ?? ""),
       nameOf(entry.id),
-      ...(isGrouped ? [entry.group ?? ""] : []),
+      entry.group ?? "",
       tierLabel(entry),
       scoreCell(metrics.skill_score, measurement),
       withInterval(metrics.quality_uplift, measurement?.uplift_interval),
@@ -47,18 +47,16 @@ export function leaderboard(
     ];
   };
   const figures = ["Score", "Uplift (95%)", "Trigger", "Tokens", "Efficiency", "Installs"].map(right);
-  return {
-    columns: [
-      right("#"),
-      { title: "Skill" },
-      ...(isGrouped ? [{ title: "Group" }] : []),
-      { title: "Tier" },
-      ...figures,
-      { title: "Updated" },
-      { title: "Notes" },
-    ],
-    rows: skills.map(row),
-  };
+  const columns = [
+    right("#"),
+    ...["Skill", "Group", "Tier"].map((title) => ({ title })),
+    ...figures,
+    { title: "Updated" },
+    { title: "Notes" },
+  ];
+  const hidden = query.verdict ? ["Group", "Tier", "Efficiency", "Installs", "Updated"] : isGrouped ? [] : ["Group"];
+  const isShown = (_: unknown, at: number): boolean => !hidden.includes(columns[at]?.title ?? "");
+  return { columns: columns.filter(isShown), rows: skills.map((entry) => row(entry).filter(isShown)) };
 }
 
 export function catalogView(catalog: Catalog, whole: Catalog, query: CatalogQuery): string {
@@ -96,7 +94,7 @@ function skillsView(catalog: Catalog, whole: Catalog, query: CatalogQuery): stri
     : "";
   const notes = caveatNotes(catalog.skills);
   const next = query.verdict
-    ? "Next: before retiring one, read its tasks, which may only be too easy. `skillgauge bench SKILL --open` shows the answers."
+    ? "Next: before retiring one, read its tasks, which may only be too easy. `skillgauge serve` shows them, with the answers."
     : `Next: add ${TO_RETIRE} to list those.`;
   return [
     table(columns, rows),
@@ -113,7 +111,8 @@ function skillsView(catalog: Catalog, whole: Catalog, query: CatalogQuery): stri
 
 /** How many skills are listed and with what result, then those that the model does as well without. */
 export function totalLines({ skills, count }: Catalog, whole: Catalog, { verdict, group }: CatalogQuery): string[] {
-  const asked = [verdict && `the verdict ${verdict.join(" or ")}`, group && `the group ${group.join(" or ")}`].filter(
+  const anyOf = new Intl.ListFormat("en-GB", { type: "disjunction" });
+  const asked = [verdict && `the verdict ${anyOf.format(verdict)}`, group && `the group ${anyOf.format(group)}`].filter(
     Boolean,
   );
   const matching = `${count} of ${plural(whole.count, "skill")} ${count === 1 ? "has" : "have"} ${asked.join(" and ")}`;

@@ -93,7 +93,9 @@ export function comparisonOf(
       `Old: ${describeProfile(old)}. New: ${now && describeProfile(now)}.`,
       ...(old.judge === now?.judge
         ? []
-        : ["The judges differ too, so a change may be the judge's. `bench --judge` fixes one for both."]),
+        : [
+            "The judges differ too, so a change may be the judge's. To rule that out, give both runs the same --judge.",
+          ]),
       "Each result is the verdict on the skill's own tasks, its points over no skill, and any scores (without → with it).",
       "Each model is tested by itself, so a result near a line can cross it by chance.",
       ...caveatNotes(pairs.flatMap(({ from, to }) => (from ? [from, to] : [to]))),
@@ -106,9 +108,7 @@ export function comparisonOf(
             `${open.length} inconclusive on one model or both, so a change of need could be hidden. More runs or tasks may show it.`,
           ]
         : []),
-      ...(retires
-        ? [`Next: \`skillgauge catalog --model ${now?.model} ${TO_RETIRE}\` lists those to consider retiring.`]
-        : []),
+      ...(retires ? [`Next: ${TO_RETIRE} in place of --compare lists those to consider retiring.`] : []),
     ],
   };
 }

@@ -72,8 +72,9 @@ export function batchView(batch: DraftBatch, { out, force }: { out?: string; for
       ? [`Not reached under the cap, ${plural(unreached.length, "skill")}: ${unreached.join(", ")}.`]
       : []),
     ...(rows.length + failed.length > 0 ? [spendLine(batch)] : []),
+    ...(batch.status === "complete" ? [] : ["Next: run the same command again to draft the rest."]),
     ...(hasFaults ? ["`skillgauge check` explains what the Review column names."] : []),
-    ...(rows.length > 0
+    ...(rows.length > 0 && batch.status === "complete"
       ? [
           "Next: read the drafts and accept them with `skillgauge draft --approve`. Until then `skillgauge bench` measures them, but they earn no tier.",
           ...outNote(out),
@@ -88,7 +89,7 @@ export function approvalView({ approved, unchanged, skipped }: Approval): string
   if (approved.length === 0)
     return `Nothing was approved. ${plural(unchanged.length, "skill has", "skills have")} no draft.${others}`;
   return [
-    `Approved ${plural(approved.length, "drafted suite")}: ${someNames(approved.map(({ skill }) => skill))}.${others}`,
+    `Approved ${plural(approved.length, "drafted suite")}${approved.length > 3 ? "" : `: ${approved.map(({ skill }) => skill).join(", ")}`}.${others}`,
     ...(warned.length > 0
       ? [
           `${plural(warned.length, "of them has", "of them have")} warnings, which \`skillgauge check\` lists: ${someNames(warned)}.`,

@@ -17,7 +17,7 @@ import { graderControl, gradingFor } from "../grading.ts";
 import { triggerControl } from "../trigger.ts";
 import { readBaselines } from "./against.ts";
 import { errorsOf } from "./columns.ts";
-import type { Drafter } from "./drafts.ts";
+import { type Drafter, WRITER } from "./drafts.ts";
 import { isIncomplete, judgeGate } from "./gate.ts";
 import type { BenchContext, Job } from "./job.ts";
 import { experimentsOf, makeJob } from "./jobs.ts";
@@ -32,8 +32,6 @@ import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
 
 /** The failures that show a judge to be unfit, as opposed to out of reach. */
 const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
-
-const WRITER = "writer";
 
 interface Measured {
   context: BenchContext;

@@ -7,6 +7,7 @@ import { mergeFindings } from "../../store/merge.ts";
 import { blankMeasurement, saveFindings } from "../save.ts";
 import { keepAnswers } from "./answers-file.ts";
 import { type ColumnContext, type ColumnResult, measureTrigger, measureUplift, type UpliftResult } from "./columns.ts";
+import { WRITER } from "./drafts.ts";
 import type { BenchContext, Job } from "./job.ts";
 import { experimentsOf, makeJob } from "./jobs.ts";
 import { serverDigest } from "./origin.ts";
@@ -63,7 +64,7 @@ export function measureJobs(
     );
     if (pending && control?.ok === false && others.every(({ ok }) => !ok))
       return unstarted(planned, "control", control.failure, context);
-    const draft = pending && (await pending.write());
+    const draft = pending && (await pending.write(executor.context.model(WRITER)));
     if (draft?.ok === false) return unstarted(planned, "draft", draft.failure, context);
     const job = draft ? makeJob({ ...planned, skill: draft.value }, context) : planned;
     for (const experiment of experimentsOf(planned)) executor.progress.forget(experiment);

@@ -64,10 +64,15 @@ export async function eachWithinCaps<Item extends { estimate: Estimate }, Result
     });
   };
   const next = (): Item | undefined => {
-    const queue = [...waiting];
-    if (running.size > 0) return queue.slice(0, 1).find((item) => planned.calls > 0 && !capAgainst(item));
-    const smallest = queue.toSorted((a, b) => a.estimate.calls.least - b.estimate.calls.least)[0];
-    return queue.find((item) => !capAgainst(item)) ?? (planned.calls === 0 ? smallest : undefined);
+    for (const item of waiting) {
+      const mayJoin = running.size === 0 || planned.calls > 0 || item.estimate.calls.most === 0;
+      if (mayJoin && !capAgainst(item)) return item;
+      // It may fit once the others have finished, so nothing overtakes it until then.
+      if (running.size > 0) return undefined;
+    }
+    return planned.calls > 0
+      ? undefined
+      : [...waiting].sort((a, b) => a.estimate.calls.least - b.estimate.calls.least)[0];
   };
   async function* admitted(): AsyncGenerator<Item> {
     while (waiting.size > 0) {
