@@ -1,6 +1,8 @@
 // A run of many skills: a row for each, and the totals.
 
 import { groupBy } from "../../core/lists.ts";
+import { INTERRUPTED } from "../../core/outcome.ts";
+import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { figure, plural } from "../../core/text.ts";
 import { isIncomplete } from "../../experiments/bench/gate.ts";
 import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
@@ -31,13 +33,18 @@ export function verdictCell({ uplift, on_suite: suite, caveats }: SkillReport, a
   return [...verdict, ...caveats.map(({ code }) => code)];
 }
 
+/** Ctrl-C left it with no figure, which the notes say once for all of them. */
+function isInterrupted({ uplift, trigger, errors }: SkillReport): boolean {
+  return !uplift && !trigger && errors.some(({ code }) => code === INTERRUPTED.failure.code);
+}
+
 export function summaryTable(skills: SkillReport[], report: BenchReport): string {
   const [nameOf, { against }] = [namer(report.skills), report];
   const unreached = new Set(report.not_reached);
   const isScored = against === "none";
   const right = (title: string): TableColumn => ({ title, align: "right" });
   const rows = skills
-    .filter(({ id }) => !unreached.has(id))
+    .filter((skill) => !unreached.has(skill.id) && !isInterrupted(skill))
     .sort((a, b) => (b.skill_score ?? -1) - (a.skill_score ?? -1))
     .map((skill) => [
       nameOf(skill.id),
@@ -93,7 +100,9 @@ export function summaryNotes(skills: SkillReport[], report: BenchReport): string
     skills.flatMap((skill) => skill.caveats),
     ({ code }) => code,
   );
-  const warned = skills.filter(({ id, warnings, errors }) => !unreached.has(id) && warnings.length + errors.length > 0);
+  const warned = skills.filter(
+    (skill) => !unreached.has(skill.id) && skill.warnings.length + (isIncomplete(skill) ? 0 : skill.errors.length) > 0,
+  );
   return [
     ...reasons.slice(0, REASONS_SHOWN),
     ...(reasons.length > REASONS_SHOWN ? [`…and ${plural(reasons.length - REASONS_SHOWN, "more reason")}.`] : []),
@@ -120,7 +129,8 @@ export function summarySteps(report: BenchReport, { verbose, out }: { verbose?: 
   const results = skills.map((skill) => ({ name: skill.id, result: verdictsOf(skill) }));
   const drafted = plan.skills.filter(({ id, to_draft }) => to_draft && !unreached.includes(id)).length;
   const elsewhere = out === undefined ? "" : ` --out ${out}`;
-  const catalog = `skillgauge catalog --model ${profile.model}${elsewhere}`;
+  const runner = profile.runner === BUILTIN_RUNNER ? "" : ` --runner ${profile.runner}`;
+  const catalog = `skillgauge catalog${runner} --model ${profile.model}${elsewhere}`;
   const next =
     status !== "complete"
       ? `Next: run the same command again to go on${unreached.length > 0 ? ", or raise the cap" : ""}.`
