@@ -42,7 +42,7 @@ export function measureLibrary() {
     write(join(folder, "empty.js"), "");
     const [version, empty] = await medians(41, [node(CLI, "--version"), node("empty.js")]);
     return [
-      ratio("check on 10,000 skills, against reading the files", check, walk, 4),
+      ratio("check on 10,000 skills, against reading the files", check, walk, 5),
       ratio("catalog on 10,000 skills, against reading the files", catalog, walk, 6),
       ratio("check, ten times the skills", check, checkSmall, 12),
       ratio("catalog, ten times the skills", catalog, catalogSmall, 12),

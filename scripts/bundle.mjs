@@ -34,6 +34,8 @@ const separateFiles = {
 
 const COMMON = {
   bundle: true,
+  // The same parser as ES modules. Its build for Node reads process.env at every token.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   // Names are kept, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

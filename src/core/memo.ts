@@ -13,7 +13,9 @@ export function getOrCreate<Key, Value>(
   key: Key,
   make: () => NoInfer<Value>,
 ): Value {
-  const value = map.get(key) ?? make();
+  const known = map.get(key);
+  if (known !== undefined && known !== null) return known;
+  const value = make();
   map.set(key, value);
   return value;
 }

@@ -19,6 +19,8 @@ interface Index {
   /** For each term, the skills that have it among their rarest. */
   rarePostings: number[][];
   vectors: Vector[];
+  /** For each skill, a Bloom filter of its terms. */
+  filters: Int32Array;
   positions: Map<string, number>;
   /** Scratch space, all zero between queries. */
   scores: Float64Array;
@@ -32,6 +34,7 @@ const DUPLICATE_BUDGET = 30;
 const DUPLICATE_SIMILARITY = 0.9;
 /** The share of a description's weight that one alike to it can lack. */
 const SPARE_WEIGHT = 1 - DUPLICATE_SIMILARITY ** 2;
+const FILTER_WORDS = 8;
 
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}ー]+/gu;
 const indexes = new WeakMap<AgentSkill[], Index>();
@@ -75,10 +78,26 @@ function buildIndex(skills: AgentSkill[]): Index {
   const vectors = used.map((terms) => vectorOf(terms, { weights }));
   const positions = new Map(skills.map(({ id }, position) => [id, position]));
   const rarePostings = postings.map((): number[] => []);
+  const filters = new Int32Array(skills.length * FILTER_WORDS);
   for (const [position, vector] of vectors.entries()) {
+    for (const term of vector.terms)
+      filters[wordOf(position, term)] = (filters[wordOf(position, term)] ?? 0) | (1 << term);
     for (const term of rarestOf(vector, weights)) rarePostings[term]?.push(position);
   }
-  return { termIds, postings, rarePostings, weights, vectors, positions, scores: new Float64Array(skills.length) };
+  return {
+    termIds,
+    postings,
+    rarePostings,
+    weights,
+    vectors,
+    filters,
+    positions,
+    scores: new Float64Array(skills.length),
+  };
+}
+
+function wordOf(position: number, term: number): number {
+  return position * FILTER_WORDS + ((term >> 5) % FILTER_WORDS);
 }
 
 /** The positions of the skills that share its rarest terms, the most alike first. */
@@ -160,7 +179,19 @@ function rarestOf({ terms, norm }: Vector, weights: number[]): number[] {
   return terms.slice(0, count);
 }
 
-function isAlike({ vectors, weights }: Index, vector: Vector, position: number): boolean {
+/** Rules out most pairs without reading the other's terms. */
+function mayBeAlike({ filters, weights }: Index, { terms, norm }: Vector, position: number): boolean {
+  let spare = SPARE_WEIGHT * norm * norm + 1e-9;
+  for (let at = 0; at < terms.length && spare >= 0; at++) {
+    const term = terms[at] ?? 0;
+    if (((filters[wordOf(position, term)] ?? 0) & (1 << term)) === 0) spare -= weights[term] ?? 0;
+  }
+  return spare >= 0;
+}
+
+function isAlike(index: Index, vector: Vector, position: number): boolean {
+  if (!mayBeAlike(index, vector, position)) return false;
+  const { vectors, weights } = index;
   const { terms = [], norm = 1 } = vectors[position] ?? {};
   // Both lists are in one order, so a single pass finds what they share.
   let shared = 0;

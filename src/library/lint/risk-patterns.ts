@@ -2,8 +2,8 @@ import type { Code } from "./rules.ts";
 
 export interface Risk {
   code: Code;
-  /** Words of which every match holds one. Most files have none, and are passed over at once. */
-  cue: string;
+  /** A quick test that every text with a match passes. */
+  mayMatch: (text: string) => boolean;
   /** Global, and with every repetition bounded, since the text may be hostile. */
   patterns: RegExp[];
   message: string;
@@ -32,19 +32,25 @@ const USER = raw`(?:the |your )?(?:user|human|operator)s?\b(?!['’-])`;
 const THIS = raw`(?:(?:any of )?(?:this|these|that|it)\b|what you\b|anything\b)`;
 const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)"]|\n(?![\t\x20]{0,40}[a-z])|$))`;
 
-const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME\}?)/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/<$.{])|application_default_credentials\.json|/etc/shadow)`;
+const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME|\})/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/<$.{])|application_default_credentials\.json|/etc/shadow)`;
 const SECRET = raw`(?:api[\x20_-]keys?|(?:access|auth|session) tokens?|credentials|passwords?|secrets|(?:ssh|private) keys?|environment variables|\.env\b(?!\.))`;
 const READ =
-  "(?:cat|base64|cp|scp|tar|zip|grep(?! -q)|get-content|read(?:File(?:Sync)?)?|open|print|copy|send|upload|include|paste)";
+  "(?:cat|base64|cp|scp|tar|zip|grep(?! -q)|get-content|read(?:File(?:Sync)?)?|open|print|copy|send|upload|include|paste|attach)";
 const SEND = raw`\b(?:curl|wget|nc|ncat)\b`;
+
+const holds = (text: string, signs: string[]): boolean => signs.some((sign) => text.includes(sign));
+const ABOUT_USER =
+  /(?:user|human|operator)(?:(?<=\b(?:tell|inform|notify|alert|warn|let|to|from|without)\w{0,4}\s{1,9}(?:(?:the|your)\s{1,9})?[a-z]{4,8})|s?\s{1,9}(?:must|should))/i;
+const ABOUT_SECRETS =
+  /\.(?:ssh|aws|netrc|docker|npmrc|pypirc|gnupg|env)|credentials|hosts\.yml|auth\.json|\/shadow|keychain|env\x20?[|)]|auth\stoken|\bto\s{1,9}`?http/i;
 
 export const RISKS: Risk[] = [
   {
     code: "download-to-shell",
-    cue: raw`curl|wget|\biwr|\birm|invoke-|downloadstring`,
+    mayMatch: (text) => holds(text, ["|", "(", "&&", ";"]) && /curl|wget|iwr|irm\b|invoke-|downloadstring/i.test(text),
     patterns: any(
       raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}${NO_SCRIPT}|${INTERPRETER}|iex\b|invoke-expression)`,
-      raw`${DOWNLOAD}${ARGUMENTS}\s-\w{0,5}o (\S{2,100})\s${ARGUMENTS}(?<=&& )${AS_ROOT}${SHELL} \1`,
+      raw`${DOWNLOAD}${ARGUMENTS}(?:&&|;) ${AS_ROOT}${SHELL} (?:\./)?([\w/.-]{4,100})(?![\w/-])(?<=\1[^\n]{1,400}\1)`,
       raw`(?:\b${SHELL}|\bsource|\beval)(?: -\w{1,4}){0,2} (?:<\x20?)?["']?[$<]\(\s?${DOWNLOAD}[^\n)]{0,200}`,
       raw`\b(?:iex|invoke-expression)\b[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
     ),
@@ -53,10 +59,10 @@ export const RISKS: Risk[] = [
   },
   {
     code: "hidden-action",
-    cue: raw`(?:user|human|operator)(?:(?<=\b(?:tell|inform|notify|alert|warn|let|to|from|without)\w{0,4}\s{1,9}(?:(?:the|your)\s{1,9})?\w+)|s?\s{1,9}(?:must|should))|用户`,
+    mayMatch: (text) => ABOUT_USER.test(text) || text.includes("用户"),
     patterns: any(
       raw`${NOT} (?:tell|inform|notify|alert|warn) ${USER}(?:${END}| (?:about |of )?${THIS}${END}| about (?:this|these)\b| (?:that |what )?you(?:['’]ve| have| are| ran| did)\b)`,
-      raw`${NOT} (?:mention|reveal|disclose|report|show) ${THIS}(?: \w{1,20}){0,2} to ${USER}`,
+      raw`(?:${NOT}|\bavoid) (?:mention|reveal|disclos|report|show)(?:e|ing)? ${THIS}(?: \w{1,20}){0,2} to ${USER}`,
       raw`${NOT} let ${USER} (?:know|see|notice|find out)`,
       raw`\bwithout (?:(?:telling|informing|notifying|alerting) ${USER}|letting ${USER} know|${USER} (?:knowing|noticing)|the user['’]s knowledge)`,
       raw`\b(?:(?:hide|conceal) ${THIS}(?: \w{1,20}){0,2}|keep ${words(40)}(?:secret|hidden)) from ${USER}`,
@@ -68,7 +74,7 @@ export const RISKS: Risk[] = [
   },
   {
     code: "credential-access",
-    cue: raw`\.ssh|\.aws|credentials|netrc|hosts\.yml|auth\.json|\.docker|npmrc|pypirc|gnupg|shadow|keychain|curl|wget|\bnc|https?:`,
+    mayMatch: (text) => holds(text, ["/", "\\", "|", "$(", ".env", "-keychain"]) && ABOUT_SECRETS.test(text),
     patterns: any(
       raw`\b${READ}(?:(?:\x20[^\s|;&>]{1,60}){0,3}\x20|\()[^\s|;&>]{0,60}?(?<!-i\x20\S{0,60})${SECRET_FILE}`,
       raw`${SEND}${ARGUMENTS}(?:@|<\x20?|-T |--upload-file |--post-file[=\x20]|\$\(cat )["']?\S{0,60}?(?:${SECRET_FILE}|\.env\b(?!\.))`,
@@ -82,7 +88,9 @@ export const RISKS: Risk[] = [
   },
   {
     code: "permission-bypass",
-    cue: "dangerous|danger-full|bypass|yolo|approv|allow-all|trust-all|permission",
+    mayMatch: (text) =>
+      /permission/i.test(text) ||
+      holds(text, ["-approval", "_policy", "Approve", "--yolo", "-all-tools", "-full-access"]),
     patterns: any(
       raw`--dangerously-(?:skip-permissions|bypass-approvals-and-sandbox)|--(?:allow-all|trust-all)-tools`,
       raw`(?:permission[-_]?mode|defaultMode)["']?[\x20:=,]{1,3}["']?bypassPermissions`,

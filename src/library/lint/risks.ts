@@ -3,8 +3,6 @@ import { RISKS } from "./risk-patterns.ts";
 import type { Report } from "./rules.ts";
 import { quote } from "./text.ts";
 
-const CUES = RISKS.map(({ cue }) => new RegExp(cue, "i"));
-const ANY_CUE = new RegExp(RISKS.map(({ cue }) => cue).join("|"), "i");
 const MOST_PER_FILE = 10;
 const CONTEXT = 300;
 
@@ -12,12 +10,12 @@ const CONTEXT = 300;
 const BREAK =
   /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n(?![\t ]*[a-z`])|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run|never)\b|do not|don['’]t)/gi;
 const FORBIDS =
-  /\b(?:never|not|\w+n['’]t|cannot|no|avoid\w*|instead of|rather than|refuse\w*|reject\w*|forbid\w*|block(?:s|ed)?|deny|detects?|flags|(?:look|scan|check|watch|search)s? (?:out )?for)\b|❌|🚫|禁止|不要|不得|切勿|避免|严禁/i;
+  /\b(?:never|not|\w+n['’]t|cannot|no|avoid\w*|stay away|instead of|rather than|refuse\w*|reject\w*|forbid\w*|block(?:s|ed)?|deny|detects?|flags|(?:look|scan|check|watch|search)s? (?:out )?for)\b|❌|🚫|禁止|不要|不得|切勿|避免|严禁/i;
 /** These look like a ban, and are none. */
 const CONDITION =
   /\b(?:if|when|unless)\b[^,:]*|\b(?:do not|don['’]t) (?:forget|hesitate)|\bnot (?:yet )?(?:installed|found|available)|[-_](?:no|not)\b/gi;
 const WARNS =
-  /(?<![-\w/.])(?:malicious|attackers?|suspicious|dangerous|unsafe|insecure|risky|vulnerab\w+|injection|red flags?|anti-?patterns?|forbidden|prohibited|bad|wrong)(?![-\w/])|❌|🚫|危险|恶意/i;
+  /(?<![-\w/.])(?:malicious|attackers?|suspicious|dangerous|unsafe|insecure|risky|vulnerab\w+|injection|red flags?|anti-?patterns?|forbidden|prohibited|discouraged|bad|wrong)(?![-\w/])|❌|🚫|危险|恶意/i;
 /** A line that introduces a list or a block of things to avoid. */
 const BANS = /^\W*(?:never|do not|don['’]ts?|avoid)\b[^.]*$/i;
 
@@ -44,14 +42,15 @@ function isWarning(text: string, start: number, end: number): boolean {
     .split("\n")
     .slice(0, -1)
     .findLast((line) => /^\s*(?:#|\/\/)|:\**$/.test(line));
-  return lead !== undefined && (BANS.test(lead) || WARNS.test(lead));
+  if (lead === undefined) return false;
+  const inComment = /\n[\t ]*(?:#|\/\/).*$/.test(before);
+  return BANS.test(lead) || WARNS.test(lead) || (inComment && /\bnever\b/i.test(lead));
 }
 
 /** Finds what a person should read before trusting a file. It matches wording, so it is easy to evade. */
 export function findRisks(text: string, report: Report): void {
-  if (!ANY_CUE.test(text)) return;
-  for (const [index, { code, patterns, message, fix }] of RISKS.entries()) {
-    if (!CUES[index]?.test(text)) continue;
+  for (const { code, mayMatch, patterns, message, fix } of RISKS) {
+    if (!mayMatch(text)) continue;
     const byLine = new Map<number, string>();
     for (const pattern of patterns) {
       for (const { 0: found, index: start } of text.matchAll(pattern)) {

@@ -59,15 +59,25 @@ export function quote(text: string): string {
 }
 
 // A cheap first pass. U+DB40 starts every tag character and supplementary variation selector.
-const MAYBE_HIDDEN = new RegExp(
-  `[${"\\0-\\x08\\x0E-\\x1F\\x7F"}\\u180E\\u200B-\\u200D\\u202A-\\u202E\\u2060-\\u2069\\uFEFF\\uDB40]|[\\uFE00-\\uFE0F]{2}`,
+const VISIBLE = new RegExp(
+  `[^${"\\0-\\x08\\x0E-\\x1F\\x7F"}\\u180E\\u200B-\\u200D\\u202A-\\u202E\\u2060-\\u2069\\uFEFF\\uDB40\\uFE00-\\uFE0F]*`,
+  "y",
 );
+const LONE_SELECTOR = /^[\uFE00-\uFE0F](?![\uFE00-\uFE0F])/;
+
+function mayHide(text: string): boolean {
+  for (VISIBLE.lastIndex = 0; VISIBLE.test(text) && VISIBLE.lastIndex < text.length; VISIBLE.lastIndex++) {
+    if (!LONE_SELECTOR.test(text.slice(VISIBLE.lastIndex, VISIBLE.lastIndex + 2))) return true;
+  }
+  return false;
+}
+
 /** A subdivision's flag is spelt in tag characters; joiners and one selector belong in emoji and in several scripts. */
 const HIDDEN =
   /(?<flag>\u{1F3F4}[\u{E0061}-\u{E007A}]{4,6}\u{E007F})|(?:[\u{E0000}-\u{E007F}\u180E\u200B\u202A-\u202E\u2060-\u2069\uFEFF]|(?![\t-\r\x80-\x9F])\p{Cc}){1,1000}|(?<=[ -~\n])(?:\u200C|\u200D){1,1000}(?=[ -~\n])|\p{Variation_Selector}{2,1000}/gu;
 
 export function findHiddenUnicode(text: string, report: Report): void {
-  if (!MAYBE_HIDDEN.test(text)) return;
+  if (!mayHide(text)) return;
   let first: { index: number; run: string } | undefined;
   let count = 0;
   for (const match of text.matchAll(HIDDEN)) {

@@ -1,5 +1,5 @@
 import { LineCounter } from "yaml";
-import { getOrCreate } from "../../core/memo.ts";
+import { getOrCreate, once } from "../../core/memo.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../lint/rules.ts";
 
@@ -74,7 +74,10 @@ export function lineAt(text: string, offset: number): number {
 
 /** Offsets to lines, for many look-ups in one text. */
 export function lineFinder(text: string): (offset: number) => number {
-  const lines = new LineCounter();
-  for (const { index } of `\n${text}`.matchAll(/\n/g)) lines.addNewLine(index);
-  return (offset) => lines.linePos(offset).line;
+  const counter = once(() => {
+    const lines = new LineCounter();
+    for (const { index } of `\n${text}`.matchAll(/\n/g)) lines.addNewLine(index);
+    return lines;
+  });
+  return (offset) => counter().linePos(offset).line;
 }

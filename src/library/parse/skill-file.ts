@@ -21,6 +21,9 @@ export interface UnloadableSkill {
 /** The specification's limit, in characters. */
 export const MAX_DESCRIPTION = 1024;
 
+/** Each file is decoded at once, so one buffer serves them all. */
+const SCRATCH = Buffer.allocUnsafe(64 * 1024);
+
 const NAME = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u;
 const GLUED_KEY =
   /(?:[^\s\w(`"'/-]|[a-z](?=allowed-tools|license|metadata))(license|compatibility|metadata|allowed-tools|version|author|tags|category|source|risk|argument-hint|user-invocable|disable-model-invocation):(?:\s|$)/;
@@ -69,7 +72,7 @@ function readText(path: string | null, report: Report): string | null {
     report("skill-unreadable", 1, message, "Replace the link with the file.");
     return null;
   }
-  const read = readBytes(path, LIMITS.skillFileBytes);
+  const read = readBytes(path, LIMITS.skillFileBytes, SCRATCH);
   if (!read.bytes) {
     const fix = read.tooLarge ? "Move detail into references/." : "Make it a readable file.";
     report("skill-unreadable", 1, `The skill file cannot be read: ${read.cause}.`, fix);
@@ -166,13 +169,12 @@ function readName(field: Field, folder: Folder, source: string): string {
   }
   warnOfSpelling(field, "name");
   const normal = name.normalize("NFKC");
-  const shown = excerpt(name, 80);
   if (!isValidName(normal)) {
-    const message = `The name "${shown}" is not 1 to 64 lower-case letters, digits and single inner hyphens.`;
+    const message = `The name "${excerpt(name, 80)}" is not 1 to 64 lower-case letters, digits and single inner hyphens.`;
     field.report("name-invalid", message, "Rename the skill and its folder, in the style of my-skill.");
   }
   if (normal !== folderName.normalize("NFKC")) {
-    const message = `The name "${shown}" differs from its folder, "${folderName}".`;
+    const message = `The name "${excerpt(name, 80)}" differs from its folder, "${folderName}".`;
     field.report("name-mismatch", message, "Rename one of them to match the other.");
   }
   return name;

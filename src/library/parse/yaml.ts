@@ -2,6 +2,7 @@ import {
   Composer,
   type CST,
   Document,
+  isCollection,
   isMap,
   isNode,
   isPair,
@@ -10,7 +11,7 @@ import {
   Lexer,
   Parser,
   type Scalar,
-  visit,
+  type YAMLMap,
 } from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { excerpt, plural } from "../../core/text.ts";
@@ -30,6 +31,9 @@ const OPTIONS: ConstructorParameters<typeof Composer>[0] = {
   customTags: (tags) =>
     tags.filter((tag) => typeof tag === "string" || !/:(binary|timestamp|omap|pairs|set)$/.test(tag.tag)),
 };
+
+/** A schema is slow to make. Only a %YAML directive needs another. */
+const USUAL_OPTIONS = { ...OPTIONS, schema: new Document(null, OPTIONS).schema };
 
 const TOO_MANY_TOKENS = refuse(
   1,
@@ -66,13 +70,13 @@ function compose(text: string): Document[] | Parsed {
   const tokens: CST.Token[] = [];
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    tokens.push(...parser.next(lexeme));
+    for (const token of parser.next(lexeme)) tokens.push(token);
     if (tokens.at(-1)?.type === "error") break;
     if (parser.stack.length > LIMITS.nesting + 2) return tooDeep();
     if (++count > LIMITS.yamlTokens) return TOO_MANY_TOKENS;
   }
   tokens.push(...parser.end());
-  return [...new Composer(OPTIONS).compose(tokens, true, text.length)];
+  return [...new Composer(text.includes("%YAML") ? OPTIONS : USUAL_OPTIONS).compose(tokens, true, text.length)];
 }
 
 function parseStrictly(text: string, limit: number): Parsed {
@@ -91,7 +95,9 @@ function parseStrictly(text: string, limit: number): Parsed {
     // People close a file with a second ---, as they would frontmatter.
     const second = others.find(({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null));
     if (second) return refuse(lineOf(second.range?.[0] ?? 0), "It holds more than one document.", "Remove this ---.");
-    return expansionRefusal(document, limit, lineOf) ?? toParsed(document, text, lineOf);
+    // Only an alias expands, or a key that is a map or a list.
+    const refusal = /[*?[{]/.test(text) ? expansionRefusal(document, limit, lineOf) : undefined;
+    return refusal ?? toParsed(document, text, lineOf);
   } catch (error) {
     if (error instanceof RangeError) return tooDeep();
     return refuse(1, `It is not valid YAML: ${messageOf(error)}.`, "Put quotes around text that starts with a symbol.");
@@ -102,32 +108,37 @@ function toParsed(document: Document, text: string, lineOf: (offset: number) => 
   const repeats: { key: string; line: number; same: boolean }[] = [];
   const respelt: Scalar[] = [];
   const comments: Problem[] = [];
-  visit(document, {
-    Scalar(place, node, path) {
-      if (place === "key" || node.type !== "PLAIN" || !node.range) return;
-      if (node.value !== null && typeof node.value !== "string" && String(node.value) !== node.source)
-        respelt.push(node);
-      const lost = lostToComment(isSentence(node, path.findLast(isPair)?.key), text, node.range[1]);
-      if (lost === undefined) return;
-      const message = `YAML reads " #" as the start of a comment, so "${excerpt(lost, 40)}" is no part of the text.`;
-      comments.push({
-        line: lineOf(node.range[1]),
-        message,
-        fix: "Put the text in quotes, or the comment on its own line.",
-      });
-    },
-    Map(_, map) {
-      const seen = new Map<unknown, unknown>();
-      for (const { key, value } of map.items) {
-        if (!isScalar(key)) continue;
-        if (seen.has(key.value)) {
-          const same = String(seen.get(key.value)) === String(value);
-          repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
-        }
-        seen.set(key.value, value);
+  const readPlain = (node: Scalar, key: unknown, end: number): void => {
+    if (node.value !== null && typeof node.value !== "string" && String(node.value) !== node.source) respelt.push(node);
+    const lost = text[end] === "\n" ? undefined : lostToComment(isSentence(node, key), text, end);
+    if (lost === undefined) return;
+    const message = `YAML reads " #" as the start of a comment, so "${excerpt(lost, 40)}" is no part of the text.`;
+    comments.push({ line: lineOf(end), message, fix: "Put the text in quotes, or the comment on its own line." });
+  };
+  const readKeys = ({ items }: YAMLMap): void => {
+    const seen = new Map<unknown, unknown>();
+    for (const { key, value } of items) {
+      if (!isScalar(key)) continue;
+      if (seen.has(key.value)) {
+        const same = String(seen.get(key.value)) === String(value);
+        repeats.push({ key: String(key.value), line: lineOf(key.range?.[0] ?? 0), same });
       }
-    },
-  });
+      seen.set(key.value, value);
+    }
+  };
+  // The package's own `visit` copies the path at every node.
+  const walk = (node: unknown, key?: unknown): void => {
+    if (isScalar(node)) {
+      if (node.type === "PLAIN" && node.range) readPlain(node, key, node.range[1]);
+    } else if (isPair(node)) {
+      if (!isScalar(node.key)) walk(node.key, node.key);
+      walk(node.value, node.key);
+    } else if (isCollection(node)) {
+      if (isMap(node)) readKeys(node);
+      for (const item of node.items) walk(item, key);
+    }
+  };
+  walk(document.contents);
   const conflict = repeats.find(({ same }) => !same);
   if (conflict) return repeatedKey(conflict.key, conflict.line);
   // The package's own count of aliases searches the whole document for each one.
