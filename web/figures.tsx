@@ -14,9 +14,18 @@ export function range([low, high]: Interval): string {
   return `${figure(low)}–${figure(high)}`;
 }
 
+/** It wraps between words, and not at a flag's or a name's hyphens. */
+export function Command({ text }: { text: string }): VNode {
+  return (
+    <code class="command">
+      {text.split(/( )/).map((word, index) => (index % 2 ? word : <span key={index}>{word}</span>))}
+    </code>
+  );
+}
+
 /** One of skillgauge's own messages, whose backticks mark commands. */
 export function Message({ text }: { text: string }): VNode {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <Command key={index} text={part} /> : part))}</>;
 }
 
 /** Something that explains itself when pointed at, focused or tapped. The shell shows the tip. */

@@ -92,6 +92,7 @@ test("a maintainer sees what to retire, filters by verdict and plugin, and compa
     /^dropped docsno longer needed\ngained docsnewly needed\nshaky docs.*newly failing to fire$/,
   );
   await poll(() => page.url()).toContain("from=builtin~compat:model~");
+  await textOf(page, "[role=status]").toBe("3 skills measured on both; 3 changed.");
   await expectAccessible(page);
   await page.getByRole("link", { name: "1 no longer needed" }).click();
   await textOf(page, "tbody th a").toBe("dropped");

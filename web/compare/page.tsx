@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { compareText, figure, plural } from "../../src/core/text.ts";
-import { CHANGES, type Change, changesBetween } from "../../src/score/need-words.ts";
+import { CHANGES, type Change, changesBetween, needOf } from "../../src/score/need-words.ts";
 import { useArrival } from "../arrival.ts";
 import { Dash, Table, UpliftCell, whole } from "../figures.tsx";
 import { CaveatTag, caveatsOf } from "../labels.tsx";
@@ -74,6 +74,9 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
   const wanted = found.find((change) => change === query.get("change"));
   const shown = wanted ? lines.filter(({ changes }) => changes.includes(wanted)) : lines;
   const both = lines.filter(({ row }) => [from, to].every((it) => it.rowOf(row.id)?.measurement)).length;
+  const open = lines.filter(({ row }) =>
+    [from, to].every((it) => needOf(it.rowOf(row.id)?.measurement) === "unsettled"),
+  ).length;
   return (
     <>
       <SkipToPager count={shown.length} />
@@ -93,6 +96,7 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
         <p role="status">
           {plural(both, "skill")} measured on both; {whole(lines.filter(({ changes }) => changes.length).length)}{" "}
           changed.
+          {open > 0 && ` ${whole(open)} inconclusive on both, which is not the same as unchanged: add tasks or runs.`}
         </p>
         {found.length > 0 && (
           <nav class="segments" aria-label="Changes">

@@ -102,6 +102,8 @@ interface Label {
 /** Names beside their points, in order of priority, leaving out those that would cover another name or a named point. */
 export function labelsOf(points: Point[], frame: Frame): Label[] {
   const boxes = points.map(({ tokens, uplift }) => ({ x: frame.x(tokens) - 6, y: frame.y(uplift), width: 12 }));
+  // Where the chart writes "no effect".
+  boxes.push({ x: frame.right - 56, y: frame.y(50) + 11, width: 56 });
   return points.flatMap(({ row, tokens, uplift }) => {
     const text = excerpt(row.name, 26);
     const width = [...text].reduce((sum, char) => sum + (char > "\u2e7f" ? 12 : 6.6), 0);

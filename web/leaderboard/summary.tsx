@@ -55,7 +55,11 @@ export function Unneeded({ ranking: { rows, key: profile } }: { ranking: Ranking
                 </span>
               ))}
               {found.length > MOST_NAMED && ` and ${whole(found.length - MOST_NAMED)} more`}.{" "}
-              {found.length > 1 && <a href={href("/", { profile, verdict: need, at: "ranking" })}>List them</a>}
+              {found.length > 1 && (
+                <a class="nowrap" href={href("/", { profile, verdict: need, at: "ranking" })}>
+                  List them
+                </a>
+              )}
             </Notice>
           )
         );

@@ -4,7 +4,7 @@ import type { CatalogEntry } from "../../src/catalog/schema.ts";
 import { plural } from "../../src/core/text.ts";
 import type { SiteBoot, SkillDetail } from "../../src/publish/site/data.ts";
 import { Digest } from "../evidence/evidence.tsx";
-import { Dash, Message, whole } from "../figures.tsx";
+import { Command, Dash, Message, whole } from "../figures.tsx";
 import { profileName, type Rankings } from "../rankings.ts";
 import { badgeMarkdown, installCommands, shellQuote, siteAddress } from "./commands.ts";
 import { fileHref } from "./source.tsx";
@@ -115,17 +115,17 @@ function GetSkillgauge(): VNode {
     <div class="get">
       <h3>Where to get skillgauge</h3>
       <p>
-        It is on no package registry. With Node 20.19 or later, in a clone:{" "}
-        <code>npm install && npm install --global "$(npm pack --silent)"</code>. From a tarball:{" "}
-        <code>npm install --global FILE</code>. From a git URL, into a project:{" "}
-        <code>npm install --save-dev git+URL</code>.
+        It is on no package registry, and needs Node 20.19 or later.{" "}
+        <Message text={'In a clone: `npm install && npm install --global "$(npm pack --silent)"`.'} />{" "}
+        <Message text="From a tarball: `npm install --global FILE`." />{" "}
+        <Message text="From a git URL, into a project: `npm install --save-dev git+URL`." />
       </p>
     </div>
   );
 }
 
 function Copy({ text, what }: { text: string; what: string }): VNode {
-  const code = useRef<HTMLElement>(null);
+  const code = useRef<HTMLDivElement>(null);
   const [label, setLabel] = useState("Copy");
   const copy = async (): Promise<void> => {
     try {
@@ -140,7 +140,10 @@ function Copy({ text, what }: { text: string; what: string }): VNode {
   };
   return (
     <div class="copy">
-      <code ref={code}>{text}</code>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take focus (WCAG 2.1.1) */}
+      <div ref={code} tabIndex={0}>
+        <Command text={text} />
+      </div>
       <button type="button" class="button" aria-label={`${label} ${what}`} aria-live="polite" onClick={copy}>
         {label}
       </button>

@@ -1,7 +1,6 @@
 // What stands between a skill and a rank or a tier: each cause, with the command or the edit that mends it.
 
 import type { CatalogEntry } from "../../src/catalog/schema.ts";
-import type { Reason } from "../../src/core/measurement.ts";
 import type { SkillDetail } from "../../src/publish/site/data.ts";
 import { TIERS } from "../../src/score/words.ts";
 import { type Caveat, labelOf, PARTIAL, staleNotice, tierCaveat } from "../labels.tsx";
@@ -35,11 +34,13 @@ function suiteOf({ suite_file: file }: SkillDetail): string {
 
 /** A stale result, and one under another profile, have notices of their own. */
 function unranked({ id, rank, unmeasured, measurement }: Row, detail: SkillDetail, bench: string): Caveat | null {
-  const reason: Reason | undefined = unmeasured.quality_uplift ?? unmeasured.trigger_accuracy ?? unmeasured.skill_score;
+  const reasons = [unmeasured.quality_uplift, unmeasured.trigger_accuracy, unmeasured.skill_score];
+  // What `bench` alone would not mend comes first.
+  const reason = reasons.find((each) => each && each.code !== "not-measured") ?? reasons.find(Boolean);
   if (rank !== null || !reason || measurement?.stale.length || reason.code === ELSEWHERE) return null;
   const { code, message } = reason;
   const cause = message.replace(/ (Run )?`skillgauge (draft|bench)`[^.]*\.$/, "");
-  const needs = unmeasured.quality_uplift || !unmeasured.trigger_accuracy ? "" : "A score needs trigger accuracy too. ";
+  const needs = reason === unmeasured.trigger_accuracy ? "A score needs trigger accuracy. " : "";
   const step = (): string => {
     if (code === "manual-only") return "To have it ranked, remove `disable-model-invocation` from its frontmatter.";
     if (UNWRITTEN.includes(code)) return `${command("draft", id)} writes what is missing. Then run ${bench}.`;
@@ -64,7 +65,7 @@ function tierNotice(entry: CatalogEntry, detail: SkillDetail, rankings: Rankings
       tier === "verified"
         ? "Commit an update to the skill, or move it to `verified` in `tiers.yaml`."
         : `Mend that and run ${bench}, or take the skill off the \`${assigned}\` list in \`tiers.yaml\`.`;
-    const where = tier === "community" && profile ? ` on ${model}` : "";
+    const where = tier === "community" && entry.measurement ? ` on ${model}` : "";
     return {
       label: `Listed as ${TIERS[assigned]}, which does not hold${where}`,
       meaning: `${unmet.join(" ")} ${step}`,

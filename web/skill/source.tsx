@@ -10,7 +10,7 @@ import { skillHref } from "../route.ts";
 import { OWN_FILE, targetOf } from "./links.ts";
 
 /** A shorter file is about a screen or two, and needs no contents list. */
-const LONG_CHARACTERS = 2500;
+const LONG = { characters: 2500, lines: 60 };
 
 export function fileHref(id: string, profile: string, file: string, at = "source"): string {
   return skillHref(id, { profile, file: file === OWN_FILE ? null : file, at });
@@ -45,7 +45,9 @@ export function Source({ id, profile, library, detail, reader, file, text }: Pro
     };
     return text === null ? reader.renderMarkdown(body, link, frontmatter) : reader.renderFile(shown, text, link);
   }, [detail, shown, text, profile]);
-  const contents = (text ?? body).length > LONG_CHARACTERS ? contentsOf(headings) : [];
+  const written = text ?? body;
+  const isLong = written.length > LONG.characters || written.split("\n").length > LONG.lines;
+  const contents = isLong ? contentsOf(headings) : [];
   const lead =
     text === null
       ? "As its author wrote it. The model reads what follows the frontmatter when the skill fires."
