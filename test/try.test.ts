@@ -24,10 +24,9 @@ test("bench tries a skill of any source on the user's suite, and leaves nothing 
   expect(stdout).toMatch(new RegExp(`Uplift +66.7.*skillgauge add ${site.url} meal-planner\n$`, "s"));
   expect(site.requests.at(-1)?.headers.dnt).toBe("1");
   expect((await bench(site.url, "--json")).json.error.code).toBe("no-suite");
-  expect(await bench(root, "--suite", "mine.json", "--max-calls", "6")).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("No reply was kept"),
-  });
+  const cut = await bench(root, "--suite", "mine.json", "--max-calls", "12");
+  expect(cut).toMatchObject({ code: 3, stderr: expect.stringContaining("No reply was kept") });
+  expect(cut.stdout).not.toContain(temporary);
   expect([temporary, user.home, user.cwd].map((folder) => readdirSync(folder))).toEqual([[], [], ["mine.json"]]);
   expect(bytesUnder(root)).toEqual(before);
 });
@@ -51,7 +50,9 @@ test("bench --installed tries triggers among the skills that the agent lists, an
   writeFiles(user.home, skillsIn(".agents/skills", ["for-codex"]));
   const before = [bytesUnder(user.cwd), bytesUnder(user.at("~/.claude"))];
   const bench = (...args: string[]) => user.run("bench", "--installed", "--only", "trigger", ...server.flags, ...args);
-  expect((await bench()).stdout).toMatch(/Trigger F1 +80\.0.*grocery-list took 1 prompt meant for meal-planner/s);
+  const { stdout } = await bench();
+  expect(stdout).toMatch(/Trigger F1 +80\.0.*grocery-list took 1 prompt meant for meal-planner/s);
+  expect(stdout).not.toMatch(/no tasks|needs uplift/);
   const listing = server.calls.findLast((call) => kindOf(call) === "trigger")?.raw;
   expect(["grocery-list", "never-installed", "for-codex"].map((name) => listing?.includes(name))).toEqual([
     true,

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import stringWidth from "fast-string-width";
 import { NEWLINE, plain, style } from "./terminal.ts";
 
 export interface TableColumn {
@@ -10,16 +10,10 @@ export interface TableColumn {
 export function table(headings: (TableColumn | string)[], rows: string[][]): string {
   const columns = headings.map((title): TableColumn => (typeof title === "string" ? { title } : title));
   // Measuring text that is not ASCII is slow, and in a long table the same few cells recur.
-  const known = new Map<string, number>();
-  const widthOf = (text: string): number => {
-    const width = known.get(text) ?? stringWidth(plain(text).replace(/[–—]/g, "-"));
-    known.set(text, width);
-    return width;
-  };
   const lines = [columns.map(({ title }) => style("bold", title)), ...rows].map((row) =>
     row.map((cell) => {
       const text = cell.replaceAll("\t", " ");
-      return { text, width: widthOf(text) };
+      return { text, width: stringWidth(plain(text)) };
     }),
   );
   const widths = columns.map((_, index) => lines.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0));

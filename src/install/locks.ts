@@ -82,6 +82,15 @@ export function isSelected({ scope, target }: Pick<Installed, "scope" | "target"
   return inFolder && (selection.scope ?? scope) === scope;
 }
 
+/** Folders that the user named must hold something, or a mistyped one would pass with nothing done. */
+export function select(installed: Installed[], options: Selection & Place): Installed[] {
+  const selected = installed.filter((each) => isSelected(each, options));
+  if (selected.length > 0 || !options.folders) return selected;
+  const folders = options.folders.map((folder) => toLockPath(folder, options)).join(" or ");
+  const hint = "Check --agent or --dest. To install a skill there, give `skillgauge add` its source.";
+  throw new SkillgaugeError("no-skills", `The lock has no skill in ${folders}.`, hint);
+}
+
 /** Whether a word on the command line means this skill: its name, its id or its path. */
 export function isNamed({ entry, location }: Installed, text: string, here: Place): boolean {
   const name = text.normalize("NFKC");

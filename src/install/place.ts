@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { type BundledFile, bundleDigest } from "../catalog/bundle.ts";
 import { folderHolding, ROOT_MARKERS } from "../library/discover/targets.ts";
+import { type EarlierFiles, earlierVersions } from "./earlier.ts";
 import { lockedFigures, type Refusal } from "./figures.ts";
 import { compare, describeChanges, fingerprintsOf, isLink, isTaken } from "./installed.ts";
 import { type LockedSkill, sourceOf, toLockPath } from "./lock.ts";
@@ -64,14 +65,17 @@ export async function place<Item extends Placement>(
   options: PlaceOptions,
 ): Promise<(Item & Assessment)[]> {
   const agreed = new Set<Placement>(options.force ? placements : []);
+  const before = readInstalled(findLocks(options), options);
+  const written = new Set(placements.filter(({ files }) => files).map(({ target }) => locationOf(target)));
+  const earlier = await earlierVersions(before.filter(({ location }) => written.has(location)));
   const assessAll = (installed: Installed[]): (Item & Assessment)[] =>
     placements.map((placement) => {
       const location = locationOf(placement.target);
       const old = installed.find((each) => each.location === location);
-      const { obstacle, ...rest } = assess(placement, old, toLockPath(placement.target, options));
+      const { obstacle, ...rest } = assess(placement, old, earlier, toLockPath(placement.target, options));
       return { ...placement, ...rest, obstacle: agreed.has(placement) ? undefined : obstacle };
     });
-  let steps = assessAll(readInstalled(findLocks(options), options));
+  let steps = assessAll(before);
   if (options.dryRun) return steps;
   for (const [index, placement] of placements.entries()) {
     const obstacle = steps[index]?.obstacle;
@@ -87,7 +91,7 @@ export async function place<Item extends Placement>(
   return steps;
 }
 
-function assess(placement: Placement, old: Installed | undefined, shown: string): Assessment {
+function assess(placement: Placement, old: Installed | undefined, earlier: EarlierFiles, shown: string): Assessment {
   const { target, files, entry, lock, formerId = entry.id } = placement;
   const replacing = (code: string, message: string, keep?: string[]): Assessment => ({
     action: "replaced",
@@ -107,12 +111,12 @@ function assess(placement: Placement, old: Installed | undefined, shown: string)
       return { ...replacing("in-the-way", message), warning };
     }
     if (isLink(target)) return replacing("in-the-way", `${shown} is now a link.`);
-    const { changes, work } = compare(target, old.entry.files);
+    const { changes, work } = compare(target, earlier.get(old.location) ?? old.entry.files);
     const clashes = work.filter((path) => entry.files.some((file) => file.path === path));
     const keep = work.filter((path) => !clashes.includes(path));
     const edits = [...changes, ...clashes.map((path) => ({ path, change: "modified" as const }))];
     if (edits.length === 0) return { action: "updated", keep };
-    // After a teammate's update to the lock, the earlier version looks the same as an edit.
+    // Where git does not have the earlier lock, its version looks the same as an edit.
     const cause = old.entry.digest === entry.digest ? "differs from the lock" : "has local edits";
     return replacing("local-edits", `${shown} ${cause}: ${describeChanges(edits)}.`, keep);
   } catch (error) {

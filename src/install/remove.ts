@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
+import { earlierVersions } from "./earlier.ts";
 import type { Refusal } from "./figures.ts";
 import { compare, describeChanges, isLink, isTaken } from "./installed.ts";
 import { type Found, findSkills } from "./loaded/find.ts";
-import { fromLockPath, toLockPath } from "./lock.ts";
+import { fromLockPath, type LockedSkill, toLockPath } from "./lock.ts";
 import {
   findLocks,
   type Installed,
@@ -26,6 +27,8 @@ export interface RemovedSkill {
   path: string;
   /** `entry`: the folder was gone already, and only the lock still named it. */
   kind: "folder" | "link" | "entry";
+  /** Where a link leads. `null` for a folder or a broken link. */
+  link_target: string | null;
   refused: Refusal | null;
 }
 
@@ -61,13 +64,16 @@ export async function remove(names: string[], options: Options): Promise<RemoveR
     if (isInside(realPath(options.home), link.location) || isInProject(link, options)) chosen.set(link.location, link);
 
   const candidates = [...chosen.values()];
+  const earlier = await earlierVersions(before.filter(({ location }) => chosen.has(location)));
   const assessAll = (installed: Installed[]): RemovedSkill[] =>
     candidates.map((each) => {
       const path = toLockPath(each.target, options);
       const kind = isLink(each.target) ? "link" : isTaken(each.target) ? "folder" : "entry";
       const old = installed.find(({ location }) => location === each.location);
-      const free = options.force || kind === "entry" || leadsThere(each);
-      return { name: each.name, path, kind, refused: free ? null : obstacleTo(each.target, path, old) };
+      const files = old && (earlier.get(old.location) ?? old.entry.files);
+      const refused = options.force || kind !== "folder" ? null : obstacleTo(each.target, path, files);
+      const leadsTo = kind === "link" && existsSync(each.target) ? toLockPath(realPath(each.target), options) : null;
+      return { name: each.name, path, kind, link_target: leadsTo, refused };
     });
   let skills = assessAll(before);
   const ok = (): boolean => skills.every(({ refused }) => refused === null);
@@ -141,19 +147,15 @@ function requireOwnPlace(found: Found, options: Options): void {
   );
 }
 
-function obstacleTo(target: string, path: string, old: Installed | undefined): Refusal | null {
-  const refuse = (code: string, cause: string, what = "delete it"): Refusal => ({
+function obstacleTo(target: string, path: string, files: LockedSkill["files"] | undefined): Refusal | null {
+  const refuse = (code: string, cause: string): Refusal => ({
     code,
     message: `${path} ${cause}.`,
-    hint: `Add --force to ${what}.`,
+    hint: "Add --force to delete it.",
   });
-  if (isLink(target)) {
-    const what = existsSync(target) ? `remove the link; ${realPath(target)} stays` : "remove the link";
-    return refuse("not-installed", "is a link, which `skillgauge add` did not make", what);
-  }
-  if (!old) return refuse("not-installed", "was not installed by `skillgauge add`, so it may be the only copy");
+  if (!files) return refuse("not-installed", "was not installed by `skillgauge add`, so it may be the only copy");
   try {
-    const { changes, work } = compare(target, old.entry.files);
+    const { changes, work } = compare(target, files);
     if (changes.length > 0) return refuse("local-edits", `has local edits: ${describeChanges(changes)}`);
     const [made] = work.toSorted((a, b) => Number(a.startsWith(".")) - Number(b.startsWith(".")));
     return made === undefined ? null : refuse("local-edits", `holds your own suite or results, such as ${made}`);

@@ -4,15 +4,7 @@ import { type AddReport, addedSkill, type InstallOptions, install, noneRefused, 
 import { figuresIn } from "./figures.ts";
 import { fingerprintsOf, isIntact } from "./installed.ts";
 import { bySource, offerFor, withLockedSource } from "./locked-source.ts";
-import {
-  isSelected,
-  nearestLocks,
-  noLock,
-  readInstalled,
-  requireConfined,
-  type Selection,
-  warnIfGlobal,
-} from "./locks.ts";
+import { nearestLocks, noLock, readInstalled, requireConfined, type Selection, select, warnIfGlobal } from "./locks.ts";
 import { shellWord } from "./paths.ts";
 import { review } from "./review.ts";
 
@@ -20,8 +12,9 @@ import { review } from "./review.ts";
 export async function restore(options: InstallOptions & Selection): Promise<AddReport> {
   const locks = nearestLocks(options);
   const forUser = options.scope === "user";
-  const named = readInstalled(locks, options).filter(
-    (each) => isSelected(each, options) && (forUser || each.lock.scope === "project"),
+  const named = select(
+    readInstalled(locks, options).filter(({ lock }) => forUser || lock.scope === "project"),
+    options,
   );
   if (forUser && named.length === 0)
     throw new SkillgaugeError(

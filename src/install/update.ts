@@ -4,6 +4,7 @@ import { SkillgaugeError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
 import { type InstallOptions, noneRefused } from "./add.ts";
 import { type FigureChange, type FileChange, figureChanges, fileChanges } from "./differences.ts";
+import { earlierVersions } from "./earlier.ts";
 import { figuresIn, figuresOf, lockedFigures, type Refusal, type SkillFigures, tierRefusal } from "./figures.ts";
 import { isIntact } from "./installed.ts";
 import { bySource, offerFor, withLockedSource } from "./locked-source.ts";
@@ -11,11 +12,11 @@ import {
   findLocks,
   type Installed,
   isNamed,
-  isSelected,
   noLock,
   readInstalled,
   requireConfined,
   type Selection,
+  select,
   shownPath,
   warnIfGlobal,
 } from "./locks.ts";
@@ -28,8 +29,11 @@ import type { Source } from "./source.ts";
 export interface UpdatedSkill extends SkillFigures, Review {
   path: string;
   source: string;
-  /** `edited`: the source has nothing new, and the local edits stay. `gone`: the source no longer has the skill. */
-  status: "current" | "edited" | "outdated" | "gone";
+  /**
+   * `edited`: the source has nothing new, and the local edits stay. `kept`: it has a newer version, and they stay all the
+   * same. `gone`: it no longer has the skill.
+   */
+  status: "current" | "edited" | "kept" | "outdated" | "gone";
   /** Whether its files were replaced, or in a dry run would be. */
   updated: boolean;
   changes: FileChange[];
@@ -50,9 +54,14 @@ type Plan = { skill: UpdatedSkill; placement?: Placement };
 
 export async function update(names: string[], options: Options): Promise<UpdateReport> {
   const plans: Plan[] = [];
-  for (const group of bySource(chooseInstalled(names, options))) {
+  const chosen = chooseInstalled(names, options);
+  const earlier = await earlierVersions(chosen);
+  for (const group of bySource(chosen)) {
     await withLockedSource(group[0], options, async (source) => {
-      for (const each of group) plans.push(await plan(each, source, options));
+      for (const each of group) {
+        const mayReplace = Boolean(options.force) || earlier.has(each.location);
+        plans.push(await plan(each, source, { ...options, mayReplace, named: names.length > 0 }));
+      }
     });
   }
   const skills = plans.map(({ skill }) => skill);
@@ -74,7 +83,7 @@ export async function update(names: string[], options: Options): Promise<UpdateR
 function chooseInstalled(names: string[], options: Options): Installed[] {
   const locks = findLocks(options);
   if (locks.length === 0) throw noLock(options, "Only what `skillgauge add` installed can be updated.");
-  const installed = readInstalled(locks, options).filter((each) => isSelected(each, options));
+  const installed = select(readInstalled(locks, options), options);
   const unknown = names.find((name) => !installed.some((each) => isNamed(each, name, options)));
   if (unknown !== undefined) {
     const hint = "Only what `skillgauge add` installed can be updated. `skillgauge list` shows each skill's source.";
@@ -85,7 +94,11 @@ function chooseInstalled(names: string[], options: Options): Installed[] {
   return chosen;
 }
 
-async function plan(installed: Installed, source: Source, options: Options): Promise<Plan> {
+async function plan(
+  installed: Installed,
+  source: Source,
+  options: Options & { mayReplace: boolean; named: boolean },
+): Promise<Plan> {
   const { entry, lock, target, location } = installed;
   const offer = offerFor(source, entry);
   const before = figuresIn(entry);
@@ -110,16 +123,21 @@ async function plan(installed: Installed, source: Source, options: Options): Pro
     skill: { ...skill, status: intact ? "current" : "edited" },
     placement: { target, lock, files: null, entry: { ...entry, ...lockedFigures(offer), id: entry.id } },
   });
-  const mayStay = intact || (existsSync(target) && !options.force);
+  const keepsEdits = !intact && existsSync(target) && !options.mayReplace;
+  const mayStay = intact || keepsEdits;
   // A site counts each download as an install, and its catalog makes this one needless.
   if (mayStay && offer.listed?.digest === entry.digest) return leave();
   const { files, refused } = await fetchChecked(offer);
   if (refused) return { skill: { ...skill, refused } };
   if (mayStay && bundleDigest(files) === entry.digest) return leave();
+  const next = entryFor(entry.path, source, offer, files);
+  // A skill that the user has made their own must not hold up the others. One with the new files lacks only its entry.
+  if (keepsEdits && !options.named && !isIntact(target, next.files))
+    return { skill: { ...skill, status: "kept", figure_changes: [] } };
   warnIfGlobal(installed, options);
   const changes = await fileChanges(target, files);
   return {
     skill: { ...skill, ...review(offer, files), changes, refused: tierRefusal(figures, options.minTier) },
-    placement: { target, lock, files, entry: entryFor(entry.path, source, offer, files), formerId: entry.id },
+    placement: { target, lock, files, entry: next, formerId: entry.id },
   };
 }

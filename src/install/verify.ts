@@ -4,7 +4,8 @@ import { messageOf, SkillgaugeError } from "../core/errors.ts";
 import { compareText } from "../core/text.ts";
 import { type Change, compare } from "./installed.ts";
 import { findSkills, skillFoldersIn } from "./loaded/find.ts";
-import { toLockPath } from "./lock.ts";
+import type { Warn } from "./loaded/settings.ts";
+import { LOCK_FILE, toLockPath } from "./lock.ts";
 import {
   findLocks,
   type Installed,
@@ -13,6 +14,7 @@ import {
   noLock,
   readInstalled,
   type Selection,
+  select,
   shownPath,
 } from "./locks.ts";
 import { realPath, type Surroundings } from "./paths.ts";
@@ -36,18 +38,21 @@ export const HOW_TO_RECORD =
   "To record one, run `skillgauge add SOURCE NAME` for it: the same files are left as they are.";
 
 /** Compares each installed folder with its lock. It needs no network and writes nothing. */
-export function verify(options: Surroundings & Selection): VerifyReport {
+export function verify(options: Surroundings & Selection & Warn): VerifyReport {
   const locks = nearestLocks(options);
-  const installed = readInstalled(locks, options).filter((each) => isSelected(each, options));
+  const installed = select(readInstalled(locks, options), options);
   const unlocked = unlockedSkills(installed, options);
-  // In a project that has no lock, the user's must not make the check pass with nothing checked.
-  if (installed.length === 0 && !locks.some(({ scope }) => scope === (options.scope ?? "project"))) {
+  const hasLock = locks.some(({ scope }) => scope === (options.scope ?? "project"));
+  // An empty lock of the user's must not make the check pass in a project that has none.
+  if (installed.length === 0 && !hasLock) {
     const found =
       unlocked.length > 0
         ? [`In no lock: ${unlocked.slice(0, 10).join(", ")}${unlocked.length > 10 ? ", …" : "."}`, HOW_TO_RECORD]
         : [];
     throw noLock(options, ["Run this in the folder where `skillgauge add` was run.", ...found]);
   }
+  if (!hasLock && !options.scope)
+    options.warn?.(`There is no ${LOCK_FILE} in ${options.cwd}, so only your global installs are checked.`);
   const skills = installed.map((each): VerifyReport["skills"][number] => {
     const { name, source, digest, files } = each.entry;
     const path = shownPath(each, options);

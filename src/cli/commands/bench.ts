@@ -86,6 +86,9 @@ async function run(paths: string[], flags: Flags): Promise<ExitCode> {
   const report = await withTerminal(flags, (session) =>
     bench(paths, { ...flags, ...session, grants: grantsFrom(flags), onEvidence: page?.collect }),
   );
+  // A warning that names a file in the output folder would outlive that file.
+  if (flags.unkept && out)
+    for (const skill of report.skills) skill.warnings = skill.warnings.filter((text) => !text.includes(out));
   if (flags.markdown) writeFileAtomic(flags.markdown, (await import("../views/markdown.ts")).benchMarkdown(report));
   if (flags.junit) writeFileAtomic(flags.junit, (await import("../views/junit.ts")).benchJunit(report));
   page?.write(report);

@@ -19,7 +19,7 @@ export function registerRemove(program: Command, finish: Finish): void {
     .command("remove")
     .description("delete skills that add installed; of a linked skill, only the link")
     .argument("<name...>", "the skills, by name or path: the project's copies, or else the user's")
-    .option("--force", "also delete an edited skill, or one that add did not install")
+    .option("--force", "also delete an edited skill, or a folder that add did not install")
     .option("--dry-run", "show what would be deleted");
   addSelectionOptions(command).action(async (names: string[], flags: Flags) => {
     const { remove } = await import("../../install/remove.ts");
@@ -31,5 +31,8 @@ export function registerRemove(program: Command, finish: Finish): void {
 }
 
 function removeView({ skills, dry_run: dryRun }: RemoveReport): string {
-  return skills.map(({ kind, path }) => `${dryRun ? "Would remove" : "Removed"} ${KINDS[kind]}${path}`).join(NEWLINE);
+  const verb = dryRun ? "Would remove" : "Removed";
+  return skills
+    .map(({ kind, path, link_target: target }) => `${verb} ${KINDS[kind]}${path}${target ? ` (to ${target})` : ""}`)
+    .join(NEWLINE);
 }

@@ -3,7 +3,7 @@ import { plural } from "../../core/text.ts";
 import type { VerifyReport } from "../../install/verify.ts";
 import { EXIT, type Finish } from "../exit.ts";
 import { addSelectionOptions, type SelectionFlags, selectionOf } from "../install-options.ts";
-import { NEWLINE, print, printJson, style } from "../terminal.ts";
+import { NEWLINE, print, printJson, style, warn } from "../terminal.ts";
 
 const SHOWN = 20;
 
@@ -13,7 +13,7 @@ export function registerVerify(program: Command, finish: Finish): void {
     .description("check the installed skills against the project's lock and the user's; exits 1 on drift");
   addSelectionOptions(command).action(async (flags: SelectionFlags) => {
     const { verify, HOW_TO_RECORD } = await import("../../install/verify.ts");
-    const report = verify(selectionOf(flags));
+    const report = verify({ ...selectionOf(flags), warn });
     if (flags.json) printJson(report);
     else print(verifyView(report, HOW_TO_RECORD));
     finish(report.ok ? EXIT.done : EXIT.failed);
@@ -32,7 +32,7 @@ function verifyView({ ok, skills, unlocked }: VerifyReport, howToRecord: string)
   const drifted = skills.filter(({ status }) => status !== "intact").length;
   const summary = ok
     ? `${plural(skills.length, "skill")}, as installed.`
-    : `${drifted} of ${plural(skills.length, "skill")} drifted. \`skillgauge add --force\` restores the project's, and with --global your own.`;
+    : `${drifted} of ${plural(skills.length, "skill")} drifted. \`skillgauge add\` restores the project's, and with --global your own. --force also replaces edits.`;
   const skipped = `Not checked: ${plural(unlocked.length, "skill")} in no lock. ${howToRecord}`;
   return [
     ...lines,

@@ -82,17 +82,17 @@ export function totalLines({ skills, against }: BenchReport): string[] {
 }
 
 /** All that qualifies the table, each kind once. */
-export function summaryNotes(skills: SkillReport[], report: BenchReport): string[] {
+export function summaryNotes(skills: SkillReport[], report: BenchReport, triggerOnly = false): string[] {
   const [nameOf, unreached] = [namer(report.skills), new Set(report.not_reached)];
   const reasons = byMessage(
     skills
       .filter(({ id }) => !unreached.has(id))
       .flatMap((skill) => {
         const asked = (["uplift", "trigger"] as const).filter(
-          (column) => skill.unmeasured[METRIC[column]]?.code !== "not-run",
+          (column) => skill.unmeasured[METRIC[column]]?.code !== "not-run" && (!triggerOnly || column === "trigger"),
         );
         const unscored = skill.unmeasured.skill_score;
-        const small = unscored?.code === "suite-too-small" ? [unscored.message] : [];
+        const small = unscored?.code === "suite-too-small" && !triggerOnly ? [unscored.message] : [];
         return [...notMeasured(skill, asked), ...small].map((message) => ({ name: nameOf(skill.id), message }));
       }),
   );

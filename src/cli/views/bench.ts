@@ -28,8 +28,13 @@ const VERDICT_COLOURS = {
 } as const;
 
 /** `steps` takes the place of the next steps, which are for a skill's author. */
-export function benchView(report: BenchReport, flags: { verbose?: boolean; out?: string }, steps?: string): string {
-  const { verbose } = flags;
+export function benchView(
+  report: BenchReport,
+  flags: { verbose?: boolean; out?: string; installed?: boolean },
+  steps?: string,
+): string {
+  const { verbose, installed } = flags;
+  const viewOf = (skill: SkillReport): string => skillView(skill, report.against, undefined, installed);
   const bare = report.skills.filter(({ unmeasured }) => unmeasured.quality_uplift?.code === "no-suite");
   const shown = report.skills.filter((skill) => !bare.includes(skill));
   const isMany = shown.length > 1;
@@ -52,18 +57,18 @@ export function benchView(report: BenchReport, flags: { verbose?: boolean; out?:
   const gate = report.gate ? gateView(report.gate, isMany && !verbose, report.not_reached) : "";
   const blocks = isMany
     ? [
-        ...detailed.flatMap((skill) => [skillView(skill, report.against), stepOf(skill) && `  ${stepOf(skill)}`]),
+        ...detailed.flatMap((skill) => [viewOf(skill), stepOf(skill) && `  ${stepOf(skill)}`]),
         summaryTable(shown, report),
-        [...summaryNotes(shown, report), ...notReachedLines(report)].join(NEWLINE),
+        [...summaryNotes(shown, report, installed), ...notReachedLines(report)].join(NEWLINE),
         [style("bold", totals ?? ""), ...retire, ...footer].join(NEWLINE),
         gate,
         steps === undefined ? summarySteps(report, flags) : "",
       ]
-    : [...detailed.map((skill) => skillView(skill, report.against)), footer.join(NEWLINE), gate, ...shown.map(stepOf)];
+    : [...detailed.map(viewOf), footer.join(NEWLINE), gate, ...shown.map(stepOf)];
   return [...blocks, steps].filter(Boolean).join(NEWLINE.repeat(2));
 }
 
-export function skillView(skill: SkillReport, against: string, source?: string): string {
+export function skillView(skill: SkillReport, against: string, source?: string, triggerOnly = false): string {
   const { trigger, uplift, unmeasured } = skill;
   if (skill.name === null)
     return `${style("bold", skill.id)}${NEWLINE}  ${style("red", "Does not load:")} ${unmeasured.skill_score?.message}`;
@@ -87,8 +92,7 @@ export function skillView(skill: SkillReport, against: string, source?: string):
       ...skill.warnings.map((warning) => `${style("yellow", "warning:")} ${warning}`),
     ],
   ];
-  return [
-    style("bold", skill.id) + label + (source ? `  ${source}` : ""),
+  const scores = [
     row(
       "Skill Score",
       withInterval(skill.skill_score, skill.skill_score_interval),
@@ -99,6 +103,10 @@ export function skillView(skill: SkillReport, against: string, source?: string):
       withInterval(uplift?.win_rate, uplift?.interval),
       uplift ? verdictsCell(uplift, skill, against) + onFile(uplift) : unmeasured.quality_uplift?.message,
     ),
+  ];
+  return [
+    style("bold", skill.id) + label + (source ? `  ${source}` : ""),
+    ...(triggerOnly ? [] : scores),
     row(
       "Trigger F1",
       withInterval(trigger?.f1, trigger?.interval),

@@ -45,6 +45,7 @@ function skillView(skill: UpdatedSkill, whole: boolean): string {
     outdated: `from ${source}`,
     current: "has the same files, and new figures",
     edited: "has local edits, which stay; its source has no new version",
+    kept: `has local edits, which stay. To see its newer version: skillgauge update ${shellWord(path)} --force --dry-run`,
     gone: `is no longer in ${source}, and stays as it is`,
   }[status];
   const files = whole ? changes : changes.slice(0, SHOWN_FILES);

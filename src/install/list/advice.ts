@@ -20,8 +20,7 @@ export function advise({ rows, agents, unloadable, missing, usage }: Facts): Adv
   const all = rows.map(({ skill }) => skill);
   const advice: Advice[] = [];
   const say = (code: string, skills: { path: string }[], text: string, commands: string[]): void => {
-    const isForced =
-      code !== "unloadable" && commands.some((command) => command.startsWith("skillgauge remove --force"));
+    const isForced = commands.some((command) => command.startsWith("skillgauge remove --force"));
     const message = isForced ? `${text} With --force, your own edits and skills are deleted too: keep a copy.` : text;
     if (skills.length > 0) advice.push({ code, message, skills: skills.map(({ path }) => path), commands });
   };
@@ -102,8 +101,10 @@ export function advise({ rows, agents, unloadable, missing, usage }: Facts): Adv
   say("similar", alike, competing, [`skillgauge bench --installed --only trigger --draft ${trial}`]);
 
   const outdated = all.filter((skill) => skill.outdated);
-  const updates = [...groupBy(outdated, (skill) => skill.installed_by)].map(([by, skills]) =>
-    by === "skills" ? "npx skills update" : `skillgauge update ${words(skills, all)}`,
+  const updateOf = ({ installed_by: by, modified }: ListedSkill): string =>
+    by === "skills" ? "npx skills update" : `skillgauge update${modified ? " --force --dry-run" : ""}`;
+  const updates = [...groupBy(outdated, updateOf)].map(([command, skills]) =>
+    command.startsWith("npx") ? command : `${command} ${words(skills, all)}`,
   );
   say("outdated", outdated, `${subject(outdated, "has", "have")} a newer version: ${names(outdated)}.`, updates);
 
@@ -119,7 +120,7 @@ export function advise({ rows, agents, unloadable, missing, usage }: Facts): Adv
 
   for (const { path, message } of unloadable)
     say("unloadable", [{ path }], `No agent loads ${path}. ${message}`, [
-      `skillgauge ${message.includes("link") ? "remove --force" : "check"} ${shellWord(path)}`,
+      `skillgauge ${message.includes("link") ? "remove" : "check"} ${shellWord(path)}`,
     ]);
 
   if (!usage && all.length > 0 && !advice.some(({ code }) => code.endsWith("-budget")))
@@ -171,7 +172,7 @@ function removals(skills: ListedSkill[], all: ListedSkill[]): string[] {
   const commandOf = ({ installed_by: by, modified, scope, link_target: link }: ListedSkill): string => {
     if (by === "claude-code") return "claude plugin disable";
     if (by === "skills") return `npx skills remove${scope === "user" ? " --global" : ""}`;
-    return by === "skillgauge" && !modified && link === null ? "skillgauge remove" : "skillgauge remove --force";
+    return link !== null || (by === "skillgauge" && !modified) ? "skillgauge remove" : "skillgauge remove --force";
   };
   const commands = [...groupBy(skills, commandOf)].flatMap(([command, group]) => {
     if (command.startsWith("npx")) return `${command} ${group.map(({ name }) => shellWord(name)).join(" ")}`;
