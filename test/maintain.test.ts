@@ -39,8 +39,8 @@ test("from bare skills to a plan, a measured library, a list to retire and a com
   expect(JSON.parse(filesUnder(root)["catalog.json"]!).count).toBe(4);
   expect((await run(`bench ${on("new")} --max-cost 50`)).code).toBe(0);
   const compare = "catalog --model compat:new --compare compat:old";
-  expect((await run(compare)).stdout).toContain(
-    "1 no longer needed: salads.\n1 newly needed: soups.\n1 newly failing to fire: stews.",
+  expect((await run(compare)).stdout).toMatch(
+    /^1 no longer needed: salads\..*\n1 newly needed: soups\..*\n1 newly failing to fire: stews\./m,
   );
 
   expect((await run(`${compare} --json`)).json.changes).toEqual([

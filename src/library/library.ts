@@ -83,8 +83,9 @@ function readSkills(
   config: LibraryConfig,
   own: Diagnostic[],
   out?: string,
+  only?: string[],
 ): () => Loaded {
-  const found = discover(tree, config.exclude);
+  const found = discover(tree, config.exclude, only);
   const diagnostics = [...own, ...found.diagnostics];
   const all = found.skills
     .map((folder) => {
@@ -108,6 +109,16 @@ function readSkills(
     for (const record of [library, ...skills]) layouts.set(record, layout);
     return { library, layout };
   };
+}
+
+/** A skill after its suite was written. Only its folder and the files that its suite came from are read again. */
+export function reloadSkill(library: Library, skill: AgentSkill, out?: string): AgentSkill {
+  const { ignored, withheld } = layoutOf(library, skill);
+  const only = [skill.id, ...(skill.suite?.files ?? []), ...skill.diagnostics.map(({ file }) => file)];
+  const part = readSkills(new Tree(library.root), ignored, library.config, [], out && resolve(out), only)();
+  for (const path of part.layout.withheld) withheld.add(path);
+  part.layout.withheld = withheld;
+  return part.library.skills.find(({ id }) => id === skill.id) ?? skill;
 }
 
 /** One folder as a skill on its own, with the id `.` and no search for a library around it. */

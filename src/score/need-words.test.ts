@@ -26,6 +26,9 @@ test.each([
   [result("better"), result("inconclusive"), ["now-unsettled"]],
   [result("inconclusive", "inconclusive", 0), result("same"), ["now-settled", "now-firing"]],
   [result("better"), result("better", "helps", null), []],
+  [result("same", "inconclusive", 82.4, 70), result("same", "inconclusive", 70, 70), ["newly-misfiring"]],
+  [result("same", "inconclusive", 75, 100), result("same", "inconclusive", 0, 0), ["newly-failing-to-fire"]],
+  [result("same", "inconclusive", 57.1, 40), result("same", "inconclusive", 0, 0), []],
   [undefined, result("same"), []],
 ])("change %#", (from, to, changes) => {
   expect(changesBetween(from, to)).toEqual(changes);

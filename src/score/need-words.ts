@@ -80,10 +80,13 @@ function needChange(from: Need | null, to: Need | null): Change | null {
   return ({ needed: "newly-needed", harmful: "newly-harmful", unsettled: "now-unsettled" } as const)[to];
 }
 
-/** Whether F1 crossed the threshold of Verified. Recall is above F1 exactly when wrong firings outnumber misses. */
+/** Whether F1 crossed the threshold of Verified, or recall did with F1 under it. A fall in recall is a failure to fire. */
 function triggerChange(from: ProfileResult, to: ProfileResult): Change | null {
   const [before, now] = [from.metrics.trigger_accuracy, to.metrics.trigger_accuracy];
-  if (before === null || now === null || before >= THRESHOLDS.f1 === now >= THRESHOLDS.f1) return null;
-  if (now > before) return "now-firing";
-  return (to.measurement?.trigger_recall ?? 0) > now ? "newly-misfiring" : "newly-failing-to-fire";
+  if (before === null || now === null) return null;
+  const [fired, fires] = [from.measurement?.trigger_recall ?? before, to.measurement?.trigger_recall ?? now];
+  const enough = THRESHOLDS.f1;
+  if (now >= enough) return before < enough ? "now-firing" : null;
+  if (fires < Math.min(fired, enough) && Math.max(before, fired) >= enough) return "newly-failing-to-fire";
+  return before >= enough ? "newly-misfiring" : null;
 }

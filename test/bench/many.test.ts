@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
 import { draftingServer, isWriting } from "../support/drafting.ts";
-import { BODY, filesUnder, plantedServer, plantedSuite, promptOf } from "../support/planted.ts";
+import { BODY, filesUnder, isControl, plantedServer, plantedSuite, promptOf } from "../support/planted.ts";
 import { project, skillFile, writeFiles } from "../support/project.ts";
 
 const file = (name: string, body = BODY) => ({ [`skills/${name}/SKILL.md`]: skillFile(name, { body: name + body }) });
@@ -76,10 +76,41 @@ test("a dry run prices suites that are not written, and a capped run drafts only
   expect(skills.map(({ measurement }) => measurement?.stale)).toEqual([[], [], undefined]);
 });
 
-test("a skill whose draft fails does not stop the others", async () => {
+test("a skill whose draft fails does not stop the others, nor make them look cheap", async () => {
   const server = await draftingServer(undefined, (call) =>
     promptOf(call).startsWith("Skill: a") ? { text: "No." } : undefined,
   );
-  const { code, json } = await server.bench(libraryOf(file("a"), file("b")), "--draft", ...UPLIFT, "--max-tasks", "3");
-  expect([code, measured(json), json.skills[0].errors]).toMatchObject([3, ["b"], [{ stage: "draft" }]]);
+  const root = libraryOf(...[..."abcdef"].map((name) => file(name)));
+  const bench = () => server.bench(root, "--draft", ...UPLIFT, "--max-tasks", "3", "--max-calls", "70");
+  const { code, json } = await bench();
+  expect([code, measured(json), json.skills[0].errors]).toMatchObject([3, ["b", "c"], [{ stage: "draft" }]]);
+  expect(json.not_reached).toEqual(["skills/d", "skills/e", "skills/f"]);
+  // Its stored replies now fail it with no call at all.
+  const again = (await bench()).json;
+  expect([measured(again), again.not_reached]).toEqual([["d", "e"], ["skills/f"]]);
+});
+
+test("the totals say where a result is partial, has a caveat or is missing", async () => {
+  const server = await plantedServer();
+  const root = libraryOf(skill("a", "tie", 14), skill("b", "tie", 10), skill("c", "tie", 10), {
+    "skills/b/scripts/plan.sh": "true",
+  });
+  const run = async (...args: string[]) => (await runCli(args, { cwd: root })).stdout;
+  const doubted = "on their own tasks: a, b, c. Read with care for a, b: partial, without-scripts.";
+  const brief = await run("bench", ...server.flags, ...UPLIFT, "--max-tasks", "10", "--fresh");
+  expect(brief).toContain(doubted);
+  expect(brief).toContain("--open in place of --fresh");
+  expect(await run("catalog", "--verdict", "same")).toContain(doubted);
+  await run("bench", "a", "--model", "compat:new", "--base-url", server.baseUrl, "--only", "trigger");
+  expect(await run("catalog", "--model", "compat:new", "--compare", "compat:m")).toContain(
+    "1 with no current uplift on one model or both, so need is not compared.",
+  );
+});
+
+test("after a failed control nothing is drafted, and the next step is neither to approve nor to repeat", async () => {
+  const server = await draftingServer(undefined, (call) => (isControl(call) ? { text: "No." } : undefined));
+  const { code, stdout } = await server.start(libraryOf(file("a"), file("b")), "--draft").done;
+  expect([code, server.calls.filter(isWriting)]).toEqual([3, []]);
+  expect(stdout).toContain("Next: change the model or the judge");
+  expect(stdout).not.toContain("--approve");
 });

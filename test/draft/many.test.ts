@@ -29,8 +29,9 @@ test("a folder's missing suites are drafted whole under a cap, and nobody's own 
     unchanged: [ID],
     calls: { made: 5 },
   });
-  const forced = await draft("--force");
-  expect([forced.code, ids(forced.json.skills)]).toEqual([0, ["skills/bare", "skills/kitchen/grocery-list"]]);
+  expect(await draft("--force")).toMatchObject({ code: 2, json: { error: { code: "several-skills" } } });
+  const rest = await draft();
+  expect([rest.code, ids(rest.json.skills)]).toEqual([0, ["skills/kitchen/grocery-list"]]);
   expect(filesUnder(root)).toMatchObject(before);
   expect(await draft()).toMatchObject({ code: 0, json: { skills: [], calls: { made: 0 } } });
 });

@@ -34,7 +34,7 @@ export function findLacking(skills: AgentSkill[], options: DraftOptions): { lack
   const [lacking, skipped]: [Lacking[], Skipped[]] = [[], []];
   for (const skill of skills) {
     try {
-      const wanted = planDraft(skill, optionsFor(skill, options));
+      const wanted = planDraft(skill, options);
       if (totalOf(wanted) > 0) lacking.push({ skill, wanted });
     } catch (error) {
       if (!(error instanceof SkillgaugeError)) throw error;
@@ -42,11 +42,6 @@ export function findLacking(skills: AgentSkill[], options: DraftOptions): { lack
     }
   }
   return { lacking, skipped };
-}
-
-/** Among many skills, `--force` replaces only drafts: one flag must not wipe out a library's own suites. */
-function optionsFor({ suite }: AgentSkill, options: DraftOptions): DraftOptions {
-  return { ...options, force: options.force && Boolean(suite?.draftedBy) };
 }
 
 /** Settles how each is drafted, and what that takes. It calls nothing. */
@@ -65,7 +60,7 @@ export async function planDrafts(
   };
   const planned: PlannedDraft[] = [];
   for (const { skill, wanted } of lacking) {
-    const method = await withMethod(optionsFor(skill, options), skill, library, { session, source, emit });
+    const method = await withMethod(options, skill, library, { session, source, emit });
     const size = { skill, neighbours: nearestSkills(library, skill), wanted, review: method.review };
     planned.push({ skill, wanted, method, estimate: estimateDraft(size, source, price) });
   }

@@ -8,7 +8,7 @@ import type { Model } from "../../core/model.ts";
 import { type Outcome, succeed } from "../../core/outcome.ts";
 import type { AgentSkill, TriggerPrompt } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
-import { type Library, loadLibrary } from "../../library/library.ts";
+import { type Library, reloadSkill } from "../../library/library.ts";
 import { reviewSuite } from "../../library/lint/review/review.ts";
 import { applySeverities } from "../../library/lint/rules.ts";
 import { nearestSkills } from "../../library/rivals.ts";
@@ -123,20 +123,6 @@ export async function draftSuite(
   model: Model,
   options: DraftOptions = {},
 ): Promise<Draft | null> {
-  const written = await writeDraft(skill, library, model, options);
-  return written && readBack(written, await loadLibrary(library.root, { out: options.out }));
-}
-
-/** A draft whose `skill` is still as it was before. */
-export type WrittenDraft = Omit<Draft, "diagnostics">;
-
-/** The first half of `draftSuite`, for a caller that writes many and loads the library again once. */
-export async function writeDraft(
-  skill: AgentSkill,
-  library: Library,
-  model: Model,
-  options: DraftOptions,
-): Promise<WrittenDraft | null> {
   const { force = false, out, onEvent } = options;
   const wanted = planDraft(skill, options);
   const total = totalOf(wanted);
@@ -154,7 +140,7 @@ export async function writeDraft(
   else writeFileAtomic(path, text);
   return {
     path,
-    skill,
+    ...readBack(library, reloadSkill(library, skill, out)),
     wanted,
     added: countsOf(drafted),
     checks: drafted.tasks.flatMap(({ checks = [] }) => checks).length,
@@ -164,11 +150,10 @@ export async function writeDraft(
 }
 
 /** Reviews a draft as it loads from its file. */
-export function readBack(draft: WrittenDraft, reloaded: Library): Draft {
-  const skill = reloaded.skills.find(({ id }) => id === draft.skill.id) ?? draft.skill;
+function readBack(library: Library, skill: AgentSkill): Pick<Draft, "skill" | "diagnostics"> {
   const unread = skill.diagnostics.filter(({ file }) => file === draftFileOf(skill));
-  const faults = [...unread, ...reviewSuite(skill, () => nearestSkills(reloaded, skill))];
-  return { ...draft, skill, diagnostics: applySeverities(faults, reloaded.config.severities) };
+  const faults = [...unread, ...reviewSuite(skill, () => nearestSkills(library, skill))];
+  return { skill, diagnostics: applySeverities(faults, library.config.severities) };
 }
 
 function isElsewhere(out: string, { root }: Library): boolean {

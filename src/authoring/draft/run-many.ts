@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { selectedSkills } from "../../catalog/listed.ts";
+import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import { fail, type Outcome } from "../../core/outcome.ts";
 import { compareText, plural } from "../../core/text.ts";
@@ -8,10 +9,10 @@ import { MODEL } from "../../engine/experiment.ts";
 import { withSession } from "../../engine/session.ts";
 import { chooseModel } from "../../engine/sources.ts";
 import { eachWithinCaps } from "../../experiments/bench/schedule.ts";
-import { type Library, loadLibrary } from "../../library/library.ts";
+import type { Library } from "../../library/library.ts";
 import { sum } from "../../stats/moments.ts";
 import { attempt, findLacking, type PlannedDraft, planDrafts, type Skipped, unloadable } from "./batch.ts";
-import { readBack, type WrittenDraft, writeDraft } from "./draft.ts";
+import { type Draft, draftSuite } from "./draft.ts";
 import { totalOf } from "./rounds.ts";
 import { type DraftedSkill, type DraftRunOptions, draftedSkill } from "./run.ts";
 
@@ -29,12 +30,19 @@ export interface DraftBatch extends Spending {
   skipped: Skipped[];
 }
 
-type Result = [id: string, Outcome<WrittenDraft | null>];
+type Result = [id: string, Outcome<Draft | null>];
 
 const NOT_REACHED = "not-reached";
 
 /** `skillgauge draft` on several skills: every missing suite, side by side. */
 export function draftMany(library: Library, options: DraftRunOptions): Promise<DraftBatch> {
+  // A file marked as a draft may also hold its author's items, and nothing tells the two apart.
+  if (options.force)
+    throw new SkillgaugeError(
+      "several-skills",
+      `--force would replace the suites of ${plural(library.selected.size, "skill")}, with all that their authors wrote in them.`,
+      "Name one skill, or delete the drafts that you do not want and leave --force out.",
+    );
   const selected = selectedSkills(library);
   const { lacking, skipped } = findLacking(selected, options);
   const touched = new Set([...lacking.map(({ skill }) => skill.id), ...skipped.map(({ skill }) => skill)]);
@@ -55,27 +63,24 @@ export function draftMany(library: Library, options: DraftRunOptions): Promise<D
     let done = 0;
     const write = async ({ skill, wanted, method }: PlannedDraft): Promise<Result> => {
       const quiet = { ...method, onEvent: undefined };
-      const outcome = await attempt(() => writeDraft(skill, library, executor.context.model(MODEL), quiet));
+      const outcome = await attempt(() => draftSuite(skill, library, executor.context.model(MODEL), quiet));
       done += totalOf(wanted);
       session.emit({ type: "progress", done, total });
       return [skill.id, outcome];
     };
-    const results = await eachWithinCaps(
-      { executor, session },
-      planned,
-      write,
-      ({ skill }, { message }): Result => [skill.id, fail(NOT_REACHED, message)],
-    );
+    const results = await eachWithinCaps({ executor, session }, planned, write, {
+      skip: ({ skill }, { message }): Result => [skill.id, fail(NOT_REACHED, message)],
+      failed: ([, { ok }]) => !ok,
+    });
     results.sort(([a], [b]) => compareText(a, b));
     const written = results.flatMap(([, outcome]) => (outcome.ok && outcome.value) || []);
-    const reloaded = written.length > 0 ? await loadLibrary(library.root, { out: options.out }) : library;
     const failures = results.flatMap(([skill, outcome]) =>
       outcome.ok ? [] : { skill, code: outcome.failure.code, message: outcome.failure.message },
     );
     return {
       schema_version: 1,
       status: failures.length === 0 ? "complete" : session.signal.aborted ? "interrupted" : "incomplete",
-      skills: written.map((draft) => draftedSkill(readBack(draft, reloaded), source.id)),
+      skills: written.map((draft) => draftedSkill(draft, source.id)),
       unchanged: selected.map(({ id }) => id).filter((id) => !touched.has(id)),
       not_reached: failures.filter(({ code }) => code === NOT_REACHED).map(({ skill }) => skill),
       failed: failures.filter(({ code }) => code !== NOT_REACHED),

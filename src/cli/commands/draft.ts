@@ -28,7 +28,7 @@ export function registerDraft(program: Command, finish: Finish): void {
     .option("--tasks <n>", "how many tasks (default: 20)", wholeNumber(0, MAX_ITEMS))
     .option("--prompts <n>", "how many trigger prompts on each side (default: 10)", wholeNumber(0, MAX_ITEMS))
     .option("--top-up", "also add to lists that have fewer: tasks like those on which the arms last differed")
-    .option("--force", "replace the lists in benchmarks/prompts.json; among several skills, only those of drafts")
+    .option("--force", "replace the lists in one skill's benchmarks/prompts.json")
     .option("--review", "have the model verify near misses and criteria, and write checks (default, for a new draft)")
     .option("--no-review", "skip those calls")
     .addOption(

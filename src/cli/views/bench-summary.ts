@@ -6,16 +6,16 @@ import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { figure, plural } from "../../core/text.ts";
 import { isIncomplete } from "../../experiments/bench/gate.ts";
 import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
-import type { BenchReport, SkillReport } from "../../experiments/bench/report.ts";
+import { type BenchReport, type SkillReport, UNFIT } from "../../experiments/bench/report.ts";
 import { CAVEATS, caveatLine } from "../../score/caveats/kinds.ts";
 import { exactF1 } from "../../score/figures.ts";
-import type { BothVerdicts } from "../../score/need-words.ts";
+import { type BothVerdicts, needOf } from "../../score/need-words.ts";
 import { THRESHOLDS } from "../../score/tiers.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { byMessage, namer, needTotals, scoreCell, someNames, TO_RETIRE, withoutLines } from "./library.ts";
+import { byMessage, doubtsOf, namer, needTotals, scoreCell, someNames, TO_RETIRE, withoutLines } from "./library.ts";
 
 const REASONS_SHOWN = 10;
 
@@ -58,6 +58,7 @@ export function summaryTable(skills: SkillReport[], report: BenchReport): string
         ...(isIncomplete(skill) ? [style("red", "incomplete")] : []),
       ].join(", "),
     ]);
+  if (rows.length === 0) return "";
   return table(
     ["Skill", ...[...(isScored ? ["Score"] : []), "Uplift (95%)", "Trigger F1 (95%)"].map(right), "Verdict"],
     rows,
@@ -67,7 +68,11 @@ export function summaryTable(skills: SkillReport[], report: BenchReport): string
 /** What the run came to, in a few lines. */
 export function totalLines({ skills, against }: BenchReport): string[] {
   const nameOf = namer(skills);
-  const results = skills.map((skill) => ({ name: nameOf(skill.id), result: verdictsOf(skill) }));
+  const results = skills.map((skill) => ({
+    name: nameOf(skill.id),
+    result: verdictsOf(skill),
+    doubts: doubtsOf(skill.caveats, skill.partial),
+  }));
   if (against === "self") return [`${plural(skills.length, "skill")}, each against itself: any difference is noise.`];
   const misfiring = skills
     .filter(({ trigger }) => trigger && exactF1(trigger) < THRESHOLDS.f1)
@@ -124,24 +129,27 @@ export function notReachedLines({ skills, not_reached: ids }: BenchReport): stri
   return [`Not reached under --${cap}, ${plural(ids.length, "skill")}: ${ids.map(namer(skills)).join(", ")}.`];
 }
 
-export function summarySteps(report: BenchReport, { verbose, out }: { verbose?: boolean; out?: string }): string {
+export function summarySteps(report: BenchReport, flags: { verbose?: boolean; fresh?: boolean; out?: string }): string {
   const { skills, plan, against, status, profile, not_reached: unreached } = report;
-  const results = skills.map((skill) => ({ name: skill.id, result: verdictsOf(skill) }));
-  const drafted = plan.skills.filter(({ id, to_draft }) => to_draft && !unreached.includes(id)).length;
-  const elsewhere = out === undefined ? "" : ` --out ${out}`;
+  const measured = new Set(skills.filter(({ uplift, trigger }) => uplift || trigger).map(({ id }) => id));
+  const hasDrafts = plan.skills.some(({ id, to_draft }) => to_draft && measured.has(id));
+  const elsewhere = flags.out === undefined ? "" : ` --out ${flags.out}`;
   const runner = profile.runner === BUILTIN_RUNNER ? "" : ` --runner ${profile.runner}`;
   const catalog = `skillgauge catalog${runner} --model ${profile.model}${elsewhere}`;
-  const next =
-    status !== "complete"
+  const isUnfit = skills.some(({ errors }) => errors.some(({ stage, code }) => stage === "control" && UNFIT.has(code)));
+  const next = isUnfit
+    ? "Next: change the model or the judge that failed its control, as said above."
+    : status !== "complete"
       ? `Next: run the same command again to go on${unreached.length > 0 ? ", or raise the cap" : ""}.`
-      : against === "none" && withoutLines(results).length > 0
+      : skills.some((skill) => ["no-effect", "harmful"].includes(needOf(verdictsOf(skill)) ?? ""))
         ? `Next: \`${catalog} ${TO_RETIRE}\` lists those to consider retiring.`
         : `Next: \`${catalog}\` ranks the library.`;
+  const details = `For each skill's findings, add --verbose or --open${flags.fresh ? " in place of --fresh" : ""}: no stored reply is bought again.`;
   return [
-    ...(drafted > 0
+    ...(hasDrafts
       ? [`Drafted suites count towards no tier: read them, then run \`skillgauge draft --approve${elsewhere}\`.`]
       : []),
-    ...(verbose ? [] : ["For each skill's findings, add --verbose or --open: no stored reply is bought again."]),
+    ...(flags.verbose || measured.size === 0 ? [] : [details]),
     ...(against === "none" || status !== "complete" ? [next] : []),
   ].join(NEWLINE);
 }

@@ -30,7 +30,7 @@ const VERDICT_COLOURS = {
 /** `steps` takes the place of the next steps, which are for a skill's author. */
 export function benchView(
   report: BenchReport,
-  flags: { verbose?: boolean; out?: string; installed?: boolean },
+  flags: { verbose?: boolean; fresh?: boolean; out?: string; installed?: boolean },
   steps?: string,
 ): string {
   const { verbose, installed } = flags;

@@ -8,7 +8,7 @@ import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { caveatNotes } from "./caveats.ts";
 import { comparisonOf } from "./compare.ts";
-import { namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
+import { doubtsOf, namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 const THEFTS_SHOWN = 10;
@@ -121,7 +121,13 @@ export function totalLines({ skills, count }: Catalog, whole: Catalog, { verdict
   const nameOf = namer(whole.skills);
   return [
     needTotals(skills.map(of), asked.length > 0 ? matching : undefined),
-    ...withoutLines(skills.map((entry) => ({ name: nameOf(entry.id), result: of(entry) }))),
+    ...withoutLines(
+      skills.map((entry) => ({
+        name: nameOf(entry.id),
+        result: of(entry),
+        doubts: doubtsOf(entry.caveats, entry.measurement?.partial),
+      })),
+    ),
   ];
 }
 
@@ -132,8 +138,7 @@ function tierLabel({ tier, tier_basis: basis }: CatalogEntry): string {
 /** What a reader must know before trusting a row's figures. */
 function labels({ measurement, caveats, tier }: CatalogEntry): string[] {
   return [
-    ...caveats.map(({ code }) => code),
-    ...(measurement?.partial ? ["partial"] : []),
+    ...doubtsOf(caveats, measurement?.partial),
     ...(measurement?.stale ?? []).map((column) => `stale ${column}`),
     ...(tier === null ? ["fails check"] : []),
   ];

@@ -7,9 +7,11 @@ import { DASH, figure, plural } from "../../core/text.ts";
 import { CHANGES, type Change, changesBetween, needOf } from "../../score/need-words.ts";
 import type { TableColumn } from "../table.ts";
 import { caveatNotes } from "./caveats.ts";
-import { namer, someNames, TO_RETIRE } from "./library.ts";
+import { doubtsNote, doubtsOf, namer, someNames, TO_RETIRE } from "./library.ts";
 
 const KINDS = Object.keys(CHANGES) as Change[];
+/** Beside an inconclusive result, no change of need is shown. */
+const UNSETTLED: Change[] = ["now-settled", "now-unsettled"];
 
 interface Pair {
   name: string;
@@ -33,13 +35,17 @@ function hasFigure(row: CatalogRow | undefined): boolean {
   return (row?.metrics.quality_uplift ?? row?.metrics.trigger_accuracy ?? null) !== null;
 }
 
-function rowOf({ name, from, to, changes }: Pair): string[] {
+function doubtsIn({ from, to }: Pair): string[] {
+  return [...new Set([from, to].flatMap((row) => doubtsOf(row?.caveats ?? [], row?.measurement?.partial)))];
+}
+
+function rowOf(pair: Pair): string[] {
+  const { name, from, to, changes } = pair;
   const sides = [from, to];
   const notes = [
     ...(to.measurement?.on_suite?.baseline === 100 ? ["the new model scores 100 without it"] : []),
     ...(hasFigure(from) === hasFigure(to) ? [] : [`not measured on the ${hasFigure(to) ? "old" : "new"} model`]),
-    ...new Set(sides.flatMap((row) => row?.caveats.map(({ code }) => code) ?? [])),
-    ...(sides.some((row) => row?.measurement?.partial) ? ["partial"] : []),
+    ...doubtsIn(pair),
   ];
   return [
     name,
@@ -63,16 +69,21 @@ export function comparisonOf(
     .filter(({ from, to }) => hasFigure(from) || hasFigure(to))
     .sort((a, b) => order(a) - order(b));
   const both = pairs.filter(({ from, to }) => hasFigure(from) && hasFigure(to));
-  const changed = both.filter(({ changes }) => changes.length > 0);
+  const changed = both.filter(({ changes }) => changes.some((kind) => !UNSETTLED.includes(kind)));
+  const lacking = (metric: "quality_uplift" | "trigger_accuracy", name: string, what: string): string[] => {
+    const { length } = both.filter(({ from, to }) => [from, to].some((row) => row?.metrics[metric] === null));
+    return length > 0 ? [`${length} with no current ${name} on one model or both, so ${what} is not compared.`] : [];
+  };
   const open = both.filter(({ from, to }) => [from, to].some((row) => needOf(row?.measurement) === "unsettled"));
   const counts = [
-    `${plural(both.length, "skill")} measured on both models, of which ${changed.length || "none"} changed in need or in firing.`,
+    `${plural(both.length, "skill")} measured on both models, of which ${changed.length || "none"} showed a change in need or in firing.`,
     pairs.length > both.length && `${pairs.length - both.length} measured on one only.`,
     catalog.count > pairs.length && `${catalog.count - pairs.length} on neither.`,
   ];
   const lines = KINDS.flatMap((kind) => {
-    const names = changed.filter(({ changes }) => changes.includes(kind)).map(({ name }) => name);
-    return names.length > 0 ? `${names.length} ${CHANGES[kind]}: ${someNames(names)}.` : [];
+    const own = both.filter(({ changes }) => changes.includes(kind));
+    const doubts = doubtsNote(own.map((pair) => ({ name: pair.name, doubts: doubtsIn(pair) })));
+    return own.length > 0 ? `${own.length} ${CHANGES[kind]}: ${someNames(own.map(({ name }) => name))}.${doubts}` : [];
   });
   const retires = changed.some(
     ({ changes }) => changes.includes("no-longer-needed") || changes.includes("newly-harmful"),
@@ -103,6 +114,8 @@ export function comparisonOf(
     totals: [
       counts.filter(Boolean).join(" "),
       ...lines,
+      ...lacking("quality_uplift", "uplift", "need"),
+      ...lacking("trigger_accuracy", "trigger F1", "firing"),
       ...(open.length > 0
         ? [
             `${open.length} inconclusive on one model or both, so a change of need could be hidden. More runs or tasks may show it.`,

@@ -44,7 +44,7 @@ export function draftView(draft: DraftedSkill, out?: string): string {
   ].join(NEWLINE);
 }
 
-export function batchView(batch: DraftBatch, { out, force }: { out?: string; force?: boolean }): string {
+export function batchView(batch: DraftBatch, { out }: { out?: string }): string {
   const { skills, unchanged, not_reached: unreached, failed, skipped } = batch;
   const right = (title: string): TableColumn => ({ title, align: "right" });
   const rows = skills.map(({ skill, wanted, added, checks, dropped, unreviewed, diagnostics }) => {
@@ -58,8 +58,7 @@ export function batchView(batch: DraftBatch, { out, force }: { out?: string; for
   });
   const totals = [
     `Drafted ${plural(skills.length, "suite")}.`,
-    unchanged.length > 0 &&
-      `${plural(unchanged.length, "skill has", "skills have")} one already${force ? "; among many skills, --force replaces only drafts" : ""}.`,
+    unchanged.length > 0 && `${plural(unchanged.length, "skill has", "skills have")} one already.`,
     failed.length > 0 && `${failed.length} failed.`,
     skipped.length > 0 && `${skipped.length} skipped.`,
   ];

@@ -47,11 +47,24 @@ export function needTotals(results: (BothVerdicts | null)[], subject = plural(re
   return results.some(needOf) ? `${subject}: ${parts.join(", ")}.` : `${subject}.`;
 }
 
+/** For a line that names skills on the strength of their results: which of those are qualified, and by what. */
+export function doubtsNote(skills: { name: string; doubts: string[] }[]): string {
+  const doubted = skills.filter(({ doubts }) => doubts.length > 0);
+  const kinds = [...new Set(doubted.flatMap(({ doubts }) => doubts))].join(", ");
+  const whose = doubted.length === skills.length ? "" : ` for ${someNames(doubted.map(({ name }) => name))}`;
+  return doubted.length > 0 ? ` Read with care${whose}: ${kinds}.` : "";
+}
+
+export function doubtsOf(caveats: { code: string }[], partial: boolean | undefined): string[] {
+  return [...caveats.map(({ code }) => code), ...(partial ? ["partial"] : [])];
+}
+
 /** The skills to consider retiring. */
-export function withoutLines(skills: { name: string; result: BothVerdicts | null }[]): string[] {
+export function withoutLines(skills: { name: string; result: BothVerdicts | null; doubts: string[] }[]): string[] {
   return (["no-effect", "harmful"] as const).flatMap((need) => {
-    const names = skills.filter(({ result }) => needOf(result) === need).map(({ name }) => name);
-    return names.length > 0 ? `${withoutLine(need, names.length)}: ${someNames(names)}.` : [];
+    const own = skills.filter(({ result }) => needOf(result) === need);
+    const names = someNames(own.map(({ name }) => name));
+    return own.length > 0 ? `${withoutLine(need, own.length)}: ${names}.${doubtsNote(own)}` : [];
   });
 }
 

@@ -25,7 +25,7 @@ function text(value: string): string {
   return plain(value)
     .replace(/\s+/g, " ")
     .replace(/[\\`*_[\]<>|~&!#$]/g, "\\$&")
-    .replace(/@|:(?=\/\/)|(?<=www)\./gi, "$&&#8203;");
+    .replace(/@|#(?=\d)|:(?=\/\/)|(?<=www)\./gi, "$&&#8203;");
 }
 
 function markdownTable(columns: TableColumn[], rows: string[][]): string {

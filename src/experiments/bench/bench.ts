@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
-import { CONTROL_FAILED } from "../../core/outcome.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
@@ -26,12 +25,9 @@ import { measureJobs } from "./measure.ts";
 import { type BenchOptions, NO_COMPARISON, resolveOptions } from "./options.ts";
 import { planRun } from "./plan.ts";
 import { capSentence, roughDollars } from "./plan-words.ts";
-import { type BenchError, type BenchReport, type Plan, type SkillReport, UNUSABLE } from "./report.ts";
+import { type BenchError, type BenchReport, type Plan, type SkillReport, UNFIT, UNUSABLE } from "./report.ts";
 import { skillReport, unloadableReport, withChance } from "./skill-report.ts";
 import { type Selection, selectTargets, unusedSuites } from "./targets.ts";
-
-/** The failures that show a judge to be unfit, as opposed to out of reach. */
-const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
 
 interface Measured {
   context: BenchContext;

@@ -8,6 +8,7 @@ import { blankMeasurement, saveFindings } from "../save.ts";
 import { keepAnswers } from "./answers-file.ts";
 import { type ColumnContext, type ColumnResult, measureTrigger, measureUplift, type UpliftResult } from "./columns.ts";
 import { WRITER } from "./drafts.ts";
+import { isIncomplete } from "./gate.ts";
 import type { BenchContext, Job } from "./job.ts";
 import { experimentsOf, makeJob } from "./jobs.ts";
 import { serverDigest } from "./origin.ts";
@@ -71,9 +72,10 @@ export function measureJobs(
     for (const experiment of experimentsOf(job)) executor.progress.expect(experiment);
     return measure(job);
   };
-  return eachWithinCaps({ executor, session }, jobs, draftAndMeasure, (job, reason) =>
-    unstarted(job, "plan", reason, context),
-  );
+  return eachWithinCaps({ executor, session }, jobs, draftAndMeasure, {
+    skip: (job, reason) => unstarted(job, "plan", reason, context),
+    failed: isIncomplete,
+  });
 }
 
 /** Nothing was tried, so nothing is saved. */

@@ -12,6 +12,7 @@ import type {
 } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import type { CriterionRow } from "../../core/on-suite.ts";
+import { CONTROL_FAILED } from "../../core/outcome.ts";
 import { criterionRows } from "../../score/criteria.ts";
 import { knownMean } from "../../score/figures.ts";
 import { type Reach, type SuiteFigures, suiteFigures } from "../../score/on-suite.ts";
@@ -74,6 +75,9 @@ export type TriggerChanges = Record<"broken" | "fixed", TriggerMiss[]>;
 
 /** `cost_usd` is that of a mean answer at today's list price or the one given, with no cache discount; `null` with no known price. */
 export type PricedArm = ArmFigures & { cost_usd: number | null };
+
+/** The failures that show a judge to be unfit, as opposed to out of reach. */
+export const UNFIT = new Set([CONTROL_FAILED, "judge-inconsistent", "no-verdict"]);
 
 export interface BenchError {
   column: Column;

@@ -36,17 +36,19 @@ export function skillsWithin(allowance: Allowance, before: Estimate, estimates: 
 
 /**
  * Works on skills in order, starting only those that the caps are expected to let finish. The plan's estimates are
- * scaled by what the finished ones really took, so the first runs alone. If the caps hold none, the smallest starts,
- * so that repeating the command gets somewhere. `skip` gives the result of one that was not reached.
+ * scaled by what the finished ones really took, so the first runs alone; one that `failed` says nothing of that. If the
+ * caps hold none, the smallest starts, so that repeating the command gets somewhere. `skip` gives the result of one
+ * that was not reached.
  */
 export async function eachWithinCaps<Item extends { estimate: Estimate }, Result>(
   { executor, session }: { executor: Executor; session: Session },
   items: Item[],
   work: (item: Item) => Promise<Result>,
-  skip: (item: Item, reason: Reason) => Result,
+  { skip, failed }: { skip: (item: Item, reason: Reason) => Result; failed: (result: Result) => boolean },
 ): Promise<Result[]> {
   const { budget, signal } = session;
-  const atStart = budget.left;
+  const callsBefore = budget.calls.made;
+  let atStart = budget.left;
   const caps = capsOf(atStart);
   if (caps.length === 0) return executor.each(items, work);
 
@@ -70,7 +72,8 @@ export async function eachWithinCaps<Item extends { estimate: Estimate }, Result
       // It may fit once the others have finished, so nothing overtakes it until then.
       if (running.size > 0) return undefined;
     }
-    return planned.calls > 0
+    const isSpent = waiting.size < items.length && caps.some((cap) => budget.left[cap] <= 0);
+    return isSpent || budget.calls.made > callsBefore
       ? undefined
       : [...waiting].sort((a, b) => a.estimate.calls.least - b.estimate.calls.least)[0];
   };
@@ -88,13 +91,17 @@ export async function eachWithinCaps<Item extends { estimate: Estimate }, Result
         });
     }
   }
-  const results = await executor.each(admitted(), (item) =>
-    work(item).finally(() => {
+  const results = await executor.each(admitted(), async (item) => {
+    try {
+      const result = await work(item);
+      if (!failed(result)) for (const cap of ["calls", "cost"] as const) planned[cap] += item.estimate[cap].least;
+      else if (planned.calls === 0) atStart = budget.left;
+      return result;
+    } finally {
       running.delete(item);
-      for (const cap of ["calls", "cost"] as const) planned[cap] += item.estimate[cap].least;
       onFinish();
-    }),
-  );
+    }
+  });
   const skipped = [...waiting].map((item) => {
     const code = `max-${capAgainst(item) ?? caps[0]}`;
     return skip(item, {

@@ -45,10 +45,14 @@ const CASE_NAMES = ["case.yaml", "prompt.md"];
 export const TESSL_FILE = "criteria.json";
 export const HARBOR_FILE = "task.toml";
 
-/** Finds every skill file and every file that may be a suite. It enters each real folder once and follows no link. */
-export function discover(tree: Tree, exclude: string[]): Discovery {
+/**
+ * Finds every skill file and every file that may be a suite, or those at and below the paths in `only`. It enters each
+ * real folder once and follows no link.
+ */
+export function discover(tree: Tree, exclude: string[], only = ["."]): Discovery {
   const found: Discovery = { skills: [], candidates: [], aliases: new Map(), diagnostics: [] };
   const isExcluded = exclude.length > 0 ? ignoreMatcher(exclude) : () => false;
+  const isWanted = (path: string): boolean => only.some((each) => isWithin(each, path));
   const visit = (folder: Folder, outer: Place): void => {
     const isRecorded = outer.home === null ? isWorkspace : isWorkspaceInSkill;
     if (folder.path !== "." && (isSite(folder) || isRecorded(tree, folder))) return;
@@ -61,10 +65,10 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
     const isSkill = folder.skillFile !== undefined && !outer.fixture;
     if (isSkill && isExcluded(childPath(folder.path, folder.skillFile ?? ""))) return;
     if (folder.skillFile !== undefined && outer.fixture) return;
-    if (isSkill) found.skills.push(folder);
+    if (isSkill && isWanted(folder.path)) found.skills.push(folder);
     const place = isSkill ? { ...outer, home: folder.path, area: null } : outer;
     const candidates = candidatesIn(folder, place).filter(({ name }) => !isExcluded(childPath(folder.path, name)));
-    for (const candidate of candidates) found.candidates.push(candidate);
+    for (const each of candidates) if (isWanted(childPath(folder.path, each.name))) found.candidates.push(each);
     for (const name of folder.links) {
       const path = childPath(folder.path, name);
       if (!isExcluded(path) && name !== folder.skillFile) noteLink(tree, path, place.home === null, found);
@@ -76,6 +80,7 @@ export function discover(tree: Tree, exclude: string[]): Discovery {
     for (const name of folder.folders) {
       const path = childPath(folder.path, name);
       if (path === "measurements" || isExcluded(path) || (place.area !== null && INPUT_FOLDER.test(name))) continue;
+      if (!isWanted(path) && !only.some((each) => isWithin(path, each))) continue;
       const opens = place.area === null && SUITE_AREA.test(name) && (place.home === null || isSkill);
       const child = tree.folder(path);
       const isOwnEvals = opens && isSkill && name === "evals";
