@@ -76,9 +76,11 @@ test("a shallow clone gives no wrong date, and is called out", async () => {
 });
 
 test("Markdown keeps an author's text as text", async () => {
-  const root = project({ "a/SKILL.md": skillFile("'<b>[x](https://x.test)|@me'", { description: "Use when x." }) });
+  const root = project({ "a/SKILL.md": skillFile("'<b>[x](https://x.test)|@me #12'", { description: "Use when x." }) });
   await runCli(["catalog", "--markdown", "board.md"], { cwd: root });
-  expect(filesUnder(root)["board.md"]).toContain(String.raw`| \<b\>\[x\](https:&#8203;//x.test)\|@&#8203;me |`);
+  expect(filesUnder(root)["board.md"]).toContain(
+    String.raw`| \<b\>\[x\](https:&#8203;//x.test)\|@&#8203;me \#&#8203;12 |`,
+  );
 });
 
 test("a folder with no skill is exit 2, and nothing is written", async () => {
