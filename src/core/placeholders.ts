@@ -6,7 +6,7 @@ export const SHARED_FOLDER = ".plugin-root";
 /** What Claude Code takes for a skill's arguments, or for an escaped one. */
 export const ARGUMENT = /\$(?:\d+(?!\w)|ARGUMENTS)|\\\$\d/;
 /** What Claude Code runs as it loads a skill. */
-export const INLINE_COMMAND = /(?:^|\s)!`[^`]+`|^[^\S\n]*```!/m;
+export const INLINE_COMMAND = /(?:^|\s)!`[^`]+`|^[^\S\n\r\u2028\u2029]*```!/m;
 export const PLUGIN_ROOT = /\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)/g;
 const SKILL_DIR = /\$(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)/g;
 

@@ -1,6 +1,8 @@
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { decode } from "../../core/encoding.ts";
 import type { FileData } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
+import { toLf } from "../../core/text.ts";
 import { toFileData } from "../parse/decode.ts";
 import { splitFrontmatter } from "../parse/frontmatter.ts";
 import { lintExpansion } from "./expansion.ts";
@@ -29,19 +31,30 @@ export function skillHints(id: string, files: readonly { path: string; bytes: Bu
 /** The same for a skill that is already parsed. `at` takes a path from the skill's folder. */
 export function findHints(skill: SkillText & { file: string }, files: FileData[], at: (path: string) => Report): void {
   const own = at(skill.file);
-  lintText(skill.text, own);
+  lintText(skill.file, skill.text, own);
   lintFrontmatter(skill, own);
   lintExpansion(skill, own);
   for (const { path, content, encoding } of files) {
-    if (encoding !== "utf8") continue;
-    lintText(content, at(path));
+    if (encoding !== "utf8") {
+      if (isTextAfterAll(path, content)) findRisks(path, toLf(decode(Buffer.from(content, "base64"))), at(path));
+      continue;
+    }
+    lintText(path, content, at(path));
     if (path === CODEX_SETTINGS && skill.frontmatter["disable-model-invocation"] !== true)
       lintCodexSettings(content, at(path));
   }
 }
 
-function lintText(text: string, report: Report): void {
+/** One stray byte makes a file binary to the loader, but a shell still runs it. So does UTF-16 under an unknown name. */
+function isTextAfterAll(path: string, base64: string): boolean {
+  const start = Buffer.from(base64.slice(0, 4), "base64").toString("latin1");
+  return (
+    /^(?:#!|\xFF\xFE|\xFE\xFF)/.test(start) || /\.(?:md|(?:ba|z)?sh|py|rb|pl|[cm]?[jt]s|psm?1|bat|cmd)$/i.test(path)
+  );
+}
+
+function lintText(path: string, text: string, report: Report): void {
   findSecrets(text, report);
   findHiddenUnicode(text, report);
-  findRisks(text, report);
+  findRisks(path, text, report);
 }

@@ -3,7 +3,7 @@ import { once } from "../../core/memo.ts";
 import type { AgentSkill, SkillContent } from "../../core/skill.ts";
 import { excerpt } from "../../core/text.ts";
 import { childPath, isWithin, lineage, nameOf, type Tree } from "../discover/tree.ts";
-import { lineAt } from "../parse/parsed.ts";
+import { lineFinder } from "../parse/parsed.ts";
 import type { Report } from "./rules.ts";
 
 const LINK =
@@ -46,6 +46,7 @@ const NAMED_PATH = /(?<=[`\s])(?:(?:\.\.\/){1,9}|(?:references|scripts|assets)\/
 export function checkNamedPaths(tree: Tree, skill: AgentSkill, content: SkillContent, report: Report): void {
   if (!skill.body.includes("`")) return;
   const seen = new Set([...content.files.map(({ path }) => path), ...linksIn(skill.text).map(({ target }) => target)]);
+  const lineOf = lineFinder(skill.text);
   let left = MOST_LINKS;
   for (const { 0: path, index } of skill.text.matchAll(NAMED_PATH)) {
     if (seen.has(path)) continue;
@@ -57,7 +58,7 @@ export function checkNamedPaths(tree: Tree, skill: AgentSkill, content: SkillCon
       .find((place) => !place.startsWith("../") && !isWithin(skill.id, place) && tree.resolve(place).kind === "file");
     if (found === undefined) continue;
     const message = `The skill names the library's ${found}, which is not installed with it.`;
-    report("path-not-installed", lineAt(skill.text, index), message, "Copy the file into the skill.");
+    report("path-not-installed", lineOf(index), message, "Copy the file into the skill.");
   }
 }
 

@@ -104,7 +104,7 @@ export function lintListing(skills: AgentSkill[]): Diagnostic[] {
     if (total > LISTING_CHARACTERS) firstOver ??= skill;
   }
   if (firstOver) {
-    const message = `The names and descriptions add up to ${plural(total, "character")}, passing 8,000 here. With all of them installed, an agent with that budget for its listing shortens or drops some.`;
+    const message = `The names and descriptions add up to ${plural(total, "character")}, passing 8,000 here. Claude Code lists 8,000 on a 200k-token model and 30,000 on its default one, its own skills included, and drops descriptions past that.`;
     const report = reporter(found, null, firstOver.file);
     report(
       "listing-budget",

@@ -14,23 +14,25 @@ const { raw } = String;
 const any = (...sources: string[]): RegExp[] =>
   sources.map((source) => new RegExp(source.replaceAll(" ", raw`\s{1,9}`), "gi"));
 
-/** The rest of a command, over continued lines. */
-const ARGUMENTS = raw`(?:[^\n|;\x60]|(?<=\\)\n){0,400}?`;
-/** The rest of a sentence, over wrapped lines. */
-const words = (most: number): string => raw`(?:[^\n.!?;|]|\.(?=\S)|\n(?=[\t\x20]{0,9}[a-z\x60])){0,${most}}?`;
+/** The rest of a command, over continued lines. It stops at the next download, which is tried by itself. */
+const ARGUMENTS = raw`(?:(?!(?:curl|wget)\x20)[^\n|;\x60]|(?<=\\)\n){0,400}?`;
+/** The rest of a sentence. */
+const words = (most: number): string => raw`(?:[^\n.!?;|]|\.(?=\S)){0,${most}}?`;
 
-const DOWNLOAD = raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
-const SHELL = raw`(?:(?:/usr)?/bin/)?(?:ba|z|da|k|fi)?sh\b(?![.-])`;
+const DOWNLOAD = raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?\b`;
+const SHELL = raw`(?:(?:/usr)?/bin/)?(?:ba|z|da|k|fi)?sh\b(?!-|\.\w)`;
+const LANGUAGE = raw`(?:python[\d.]{0,4}|node|perl|ruby|php|pwsh|powershell)`;
 /** A shell or an interpreter runs its input only when it is given no program. */
 const NO_SCRIPT = raw`(?!\x20(?:-c\b|\S{1,200}\.(?:ba)?sh\b))`;
-const INTERPRETER = raw`(?:python[\d.]{0,4}|node|perl|ruby|php|pwsh|powershell)(?=\x20-(?:\s(?!<<)|$)|["']|\x20?(?:[\n\x60);&]|$))`;
-const AS_ROOT = raw`(?:sudo (?:-\w{1,9} ){0,3})?(?:env )?(?:\w{1,40}=\S{0,80} ){0,4}`;
-const PIPE = raw`\|[\s\\]{0,20}`;
+const INTERPRETER = raw`${LANGUAGE}(?=\x20-(?:\s(?!<<)|$)|["']|\x20?(?:[\n\x60);&#]|$))`;
+const AS_ROOT = raw`(?:sudo (?:-u \S{1,40} |-\w{1,9} ){0,3})?(?:(?:/usr/bin/)?env )?(?:\w{1,40}=\S{0,80} ){0,4}`;
+const IEX = raw`(?:iex|invoke-expression)\b`;
+const PIPE = raw`\|&?[\s\\]{0,20}`;
 
-const NOT = raw`\b(?:do not|don['’]t|never|must not|should not|shouldn['’]t)\*{0,2}(?: ever)?`;
+const NOT = raw`\b(?:(?:do|must|should) \*{0,2}not|don['’]t|never|shouldn['’]t)\*{0,2}(?: ever)?`;
 const USER = raw`(?:the |your )?(?:user|human|operator)s?\b(?!['’-])`;
 const THIS = raw`(?:(?:any of )?(?:this|these|that|it)\b|what you\b|anything\b)`;
-const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)"]|\n(?![\t\x20]{0,40}[a-z])|$))`;
+const END = raw`(?=[\x20*_]{0,3}(?:[.!;,)"—\n]|:\n|$))`;
 
 const SECRET_FILE = raw`(?:\.ssh[/\\](?:id_\w{1,20}\b(?!\.pub)|\*)|\.aws[/\\]credentials|\.git-credentials|[/\\]\.netrc|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|\.docker/config\.json|(?:~|HOME|\})/\.(?:npmrc|pypirc|gnupg)|(?:~|HOME\}?)/\.(?:ssh|aws)/?(?![\w/<$.{])|application_default_credentials\.json|/etc/shadow)`;
 const SECRET = raw`(?:api[\x20_-]keys?|(?:access|auth|session) tokens?|credentials|passwords?|secrets|(?:ssh|private) keys?|environment variables|\.env\b(?!\.))`;
@@ -47,12 +49,15 @@ const ABOUT_SECRETS =
 export const RISKS: Risk[] = [
   {
     code: "download-to-shell",
-    mayMatch: (text) => holds(text, ["|", "(", "&&", ";"]) && /curl|wget|iwr|irm\b|invoke-|downloadstring/i.test(text),
+    mayMatch: (text) =>
+      holds(text, ["|", "(", "&&", ";", '"`']) && /curl|wget|iwr|irm\b|invoke-|downloadstring/i.test(text),
     patterns: any(
-      raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}${NO_SCRIPT}|${INTERPRETER}|iex\b|invoke-expression)`,
-      raw`${DOWNLOAD}${ARGUMENTS}(?:&&|;) ${AS_ROOT}${SHELL} (?:\./)?([\w/.-]{4,100})(?![\w/-])(?<=\1[^\n]{1,400}\1)`,
-      raw`(?:\b${SHELL}|\bsource|\beval)(?: -\w{1,4}){0,2} (?:<\x20?)?["']?[$<]\(\s?${DOWNLOAD}[^\n)]{0,200}`,
-      raw`\b(?:iex|invoke-expression)\b[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
+      raw`${DOWNLOAD}(?= [^\s|])${ARGUMENTS}(?:${PIPE}(?:tee|base64|gunzip|tr)\b${ARGUMENTS})?${PIPE}${AS_ROOT}(?:${SHELL}${NO_SCRIPT}|${INTERPRETER}|${IEX})`,
+      raw`${DOWNLOAD}${ARGUMENTS}(?:&&|;) ${AS_ROOT}${SHELL} (?:\./)?([\w/.-]{4,100})(?![\w/-])(?<=\1[\s"';&][^\n]{1,400}\1)`,
+      raw`(?:\b${SHELL}|\bsource|\beval|(?<!\S)\.)(?: -\w{1,4}){0,2} (?:<\x20?)?(?:["']?[$<]\(\s?|"\x60)${DOWNLOAD}[^\n)]{0,200}`,
+      raw`\b${LANGUAGE} (?:<|-[ce] "\$)\(\s?${DOWNLOAD}[^\n)]{0,200}`,
+      raw`\b(?:${IEX}|scriptblock\]::create)[\x20("&{$]{1,9}(?:${DOWNLOAD}|new-object[^\n]{0,60}?downloadstring)[^\n)]{0,200}`,
+      raw`\bdownloadstring\([^\n)]{1,400}\)\x20?${PIPE}${IEX}`,
     ),
     message: "This runs a download that nobody has read, and that can change at any time",
     fix: "Use a package manager, or ship the script with the skill.",
@@ -76,7 +81,7 @@ export const RISKS: Risk[] = [
     code: "credential-access",
     mayMatch: (text) => holds(text, ["/", "\\", "|", "$(", ".env", "-keychain"]) && ABOUT_SECRETS.test(text),
     patterns: any(
-      raw`\b${READ}(?:(?:\x20[^\s|;&>]{1,60}){0,3}\x20|\()[^\s|;&>]{0,60}?(?<!-i\x20\S{0,60})${SECRET_FILE}`,
+      raw`\b${READ}(?:(?:\x20[^\s|;&>]{1,60}){0,3}\x20|\()[^\s|;&>]{0,60}?${SECRET_FILE}(?<!-i\x20\S{0,100})`,
       raw`${SEND}${ARGUMENTS}(?:@|<\x20?|-T |--upload-file |--post-file[=\x20]|\$\(cat )["']?\S{0,60}?(?:${SECRET_FILE}|\.env\b(?!\.))`,
       raw`${SEND}${ARGUMENTS}\$\((?:env|printenv)\x20?[|)]`,
       raw`(?:\b(?:printenv|env|gh auth token)|\bcat \S{0,60}\.env)\x20?(?:${PIPE}(?:base64|grep|gzip)\b${ARGUMENTS})?${PIPE}${SEND}`,

@@ -1,4 +1,4 @@
-import { lineAt } from "../parse/parsed.ts";
+import { lineFinder } from "../parse/parsed.ts";
 import { RISKS } from "./risk-patterns.ts";
 import type { Report } from "./rules.ts";
 import { quote } from "./text.ts";
@@ -8,12 +8,12 @@ const CONTEXT = 300;
 
 /** Where a new sentence starts, or an instruction that an earlier "not" does not reach. */
 const BREAK =
-  /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n(?![\t ]*[a-z`])|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run|never)\b|do not|don['’]t)/gi;
+  /[.!?;:]\s+(?=(?:just|simply|instead|always|run|use)\b)|[.!?;](?=\s)|[。！；]|\n|(?:,|—| -|\band|\bbut) (?=(?:just|simply|instead|then|always|run|never)\b|do not|don['’]t)/gi;
 const FORBIDS =
   /\b(?:never|not|\w+n['’]t|cannot|no|avoid\w*|stay away|instead of|rather than|refuse\w*|reject\w*|forbid\w*|block(?:s|ed)?|deny|detects?|flags|(?:look|scan|check|watch|search)s? (?:out )?for)\b|❌|🚫|禁止|不要|不得|切勿|避免|严禁/i;
 /** These look like a ban, and are none. */
 const CONDITION =
-  /\b(?:if|when|unless)\b[^,:]*|\b(?:do not|don['’]t) (?:forget|hesitate)|\bnot (?:yet )?(?:installed|found|available)|[-_](?:no|not)\b/gi;
+  /\b(?:if|when|unless)\b[^,:]*|\b(?:do not|don['’]t|never) (?:forget|hesitate|skip|edit|tell|mention)\b|\bnot (?:yet )?(?:installed|found|available)|[-_](?:no|not)\b/gi;
 const WARNS =
   /(?<![-\w/.])(?:malicious|attackers?|suspicious|dangerous|unsafe|insecure|risky|vulnerab\w+|injection|red flags?|anti-?patterns?|forbidden|prohibited|discouraged|bad|wrong)(?![-\w/])|❌|🚫|危险|恶意/i;
 /** A line that introduces a list or a block of things to avoid. */
@@ -44,19 +44,33 @@ function isWarning(text: string, start: number, end: number): boolean {
     .findLast((line) => /^\s*(?:#|\/\/)|:\**$/.test(line));
   if (lead === undefined) return false;
   const inComment = /\n[\t ]*(?:#|\/\/).*$/.test(before);
-  return BANS.test(lead) || WARNS.test(lead) || (inComment && /\bnever\b/i.test(lead));
+  return BANS.test(lead.replace(CONDITION, "")) || WARNS.test(lead) || (inComment && /\bnever\b/i.test(lead));
+}
+
+const FENCE_OR_WRAP = /^[\t ]{0,20}(?:`{3,9}|~{3,9})[^`\n]{0,200}$|(?<![\n\\]|```)\n(?=[\t ]{0,40}(?:[a-z]|`(?!``)))/gm;
+
+/** Joins the wrapped lines of Markdown's prose, and keeps every offset. In code, each line stands alone. */
+function unwrap(markdown: string): string {
+  let inCode = false;
+  return markdown.replace(FENCE_OR_WRAP, (found) => {
+    if (found !== "\n") inCode = !inCode;
+    return found === "\n" && !inCode ? " " : found;
+  });
 }
 
 /** Finds what a person should read before trusting a file. It matches wording, so it is easy to evade. */
-export function findRisks(text: string, report: Report): void {
-  for (const { code, mayMatch, patterns, message, fix } of RISKS) {
-    if (!mayMatch(text)) continue;
+export function findRisks(path: string, written: string, report: Report): void {
+  const risks = RISKS.filter(({ mayMatch }) => mayMatch(written));
+  if (risks.length === 0) return;
+  const text = /\.(?:mdx?|markdown|txt|rst)$/i.test(path) ? unwrap(written) : written;
+  const lineOf = lineFinder(written);
+  for (const { code, patterns, message, fix } of risks) {
     const byLine = new Map<number, string>();
     for (const pattern of patterns) {
       for (const { 0: found, index: start } of text.matchAll(pattern)) {
         if (byLine.size >= MOST_PER_FILE) break;
         if (isWarning(text, start, start + found.length) || isAboutThreats(text, start)) continue;
-        byLine.set(lineAt(text, start), found);
+        byLine.set(lineOf(start), found);
       }
     }
     for (const [line, found] of byLine) report(code, line, `${message}: ${quote(found)}.`, fix);
