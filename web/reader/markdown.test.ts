@@ -58,3 +58,8 @@ test("headings go below the page's own, and skip no level", () => {
       ?.join(""),
   ).toBe("<h3</h3<h4</h4<h3</h3<h3</h3<h4</h4");
 });
+
+test("a reference's frontmatter is code, and no heading", () => {
+  const { html, headings } = renderFile("a.md", "--- \ntitle: A\n--- \n# Guide", () => undefined);
+  expect([html.startsWith("<pre"), headings.map(({ text }) => text)]).toEqual([true, ["Guide"]]);
+});

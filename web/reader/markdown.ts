@@ -22,7 +22,7 @@ const markdown = new MarkdownIt({ html: false, linkify: false });
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 const OUTSIDE = /^(https?:\/\/|mailto:)/i;
-const FRONTMATTER = /^---\n(?=[\w-]+:).*?\n---(?=\n|$)/s;
+const FRONTMATTER = /^--- *\n(?=[\w-]+:).*?\n--- *(?=\n|$)/s;
 
 /** The skill's name and the section's title come before a file's own headings. */
 const HEADINGS_ABOVE = 2;
