@@ -78,6 +78,11 @@ export function CaveatTag({ label, meaning, bars }: Caveat): VNode {
   return <Tip class={bars ? "tag caveat loss" : "tag caveat"} label={label} tip={meaning} />;
 }
 
+/** Core also falls to Verified with age, which no model has a part in. */
+export function isDemotedByResult({ tier, tier_unmet: unmet, measurement }: CatalogEntry): boolean {
+  return tier === "community" && unmet.length > 0 && measurement !== null;
+}
+
 /** With `named`, a measured tier says which model it rests on. */
 export function TierLabel({ entry, model, named }: { entry: CatalogEntry; model: string; named: boolean }): VNode {
   const { tier, assigned_tier: assigned, tier_basis: basis, tier_unmet: unmet } = entry;
@@ -85,12 +90,13 @@ export function TierLabel({ entry, model, named }: { entry: CatalogEntry; model:
   if (tier === null) return <Dash reason={{ message: `It has no tier. ${why}` }} />;
   const demoted = {
     label: "demoted",
-    meaning: `Listed as ${TIERS[assigned]}, which does not hold${named ? ` on ${model}` : ""}. ${why}`,
+    meaning: `Listed as ${TIERS[assigned]}, which does not hold${named && isDemotedByResult(entry) ? ` on ${model}` : ""}. ${why}`,
   };
+  const isMeasured = isDemotedByResult(entry) || (basis !== null && basis !== "unmeasured");
   const caveat = unmet.length > 0 ? demoted : tierCaveat(entry, model);
   return (
     <span class="tier">
-      <span>{TIERS[tier]}</span> {named && basis && basis !== "unmeasured" && <small>on {model}</small>}{" "}
+      <span>{TIERS[tier]}</span> {named && isMeasured && <small>on {model}</small>}{" "}
       {caveat && <CaveatTag {...caveat} />}
     </span>
   );

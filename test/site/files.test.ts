@@ -12,6 +12,9 @@ const FILLER = "Words that fill the page.\n\n".repeat(60);
 const DIAGRAM = `\`\`\`\n┌${"─".repeat(90)}┐\n${"a → ".repeat(30)}\n\`\`\``;
 const BODY = `# Guide
 See [the limits](references/api.md#rate-limits), [below](#last-part) and \`scripts/run.py\`.
+Also [the logo](logo.png) and [the tools](../tools.md).
+
+[//]: # (Only a model sees this.)
 
 | 名称 | 说明 | Call | More |
 |---|---|---|---|
@@ -25,10 +28,16 @@ ${FILLER}## Last part
 ${FILLER}`;
 
 function library() {
+  const suite = suiteOf(3);
   const root = project({
     ".gitignore": ".env\n",
     "guide/SKILL.md": skillFile("guide", { body: BODY }),
-    "guide/benchmarks/prompts.json": suiteOf(3),
+    "guide/benchmarks/prompts.json": {
+      ...suite,
+      tasks: suite.tasks.map((task) => ({ ...task, hidden_files: ["tests/a.py"] })),
+    },
+    "guide/tests/a.py": "PRIVATE",
+    "tools.md": "PRIVATE",
     "guide/references/api.md": `# API\n${FILLER}## Rate limits\n[Back](../SKILL.md)\n\n${FILLER}`,
     "guide/scripts/run.py": "import os\nprint('<u>hi</u>')\n",
     "guide/logo.png": new Uint8Array([137, 80, 0, 0, 255]),
@@ -58,6 +67,13 @@ test("every text file can be read, links and anchors lead there, and nothing pri
   await focused(page).toBe("Last part");
   await follow("Second part");
   await focused(page).toBe("Second part");
+
+  await textOf(page, ".markdown").toContain("the tools (../tools.md is not part of this skill)");
+  await follow("the logo");
+  await textOf(page, "#source .notice").toContain("logo.png is binary");
+  await page.getByRole("button", { name: "Show its plain text" }).click();
+  await textOf(page, ".markdown").toContain("Only a model sees this.");
+  await page.getByRole("button", { name: "Show it formatted" }).click();
 
   await follow("read them first");
   await textOf(page, ".markdown pre").toBe("import os\nprint('<u>hi</u>')\n");

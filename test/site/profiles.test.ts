@@ -39,10 +39,14 @@ test("all follows the chosen profile, which the address names, and a tier names 
   const shared = page.url();
   await textOf(page, ".elsewhere").toBe(`measured only on ${NEW.model}`);
   await page.getByLabel("Profile").selectOption(NEW_KEY);
-  await textOf(page, "#rivals tbody tr").toMatch(/^shakygained4.*skillgauge tune plugins\/docs\/skills\/shaky\.$/);
+  await textOf(page, "#rivals tbody tr").toMatch(
+    /^shakygained4.*skillgauge tune plugins\/docs\/skills\/shaky --model compat:a-new\S+ --base-url URL\.$/,
+  );
   await textOf(page, "tr:has-text('shaky') .c-tier").toBe("✅ Verified on compat:model provisional");
   await page.locator("#rivals").getByRole("link", { name: "shaky" }).click();
-  await textOf(page, "#triggers").toContain("what sets it apart from gained");
+  await textOf(page, "#triggers").toContain(
+    `from gained, or run skillgauge tune plugins/docs/skills/shaky --model ${NEW.model}`,
+  );
   await textOf(page, "main > .notice").toContain("On compat:model it meets the tier's thresholds");
   for (const name of ["Method", "Skills"]) await page.locator(".top").getByRole("link", { name }).click();
   await textOf(page, ".profile b").toContain(NEW.model);
@@ -50,6 +54,7 @@ test("all follows the chosen profile, which the address names, and a tier names 
   await page.goto(`${url}#/skill/plugins/ops/skills/demoted?profile=${NEW_KEY}`);
   await textOf(page, "main > .notice").toContain(`Not measured on ${NEW.model}. It was measured on compat:model.`);
   await textOf(page, ".verdict h2").toBe("No verdict");
+  await textOf(page, ".meta .tier").toContain("Community on compat:model demoted");
   await page.locator(".notice a").click();
   await textOf(page, ".verdict h2").toBe("It hurts");
 
@@ -92,12 +97,35 @@ test("a maintainer sees what to retire, filters by verdict and plugin, and compa
     /^dropped docsno longer needed\ngained docsnewly needed\nshaky docs.*newly failing to fire$/,
   );
   await poll(() => page.url()).toContain("from=builtin~compat:model~");
-  await textOf(page, "[role=status]").toBe("3 skills measured on both; 3 changed.");
+  await textOf(page, "[role=status]").toMatch(/^3 skills measured on both models, of which 3 showed a change/);
   await expectAccessible(page);
   await page.getByRole("link", { name: "1 no longer needed" }).click();
   await textOf(page, "tbody th a").toBe("dropped");
   await page.locator("tbody td a").last().click();
   await textOf(page, ".score").toContain("It showed no effect on these 10 tasks");
+});
+
+test("a list to retire and a comparison claim no more than the results show", async () => {
+  const results: Record<string, Planted[]> = {
+    "a/twin": [{ tasks: "t", partial: true }],
+    "b/twin": [{ tasks: "t" }],
+    vague: [{ tasks: "w" }, { tasks: "wl", profile: { ...NEW, judge: NEW.model } }],
+  };
+  const root = project();
+  for (const id of Object.keys(results))
+    writeFiles(root, {
+      [`${id}/SKILL.md`]: skillFile(id.split("/").at(-1)!),
+      [`${id}/benchmarks/prompts.json`]: suiteOf(10),
+    });
+  await plant(root, (id) => results[id]!);
+  const url = await publish(root);
+  const page = await visit(url);
+  await textOf(page, ".unneeded").toMatch(/[ab]\/twin, [ab]\/twin\. Read with care for a\/twin: .*partial\./);
+  await page.getByRole("link", { name: "Compare" }).click();
+  await textOf(page, "[role=status]").toMatch(/of which none showed a change.* 1 inconclusive on one model or both/);
+  await textOf(page, ".notice").toContain("The judges differ too");
+  await page.goto(`${url}#/skill/a/twin?profile=builtin~${NEW.model}~${NEW.model}`);
+  await textOf(page, "main > .notice").toContain(`--judge ${NEW.model}`);
 });
 
 test("a phone shows the rank and the model's whole name", async () => {

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { compareText, figure, plural } from "../../src/core/text.ts";
-import { CHANGES, type Change, changesBetween, needOf } from "../../src/score/need-words.ts";
+import { compareText, figure } from "../../src/core/text.ts";
+import { BY_CHANCE, comparisonTotals, confounds } from "../../src/score/comparison-words.ts";
+import { CHANGES, type Change, changesBetween } from "../../src/score/need-words.ts";
 import { useArrival } from "../arrival.ts";
-import { Dash, Table, UpliftCell, whole } from "../figures.tsx";
+import { Dash, Notice, Table, UpliftCell, whole } from "../figures.tsx";
 import { CaveatTag, caveatsOf } from "../labels.tsx";
 import { Paged, SkipToPager } from "../pager.tsx";
 import { NoSuchProfile, ProfileChoice } from "../profile-choice.tsx";
@@ -73,10 +74,10 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
   const found = ORDER.filter(count);
   const wanted = found.find((change) => change === query.get("change"));
   const shown = wanted ? lines.filter(({ changes }) => changes.includes(wanted)) : lines;
-  const both = lines.filter(({ row }) => [from, to].every((it) => it.rowOf(row.id)?.measurement)).length;
-  const open = lines.filter(({ row }) =>
-    [from, to].every((it) => needOf(it.rowOf(row.id)?.measurement) === "unsettled"),
-  ).length;
+  const totals = comparisonTotals(
+    lines.map(({ row: { id }, changes }) => ({ from: from.rowOf(id), to: to.rowOf(id), changes })),
+  );
+  const unlike = from.profile ? confounds(from.profile, to.profile) : [];
   return (
     <>
       <SkipToPager count={shown.length} />
@@ -92,12 +93,9 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
         <ProfileChoice rankings={others} chosen={from} words={["From", "Old profile", "from"]} />
         <ProfileChoice rankings={measured} chosen={to} words={["to", "New profile", "profile"]} />
       </div>
+      {unlike.length > 0 && <Notice title="Read with care.">{unlike.join(" ")}</Notice>}
       <div class="heading">
-        <p role="status">
-          {plural(both, "skill")} measured on both; {whole(lines.filter(({ changes }) => changes.length).length)}{" "}
-          changed.
-          {open > 0 && ` ${whole(open)} inconclusive on both, which is not the same as unchanged: add tasks or runs.`}
-        </p>
+        <p role="status">{[totals.found, ...totals.limits].join(" ")} </p>
         {found.length > 0 && (
           <nav class="segments" aria-label="Changes">
             {[undefined, ...found].map((change) => (
@@ -139,6 +137,7 @@ export function Compare({ rankings, route }: { rankings: Rankings; route: Route 
           )}
         </Paged>
       </div>
+      <p class="footnote">{BY_CHANCE}</p>
     </>
   );
 }

@@ -46,7 +46,7 @@ export function Evidence({ measurement, skill, against, stale, route }: Evidence
       )}
       {trigger && (
         <TriggerEvidence
-          id={measurement.skill}
+          measurement={measurement}
           column={trigger}
           changes={skill.trigger_changes}
           stale={stale.includes("trigger")}

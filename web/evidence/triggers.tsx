@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { PromptEvidence, TriggerColumn } from "../../src/core/measurement.ts";
+import type { Measurement, PromptEvidence, TriggerColumn } from "../../src/core/measurement.ts";
 import { figure, plural } from "../../src/core/text.ts";
 import type { TriggerChanges } from "../../src/experiments/bench/report.ts";
 import { promptFired, triggerMisses } from "../../src/score/votes.ts";
@@ -13,7 +13,12 @@ interface Props {
   changes: TriggerChanges | null;
 }
 
-export function TriggerEvidence({ id, column, changes, stale }: Props & { id: string; stale: boolean }): VNode {
+export function TriggerEvidence({
+  measurement,
+  column,
+  changes,
+  stale,
+}: Props & { measurement: Measurement; stale: boolean }): VNode {
   const {
     true_positives: hits,
     false_negatives: missed,
@@ -39,7 +44,7 @@ export function TriggerEvidence({ id, column, changes, stale }: Props & { id: st
       {notable.length > 0 && <Prompts label={label} prompts={notable} column={column} changes={changes} />}
       {takers.length > 0 && !stale && (
         <p class="footnote">
-          <Message text={reclaimStep(id, takers)} />
+          <Message text={reclaimStep(measurement.skill, takers, measurement.profile)} />
         </p>
       )}
       {right.length > 0 && (

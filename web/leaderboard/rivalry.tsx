@@ -63,7 +63,7 @@ export function Rivalry({ catalog, ranking, rows, wanted }: Props): VNode | null
                 </q>
               ))}
               <small class="line step">
-                <Message text={reclaimStep(skill, [rival])} />
+                <Message text={reclaimStep(skill, [rival], ranking.profile)} />
               </small>
             </td>
           </tr>

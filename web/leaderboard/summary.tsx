@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { plural } from "../../src/core/text.ts";
 import { barsTier } from "../../src/score/caveats/kinds.ts";
+import { doubtsNote, doubtsOf, namer } from "../../src/score/name-words.ts";
 import { needOf, withoutLine } from "../../src/score/need-words.ts";
 import { Notice, whole } from "../figures.tsx";
 import type { Ranking, Row } from "../rankings.ts";
@@ -41,27 +42,31 @@ export function Unneeded({ ranking: { rows, key: profile } }: { ranking: Ranking
       {(["harmful", "no-effect"] as const).map((need) => {
         const found = rows.filter(({ measurement }) => needOf(measurement) === need);
         found.sort((a, b) => b.entry.context_tokens - a.entry.context_tokens);
+        if (found.length === 0) return null;
+        const nameOf = namer(rows);
+        const doubts = found.map(({ id, caveats, measurement }) => ({
+          name: nameOf(id),
+          doubts: doubtsOf(caveats, measurement?.partial),
+        }));
         return (
-          found.length > 0 && (
-            <Notice
-              key={need}
-              title={`${withoutLine(need, found.length)}:`}
-              tone={`unneeded ${need === "harmful" ? "loss" : "better"}`}
-            >
-              {found.slice(0, MOST_NAMED).map(({ id, name }, index) => (
-                <span key={id}>
-                  {index > 0 && ", "}
-                  <a href={skillHref(id, { profile })}>{name}</a>
-                </span>
-              ))}
-              {found.length > MOST_NAMED && ` and ${whole(found.length - MOST_NAMED)} more`}.{" "}
-              {found.length > 1 && (
-                <a class="nowrap" href={href("/", { profile, verdict: need, at: "ranking" })}>
-                  List them
-                </a>
-              )}
-            </Notice>
-          )
+          <Notice
+            key={need}
+            title={`${withoutLine(need, found.length)}:`}
+            tone={`unneeded ${need === "harmful" ? "loss" : "better"}`}
+          >
+            {found.slice(0, MOST_NAMED).map(({ id }, index) => (
+              <span key={id}>
+                {index > 0 && ", "}
+                <a href={skillHref(id, { profile })}>{nameOf(id)}</a>
+              </span>
+            ))}
+            {found.length > MOST_NAMED && ` and ${whole(found.length - MOST_NAMED)} more`}.{doubtsNote(doubts)}{" "}
+            {found.length > 1 && (
+              <a class="nowrap" href={href("/", { profile, verdict: need, at: "ranking" })}>
+                List them
+              </a>
+            )}
+          </Notice>
         );
       })}
     </>

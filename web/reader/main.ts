@@ -1,9 +1,9 @@
 // A script of its own, which the page loads with the first skill that is opened.
 
 import { RECEIVER } from "../../src/publish/site/data.ts";
-import { renderFile, renderMarkdown } from "./markdown.ts";
+import { isMarkdown, renderFile, renderMarkdown } from "./markdown.ts";
 
-const reader = { renderFile, renderMarkdown };
+const reader = { isMarkdown, renderFile, renderMarkdown };
 
 export type Reader = typeof reader;
 

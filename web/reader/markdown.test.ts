@@ -23,7 +23,17 @@ test.each([
   "[text](#/method)",
   "[text][id]\n\n[id]: file:///notes",
 ])("%s is not a link", (source) => {
-  expect(html(source)).toMatch(/^<p><span class="inert" title="[^"]+">text<\/span><\/p>\n$/);
+  expect(html(source)).toMatch(/^<p>text <small class="inert">\([^<]+\)<\/small><\/p>\n$/);
+});
+
+test.each([
+  ["../../tools/a%20b.md", "../../tools/a b.md is not part of this skill"],
+  ["#gone", "#gone is no heading of this file"],
+  ["ftp://host/<u>", "ftp://host/&lt;u&gt; is not linked here"],
+])("a link to %s says where it leads", (target, why) => {
+  expect(html(`[a](${target}) [b](scripts)`)).toBe(
+    `<p>a <small class="inert">(${why})</small> <a href="#skills/own scripts/run.sh">b</a></p>\n`,
+  );
 });
 
 test.each([

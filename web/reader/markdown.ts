@@ -1,5 +1,6 @@
 import GithubSlugger from "github-slugger";
 import MarkdownIt, { type Token } from "markdown-it";
+import { excerpt } from "../../src/core/text.ts";
 import { highlight, languageOf } from "./highlight.ts";
 
 export interface Heading {
@@ -39,6 +40,10 @@ rules.image = (tokens, index) =>
 // What scrolls sideways must be reachable by keyboard.
 rules.table_open = () => '<div class="scroll" tabindex="0"><table>\n';
 rules.table_close = () => "</table></div>\n";
+rules.link_close = (tokens, index) => {
+  const why = tokens[index]?.attrGet("why");
+  return why ? ` <small class="inert">(${escapeHtml(String(why))})</small>` : "</a>";
+};
 rules.fence = rules.code_block = (tokens, index) =>
   codeBlock(tokens[index]?.content ?? "", /[\w+#]+/.exec(tokens[index]?.info ?? "")?.[0] ?? "");
 rules.code_inline = (tokens, index) => {
@@ -88,25 +93,28 @@ function ownAddress(target: string, headings: Heading[], link: Linker): string |
   return link(markdown.utils.lib.mdurl.decode(path, ""), at);
 }
 
-/** Web and mail links stay. Links to the skill's own files lead to them, as does code that names one. */
+function whyUnlinked(target: string): string {
+  const shown = excerpt(markdown.normalizeLinkText(target), 100);
+  if (/^(#|$)/.test(target)) return `${shown || "its target"} is no heading of this file`;
+  return /^(\/\/|[a-z][a-z\d+.-]*:)/i.test(target)
+    ? `${shown} is not linked here`
+    : `${shown} is not part of this skill`;
+}
+
+/** Web and mail links stay. Links to the skill's own files lead to them, as does code that names one. Others say why not. */
 function markLinks(children: Token[], headings: Heading[], link: Linker): void {
-  let [inLink, followed] = [false, false];
+  let [inLink, why] = [false, ""];
   for (const child of children) {
     if (child.type === "link_open") {
       const target = String(child.attrGet("href"));
-      const own = OUTSIDE.test(target) ? undefined : ownAddress(target, headings, link);
-      followed = OUTSIDE.test(target) || own !== undefined;
-      if (own) child.attrSet("href", own);
-      else if (followed) child.attrSet("rel", "nofollow noreferrer ugc");
-      else {
-        child.attrs = [["class", "inert"]];
-        child.attrSet("title", `${target} is not part of this skill`);
-      }
+      const address = OUTSIDE.test(target) ? target : ownAddress(target, headings, link);
+      why = address ? "" : whyUnlinked(target);
+      child.hidden = !address;
+      if (OUTSIDE.test(target)) child.attrSet("rel", "nofollow noreferrer ugc");
+      else if (address) child.attrSet("href", address);
     }
-    if (child.type.startsWith("link_")) {
-      inLink = child.type === "link_open";
-      if (!followed) child.tag = "span";
-    }
+    if (child.type === "link_close") child.attrSet("why", why);
+    if (child.type.startsWith("link_")) inLink = child.type === "link_open";
     const named = child.type === "code_inline" && !inLink && /\w[./]/.test(child.content) && link(child.content);
     if (named) child.attrSet("href", named);
   }
@@ -124,9 +132,13 @@ export function renderMarkdown(body: string, link: Linker, frontmatter = ""): Re
   return { html: (frontmatter && codeBlock(frontmatter, "yaml")) + html, headings };
 }
 
+export function isMarkdown(path: string): boolean {
+  return /\.(md|mdx|markdown)$/i.test(path);
+}
+
 /** Any text file of a skill: Markdown as a document, and the rest as code. */
 export function renderFile(path: string, text: string, link: Linker): Rendered {
-  if (!/\.(md|mdx|markdown)$/i.test(path)) return { html: codeBlock(text, languageOf(path, text)), headings: [] };
+  if (!isMarkdown(path)) return { html: codeBlock(text, languageOf(path, text)), headings: [] };
   const [frontmatter = ""] = FRONTMATTER.exec(text) ?? [];
   return renderMarkdown(text.slice(frontmatter.length), link, frontmatter);
 }

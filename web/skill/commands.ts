@@ -13,24 +13,36 @@ export function command(name: string, id: string, ...flags: string[]): string {
   return `\`${["skillgauge", name, id.replace(/^-/, "./-"), ...flags].map(shellQuote).join(" ")}\``;
 }
 
-/** The command that measures a skill under a profile. No server's address is published, so `URL` stands for it. */
-export function benchCommand(id: string, profile: Profile | null): string {
-  if (!profile || profile.runner === IMPORTED_RUNNER) return command("bench", id);
-  const { runner, model, judge, grader } = profile;
+type Flags = Record<string, string | false | undefined>;
+
+/** No server's address is published, so `URL` stands for it. */
+function modelFlags({ runner, model }: Profile, more: Flags = {}): string[] {
+  if (runner === IMPORTED_RUNNER) return [];
   const flags = {
     "--runner": runner !== BUILTIN_RUNNER && runner,
     "--model": model !== AGENT_DEFAULT && model,
-    "--judge": judge !== model && judge,
-    "--grader": grader,
+    ...more,
     "--base-url": model.startsWith("compat:") && "URL",
-    "--judge-base-url": judge.startsWith("compat:") && !model.startsWith("compat:") && "URL",
   };
-  return command("bench", id, ...Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : [])));
+  return Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : []));
 }
 
-/** What mends a skill whose prompts go to these rivals. */
-export function reclaimStep(id: string, rivals: string[]): string {
-  return `Say in its description what sets it apart from ${rivals.join(", ")}, or run ${command("tune", id)}.`;
+/** The command that measures a skill under a profile. It always names the judge, since the library may name another. */
+export function benchCommand(id: string, profile: Profile | null): string {
+  if (!profile) return command("bench", id);
+  const { model, judge, grader } = profile;
+  const judging = {
+    "--judge": judge !== AGENT_DEFAULT && judge,
+    "--grader": grader,
+    "--judge-base-url": judge.startsWith("compat:") && !model.startsWith("compat:") && "URL",
+  };
+  return command("bench", id, ...modelFlags(profile, judging));
+}
+
+/** What mends a skill whose prompts go to these rivals under a profile. */
+export function reclaimStep(id: string, rivals: string[], profile: Profile | null): string {
+  const tune = command("tune", id, ...(profile ? modelFlags(profile) : []));
+  return `Say in its description what sets it apart from ${rivals.join(", ")}, or run ${tune}.`;
 }
 
 /** The folder of the page at `address`, without its last slash. */

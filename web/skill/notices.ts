@@ -3,7 +3,7 @@
 import type { CatalogEntry } from "../../src/catalog/schema.ts";
 import type { SkillDetail } from "../../src/publish/site/data.ts";
 import { TIERS } from "../../src/score/words.ts";
-import { type Caveat, labelOf, PARTIAL, staleNotice, tierCaveat } from "../labels.tsx";
+import { type Caveat, isDemotedByResult, labelOf, PARTIAL, staleNotice, tierCaveat } from "../labels.tsx";
 import { ELSEWHERE, profileName, type Ranking, type Rankings, type Row } from "../rankings.ts";
 import { benchCommand, command } from "./commands.ts";
 
@@ -65,7 +65,7 @@ function tierNotice(entry: CatalogEntry, detail: SkillDetail, rankings: Rankings
       tier === "verified"
         ? "Commit an update to the skill, or move it to `verified` in `tiers.yaml`."
         : `Mend that and run ${bench}, or take the skill off the \`${assigned}\` list in \`tiers.yaml\`.`;
-    const where = tier === "community" && entry.measurement ? ` on ${model}` : "";
+    const where = isDemotedByResult(entry) ? ` on ${model}` : "";
     return {
       label: `Listed as ${TIERS[assigned]}, which does not hold${where}`,
       meaning: `${unmet.join(" ")} ${step}`,

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { plural } from "../../src/core/text.ts";
 import type { SkillDetail } from "../../src/publish/site/data.ts";
 import { Notice, Section } from "../figures.tsx";
@@ -32,10 +32,13 @@ interface Props {
 export function Source({ id, profile, library, detail, reader, file, text }: Props): VNode {
   const { files, body, frontmatter } = detail;
   const shown = text === null ? OWN_FILE : file;
+  // Rendering drops text that a model reads: link definitions, titles, and a table's surplus cells.
+  const [plain, setPlain] = useState(false);
   const { html, headings } = useMemo(() => {
+    if (plain) return reader.renderFile(".txt", text ?? `${frontmatter}\n\n${body}`, () => undefined);
     const source = {
       id,
-      files: files.filter(({ data }) => data),
+      files: files.toSorted((a, b) => Number(!a.data) - Number(!b.data)),
       from: shown,
       isSkill: (it: string) => Boolean(library.rowOf(it)),
     };
@@ -44,19 +47,34 @@ export function Source({ id, profile, library, detail, reader, file, text }: Pro
       return target ? fileHref(target.id, profile, target.file, at) : undefined;
     };
     return text === null ? reader.renderMarkdown(body, link, frontmatter) : reader.renderFile(shown, text, link);
-  }, [detail, shown, text, profile]);
+  }, [detail, shown, text, profile, plain]);
   const written = text ?? body;
   const isLong = written.length > LONG.characters || written.split("\n").length > LONG.lines;
   const contents = isLong ? contentsOf(headings) : [];
   const lead =
     text === null
-      ? "As its author wrote it. The model reads what follows the frontmatter when the skill fires."
+      ? "The model reads what follows the frontmatter when the skill fires."
       : "Installed with the skill, and read or run only on demand.";
+  const isListed = files.some(({ path }) => path === file);
+  const unshown = "reason" in detail.install ? "not published" : "binary";
+  const toggle = (
+    <button type="button" class="button" onClick={() => setPlain(!plain)}>
+      {plain ? "Show it formatted" : "Show its plain text"}
+    </button>
+  );
   return (
-    <Section id="source" title={shown} lead={lead}>
+    <Section
+      id="source"
+      title={shown}
+      lead={
+        <>
+          {lead} {reader.isMarkdown(shown) && toggle}
+        </>
+      }
+    >
       {shown !== file && (
-        <Notice title="No such file.">
-          The skill has no text file <code>{file}</code>, so {OWN_FILE} is shown.
+        <Notice title={isListed ? "It cannot be shown." : "No such file."}>
+          <code>{file}</code> is {isListed ? unshown : "not part of this skill"}, so {OWN_FILE} is shown.
         </Notice>
       )}
       <div class="source">
@@ -76,7 +94,7 @@ export function Source({ id, profile, library, detail, reader, file, text }: Pro
                         path
                       )}{" "}
                       {script && <span class="tag caveat">script</span>}
-                      {!data && <small>{"reason" in detail.install ? "not published" : "binary"}</small>}
+                      {!data && <small>{unshown}</small>}
                     </li>
                   ))}
                 </ul>

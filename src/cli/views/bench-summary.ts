@@ -9,13 +9,14 @@ import { METRIC, notMeasured } from "../../experiments/bench/not-measured.ts";
 import { type BenchReport, type SkillReport, UNFIT } from "../../experiments/bench/report.ts";
 import { CAVEATS, caveatLine } from "../../score/caveats/kinds.ts";
 import { exactF1 } from "../../score/figures.ts";
+import { doubtsOf, namer, someNames } from "../../score/name-words.ts";
 import { type BothVerdicts, needOf } from "../../score/need-words.ts";
 import { THRESHOLDS } from "../../score/tiers.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { byMessage, doubtsOf, namer, needTotals, scoreCell, someNames, TO_RETIRE, withoutLines } from "./library.ts";
+import { byMessage, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 
 const REASONS_SHOWN = 10;
 

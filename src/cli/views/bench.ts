@@ -8,13 +8,13 @@ import type {
   TriggerReport,
   UpliftReport,
 } from "../../experiments/bench/report.ts";
+import { someNames } from "../../score/name-words.ts";
 import { noEffectNote } from "../../score/need-words.ts";
 import { isDecisive, verdictLabel, verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { notReachedLines, summaryNotes, summarySteps, summaryTable, totalLines, verdictsOf } from "./bench-summary.ts";
 import { caveatLines } from "./caveats.ts";
-import { someNames } from "./library.ts";
 
 const DIFF_LINES = 16;
 

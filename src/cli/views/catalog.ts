@@ -2,13 +2,14 @@ import type { CatalogQuery } from "../../catalog/query.ts";
 import type { Catalog, CatalogEntry } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
 import { DASH, excerpt, figure, plural } from "../../core/text.ts";
+import { doubtsOf, namer } from "../../score/name-words.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { caveatNotes } from "./caveats.ts";
 import { comparisonOf } from "./compare.ts";
-import { doubtsOf, namer, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
+import { needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 import { modelTable, rankingTitle } from "./models.ts";
 
 const THEFTS_SHOWN = 10;

@@ -3,15 +3,15 @@
 import { rankingFor } from "../../catalog/query.ts";
 import type { Catalog, CatalogRow } from "../../catalog/schema.ts";
 import { describeProfile } from "../../core/profile.ts";
-import { DASH, figure, plural } from "../../core/text.ts";
-import { CHANGES, type Change, changesBetween, needOf } from "../../score/need-words.ts";
+import { DASH, figure } from "../../core/text.ts";
+import { BY_CHANCE, comparisonTotals, confounds, hasFigure } from "../../score/comparison-words.ts";
+import { doubtsNote, doubtsOf, namer, someNames } from "../../score/name-words.ts";
+import { CHANGES, type Change, changesBetween } from "../../score/need-words.ts";
 import type { TableColumn } from "../table.ts";
 import { caveatNotes } from "./caveats.ts";
-import { doubtsNote, doubtsOf, namer, someNames, TO_RETIRE } from "./library.ts";
+import { TO_RETIRE } from "./library.ts";
 
 const KINDS = Object.keys(CHANGES) as Change[];
-/** Beside an inconclusive result, no change of need is shown. */
-const UNSETTLED: Change[] = ["now-settled", "now-unsettled"];
 
 interface Pair {
   name: string;
@@ -29,10 +29,6 @@ function resultCell(row: CatalogRow | undefined): string {
   const scores = baseline === null || withSkill === null ? "" : ` (${Math.round(baseline)} → ${Math.round(withSkill)})`;
   const verdicts = verdict === "inconclusive" ? suite.verdict : `${verdict}, ${suite.verdict}`;
   return `${verdicts} ${points > 0 ? "+" : ""}${Math.round(points)}${scores}`;
-}
-
-function hasFigure(row: CatalogRow | undefined): boolean {
-  return (row?.metrics.quality_uplift ?? row?.metrics.trigger_accuracy ?? null) !== null;
 }
 
 function doubtsIn({ from, to }: Pair): string[] {
@@ -69,14 +65,9 @@ export function comparisonOf(
     .filter(({ from, to }) => hasFigure(from) || hasFigure(to))
     .sort((a, b) => order(a) - order(b));
   const both = pairs.filter(({ from, to }) => hasFigure(from) && hasFigure(to));
-  const changed = both.filter(({ changes }) => changes.some((kind) => !UNSETTLED.includes(kind)));
-  const lacking = (metric: "quality_uplift" | "trigger_accuracy", name: string, what: string): string[] => {
-    const { length } = both.filter(({ from, to }) => [from, to].some((row) => row?.metrics[metric] === null));
-    return length > 0 ? [`${length} with no current ${name} on one model or both, so ${what} is not compared.`] : [];
-  };
-  const open = both.filter(({ from, to }) => [from, to].some((row) => needOf(row?.measurement) === "unsettled"));
+  const { found, limits } = comparisonTotals(pairs);
   const counts = [
-    `${plural(both.length, "skill")} measured on both models, of which ${changed.length || "none"} showed a change in need or in firing.`,
+    found,
     pairs.length > both.length && `${pairs.length - both.length} measured on one only.`,
     catalog.count > pairs.length && `${catalog.count - pairs.length} on neither.`,
   ];
@@ -85,9 +76,7 @@ export function comparisonOf(
     const doubts = doubtsNote(own.map((pair) => ({ name: pair.name, doubts: doubtsIn(pair) })));
     return own.length > 0 ? `${own.length} ${CHANGES[kind]}: ${someNames(own.map(({ name }) => name))}.${doubts}` : [];
   });
-  const retires = changed.some(
-    ({ changes }) => changes.includes("no-longer-needed") || changes.includes("newly-harmful"),
-  );
+  const retires = both.some(({ changes }) => changes.includes("no-longer-needed") || changes.includes("newly-harmful"));
   const right = (title: string): TableColumn => ({ title, align: "right" });
   return {
     columns: [
@@ -102,25 +91,15 @@ export function comparisonOf(
     rows: pairs.map(rowOf),
     notes: [
       `Old: ${describeProfile(old)}. New: ${now && describeProfile(now)}.`,
-      ...(old.judge === now?.judge
-        ? []
-        : [
-            "The judges differ too, so a change may be the judge's. To rule that out, give both runs the same --judge.",
-          ]),
+      ...confounds(old, now),
       "Each result is the verdict on the skill's own tasks, its points over no skill, and any scores (without → with it).",
-      "Each model is tested by itself, so a result near a line can cross it by chance.",
+      BY_CHANCE,
       ...caveatNotes(pairs.flatMap(({ from, to }) => (from ? [from, to] : [to]))),
     ],
     totals: [
       counts.filter(Boolean).join(" "),
       ...lines,
-      ...lacking("quality_uplift", "uplift", "need"),
-      ...lacking("trigger_accuracy", "trigger F1", "firing"),
-      ...(open.length > 0
-        ? [
-            `${open.length} inconclusive on one model or both, so a change of need could be hidden. More runs or tasks may show it.`,
-          ]
-        : []),
+      ...limits,
       ...(retires ? [`Next: ${TO_RETIRE} in place of --compare lists those to consider retiring.`] : []),
     ],
   };

@@ -7,10 +7,10 @@ import { PARTS, type Part } from "../../authoring/draft/wording.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
 import { isInside } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
+import { someNames } from "../../score/name-words.ts";
 import { spendLine } from "../../score/words.ts";
 import { type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { someNames } from "./library.ts";
 
 const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
 

@@ -2,10 +2,11 @@ import { BUILTIN_RUNNER, describeProfile } from "../../core/profile.ts";
 import { DASH, figure, plural } from "../../core/text.ts";
 import { capSentence, range, roughDollars } from "../../experiments/bench/plan-words.ts";
 import type { BenchReport, Plan, SkillPlan } from "../../experiments/bench/report.ts";
+import { namer } from "../../score/name-words.ts";
 import type { Reach } from "../../score/on-suite.ts";
 import { table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
-import { byMessage, namer } from "./library.ts";
+import { byMessage } from "./library.ts";
 
 function rounded(tokens: number): string {
   return tokens.toLocaleString("en-US", { maximumSignificantDigits: 3 });
