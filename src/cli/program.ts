@@ -20,28 +20,29 @@ import { registerUpdate } from "./commands/update.ts";
 import { registerVerify } from "./commands/verify.ts";
 import { registerWorker } from "./commands/worker.ts";
 import { EXIT, type ExitCode, type Finish } from "./exit.ts";
+import { addHelp } from "./help.ts";
 import { NEWLINE, note, noteFailure, printJson } from "./terminal.ts";
 
 /** Each declares its flags at once, and imports what does the work only when it runs. */
 const COMMANDS: ((program: Command, finish: Finish) => void)[] = [
-  registerBench,
-  registerImport,
-  registerAblate,
-  registerCatalog,
   registerCheck,
+  registerDraft,
+  registerBench,
+  registerAblate,
+  registerTune,
+  registerImport,
+  registerCatalog,
   registerSite,
   registerServe,
-  registerAdd,
+  registerWorker,
   registerList,
+  registerAdd,
   registerUpdate,
   registerRemove,
   registerVerify,
+  registerAudit,
   registerAgentic,
   registerTools,
-  registerDraft,
-  registerTune,
-  registerAudit,
-  registerWorker,
 ];
 
 const ERROR_EXITS: Record<string, ExitCode> = {
@@ -50,23 +51,27 @@ const ERROR_EXITS: Record<string, ExitCode> = {
   incomplete: EXIT.incomplete,
 };
 
-export async function main(args: string[]): Promise<ExitCode> {
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
-  let exitCode: ExitCode = EXIT.done;
+export function createProgram(finish: Finish): Command {
   const program = new Command("skillgauge")
     .description("Measure whether an Agent Skill helps, rank a library on the result, and install what was measured.")
     .version(packageVersion())
     .showHelpAfterError("Add --help to see the usage.")
     .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/\n(?=\(Did you mean)/, NEWLINE)) })
     .exitOverride();
-  for (const register of COMMANDS) {
-    register(program, (code) => {
-      exitCode = code;
-    });
-  }
+  for (const register of COMMANDS) register(program, finish);
+  addHelp(program);
+  return program;
+}
+
+export async function main(args: string[]): Promise<ExitCode> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+  let exitCode: ExitCode = EXIT.done;
+  const program = createProgram((code) => {
+    exitCode = code;
+  });
   try {
     await program.parseAsync(args, { from: "user" });
     return exitCode;

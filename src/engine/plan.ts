@@ -56,7 +56,7 @@ export async function planExperiments(
       for (let turn = opened ? 1 : 0; turn < turnLimit(step.task, step.mode); turn++) add(turn === 0);
       return NOT_STORED;
     }
-    const outcome = await stored(step, role);
+    const outcome = session.mayHaveReplies ? await stored(step, role) : NOT_STORED;
     if (outcome.ok || outcome.failure.code !== NOT_STORED.failure.code) return outcome;
     const serial = add(certain);
     if (step.kind !== "answer") return outcome;

@@ -158,6 +158,10 @@ export class Session {
     shareSignal(this.signal);
   }
 
+  get mayHaveReplies(): boolean {
+    return this.#store !== undefined;
+  }
+
   get spending(): Spending {
     const { calls, usage, cost } = this.budget;
     return {
