@@ -13,7 +13,6 @@ import { realPath, type Surroundings } from "../paths.ts";
 import { claudeSettings, type PluginRoot, pluginRoots } from "./claude-code.ts";
 import { type Root, rootsByAgent } from "./roots.ts";
 import type { Warn } from "./settings.ts";
-import { simpleFrontmatter } from "./simple-frontmatter.ts";
 
 export interface SkillText {
   frontmatter: JsonObject;
@@ -108,8 +107,6 @@ function readSkillText(folder: string): SkillText {
   const read = readBytes(join(folder, SKILL_FILE), LIMITS.skillFileBytes);
   if (!read.bytes) return { frontmatter: {}, body: "", fault: `Its ${SKILL_FILE} cannot be read: ${read.cause}.` };
   const text = toLf(decode(read.bytes));
-  const simple = simpleFrontmatter(text);
-  if (simple) return simple;
   const { parsed, body = text } = splitFrontmatter(text) ?? {};
   return { frontmatter: parsed?.ok && isObject(parsed.value) ? parsed.value : {}, body };
 }
