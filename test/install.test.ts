@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { ID, PLANTED, plantedLibrary, plantedServer } from "./support/planted.ts";
 import { git, project, writeFiles } from "./support/project.ts";
+import { followTutorial, onScriptedModel } from "./support/tutorial.ts";
 
 const CHECKOUT = fileURLToPath(new URL("..", import.meta.url));
 const run = promisify(execFile);
@@ -64,6 +65,12 @@ test.for([
       code: 2,
       stderr: expect.stringMatching(/npm install .*node-llama-cpp@/),
     });
+
+    const installed = async (args: string[], cwd: string) =>
+      (await run(join(home, "node_modules/.bin/skillgauge"), args, { cwd, env: { PATH: process.env.PATH, HOME: home } }))
+        .stdout;
+    const { steps } = await followTutorial(await onScriptedModel(installed));
+    expect(steps.at(-1)?.output).toContain("Wrote the cut.");
 
     writeFiles(home, { "use.ts": USE });
     const types = [
