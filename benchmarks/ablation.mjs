@@ -1,4 +1,4 @@
-// `node benchmarks/ablation.mjs gke-repeats.json`: the error rate of `ablate`, in docs/ablating.md. It exits 1 if
+// `node benchmarks/ablation.mjs gke-repeats.json`: the error rate of `ablate`, in docs/editing.md. It exits 1 if
 // a skill of spare sections has any called needed or harmful over 5% of the time. on-suite.mjs describes the file.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";

@@ -1,4 +1,4 @@
-// `npm run benchmark [-- NAME…]`: every speed figure in docs/performance.md. It exits 1 if a target is missed.
+// `npm run benchmark [-- NAME…]`: every speed figure in docs/contributing.md. It exits 1 if a target is missed.
 import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";

@@ -1,4 +1,4 @@
-# The tasks that `skillgauge agentic` runs by default. They are model-written. docs/agentic.md describes the format.
+# The tasks that `skillgauge agentic` runs by default. They are model-written. docs/tools.md describes the format.
 # Results are ranked together only while this file gives the same tasks, so an edit starts a new leaderboard.
 schema_version: 1
 

@@ -1,30 +1,54 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { posix } from "node:path";
-import { Command } from "commander";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Command, Option } from "commander";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { createProgram } from "../src/cli/program.ts";
 import { packagePath } from "../src/core/package.ts";
+import { runCli } from "./support/cli.ts";
+import { expectToTypeCheck } from "./support/declarations.ts";
+import { project } from "./support/project.ts";
 
 const read = (path: string) => readFileSync(packagePath(path), "utf8");
 const PAGES = readdirSync(packagePath("docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 
-function flagsOf(command: Command): { command: string; flag: string }[] {
-  const own = command.options.map(({ long, flags }) => ({ command: command.name(), flag: long ?? flags }));
-  return [...own, ...command.commands.flatMap(flagsOf)];
+function flagsOf(command: Command): Option[] {
+  return [...command.options, ...command.commands.flatMap(flagsOf)];
 }
 
-test("the docs mention every flag of every command", async () => {
-  const program = new Command();
-  for (const file of readdirSync(packagePath("src/cli/commands"))) {
-    const exported = await import(packagePath(`src/cli/commands/${file}`));
-    for (const name of Object.keys(exported)) if (name.startsWith("register")) exported[name](program, () => {});
-  }
-  const flags = flagsOf(program);
-  expect(flags).toContainEqual({ command: "run", flag: "--input" });
-  const mentioned = new Set(PAGES.flatMap((page) => read(page).match(/--[a-z][a-z\d-]*/g) ?? []));
-  expect(flags.filter(({ flag }) => !mentioned.has(flag))).toEqual([]);
+test("--help explains every flag, and the docs name no other", () => {
+  const flags = flagsOf(createProgram(() => {}));
+  expect(flags.filter(({ description }) => description === "")).toEqual([]);
+  const others = "--help --save-dev --save-exact --silent --bind --requirepass --ctx-size --user --allow-".split(" ");
+  const known = new Set([...flags.map(({ long }) => long), ...others]);
+  const named = ["README.md", ...PAGES].flatMap((page) => read(page).match(/(?<![\w#-])--[a-z][a-z\d-]*/g) ?? []);
+  expect(named).toContain("--against");
+  expect(named.filter((flag) => !known.has(flag))).toEqual([]);
+});
+
+test("--help groups the commands by job, each with an example that parses", async () => {
+  const { stdout } = await runCli(["--help"]);
+  expect(stdout).toMatch(/Write a skill:\n.*Run a library:\n.*Use skills:\n/s);
+  const examples = stdout.match(/(?<=\$ skillgauge ).*/g)!.map((line) => line.split(" "));
+  const program = createProgram(() => {});
+  expect(examples.map(([name]) => name)).toEqual(program.commands.map((command) => command.name()));
+  for (const command of program.commands.flatMap((each) => [each, ...each.commands])) command.action(() => {});
+  for (const example of examples) await program.parseAsync(example, { from: "user" });
+});
+
+test("the examples of the API type-check against the declarations", () => {
+  const pages = PAGES.filter((page) => page !== "docs/contributing.md").map(read);
+  const examples = [...pages.join("").matchAll(/^```ts\n(.*?)^```/gms)].map(([, text], at) => [
+    `example-${at}.mts`,
+    text,
+  ]);
+  expect(examples).toHaveLength(3);
+  expectToTypeCheck(project(Object.fromEntries(examples)), (home, declared) => {
+    mkdirSync(join(home, "node_modules"));
+    symlinkSync(declared, join(home, "node_modules/skillgauge"));
+  });
 });
 
 const parse = (page: string) => new MarkdownIt().parse(read(page), {});

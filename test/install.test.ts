@@ -67,8 +67,12 @@ test.for([
     });
 
     const installed = async (args: string[], cwd: string) =>
-      (await run(join(home, "node_modules/.bin/skillgauge"), args, { cwd, env: { PATH: process.env.PATH, HOME: home } }))
-        .stdout;
+      (
+        await run(join(home, "node_modules/.bin/skillgauge"), args, {
+          cwd,
+          env: { PATH: process.env.PATH, HOME: home },
+        })
+      ).stdout;
     const { steps } = await followTutorial(await onScriptedModel(installed));
     expect(steps.at(-1)?.output).toContain("Wrote the cut.");
 

@@ -93,18 +93,17 @@ test("an MCP client lists and calls the tools", async () => {
 });
 
 test("the examples in the docs print what they say", async () => {
-  const pages = ["tool-skills", "agentic"].map((page) => readFileSync(packagePath(`docs/${page}.md`), "utf8")).join("");
+  const pages = readFileSync(packagePath("docs/tools.md"), "utf8");
   const blocks = [...pages.matchAll(/^```(?:ts|yaml)\n((?:\/\/|#) (\S+)\n.*?)^```/gms)];
   expect(blocks).toHaveLength(pages.match(/^```(ts|yaml)/gm)!.length);
   const root = project(Object.fromEntries(blocks.map(([, text, name]) => [name, text])));
-  expect((await tools(root, "run", "my_skill", '{"input_field": "a"}', "--json")).json.data).toEqual({ result: "A" });
-  expect((await tools(root, "run", "line_count", '{"path": "skillgauge.yaml"}', "--allow-read")).stdout).toBe("4\n");
+  expect((await tools(root, "run", "line_count", '{"path": "skillgauge.yaml"}', "--allow-read")).stdout).toBe("2\n");
 
   cpSync(packagePath("modellens.lock"), join(root, "modellens.lock"));
   mkdirSync(join(root, "node_modules"));
   symlinkSync(packagePath("."), join(root, "node_modules/skillgauge"));
   const scripts = blocks.filter(([, text]) => text!.includes("// →"));
-  expect(scripts).toHaveLength(4);
+  expect(scripts).toHaveLength(1);
   for (const [, text, name] of scripts) {
     const banner = { js: "console.log = (value) => process.stdout.write(JSON.stringify(value) + '\\n');" };
     const outfile = join(root, "example.mjs");

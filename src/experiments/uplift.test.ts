@@ -39,8 +39,8 @@ test("the first arm is answered once and compared with each other, and one arm's
   expect([asked.filter((id) => id === "a").length, failures.answer.length]).toEqual([3, 3]);
 });
 
-test("the grader on the architecture page is under 40 lines, and gives a verdict", async () => {
-  const [, source] = /```ts\n(.*?)```/s.exec(readFileSync(packagePath("docs/architecture.md"), "utf8"))!;
+test("the grader on the contributors' page is under 40 lines, and gives a verdict", async () => {
+  const [, source] = /```ts\n(.*?)```/s.exec(readFileSync(packagePath("docs/contributing.md"), "utf8"))!;
   expect(source!.split("\n").length).toBeLessThan(40);
   const placed = source!.replace(/from "(?=\.)/g, `from "${packagePath("src/graders")}/`);
   const { onTopic } = await import(join(project({ "on-topic.ts": placed }), "on-topic.ts"));

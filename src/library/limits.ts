@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-/** Each is far above what 5,702 public skills needed. docs/libraries.md lists them. */
+/** Each is far above what 5,702 public skills needed. docs/libraries.md lists the main ones. */
 export const LIMITS = {
   skillFileBytes: 5 * MB,
   frontmatterCharacters: 100_000,

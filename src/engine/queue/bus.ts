@@ -241,6 +241,6 @@ function unreachable(address: string, error: unknown): SkillgaugeError {
     `Cannot use Redis at ${address}: ${cause}`,
     /NOAUTH|WRONGPASS|NOPERM/.test(cause ?? "")
       ? `Put the right password in ${PASSWORD_VARIABLE}. The user needs the keys and channels skillgauge:*.`
-      : "Check the address, and that the server is running: see docs/scaling.md.",
+      : "Check the address, and that the server is running: see docs/libraries.md.",
   );
 }

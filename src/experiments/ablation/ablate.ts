@@ -30,7 +30,7 @@ import type { AblationReport } from "./report.ts";
 import { reachWarning } from "./verdicts.ts";
 import { editableFile, writeCut } from "./write.ts";
 
-/** Each option is the flag of the same name: see docs/ablating.md. */
+/** Each option is the flag of the same name, which `--help` describes. */
 export type AblateOptions = BenchOptions & { write?: boolean };
 
 /** The report, and the skill as it was measured. */

@@ -13,7 +13,7 @@ export function invalidTasks(file: string, cause: unknown): SkillgaugeError {
   return new SkillgaugeError(
     "tasks-invalid",
     `Cannot use the tasks in ${file}: ${messageOf(cause).replace(/\.$/, "")}.`,
-    "Correct the file. A task needs task, available_skills and expected_actions: see docs/agentic.md.",
+    "Correct the file. A task needs task, available_skills and expected_actions: see docs/tools.md.",
   );
 }
 

@@ -65,11 +65,8 @@ describe("the shipped tasks", () => {
     }
   });
 
-  test("the docs count each kind", () => {
-    const rows = [...readFileSync(packagePath("docs/agentic.md"), "utf8").matchAll(/^\| `([\w-]+)` \| (\d+) \|/gm)];
-    const counted = rows.map(([, tag]) => shipped.tasks.filter(({ task }) => task.tags.includes(tag!)).length);
-    expect(counted).toEqual(rows.map(([, , count]) => Number(count)));
-    expect(counted.reduce((sum, count) => sum + count)).toBe(48);
+  test("there are as many as the docs say", () => {
+    expect(readFileSync(packagePath("docs/tools.md"), "utf8")).toContain(`The ${shipped.tasks.length} shipped tasks`);
   });
 });
 
@@ -147,8 +144,8 @@ describe("task files", () => {
   });
 
   test("the example in the docs loads, and its other values succeed", async () => {
-    const [example] = readFileSync(packagePath("docs/agentic.md"), "utf8").match(/^# my-tasks.yaml.*?(?=^```)/ms)!;
-    expect(await play(load({ "t.yaml": example }).tasks[1], [[write("hi.txt", "Hey\n")]])).toMatchObject({
+    const [example] = readFileSync(packagePath("docs/tools.md"), "utf8").match(/^# my-tasks.yaml.*?(?=^```)/ms)!;
+    expect(await play(load({ "t.yaml": example }).tasks[0], [[write("hi.txt", "Hey\n")]])).toMatchObject({
       overall: 1,
       success: true,
     });

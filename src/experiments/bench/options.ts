@@ -10,7 +10,7 @@ import type { SessionOptions } from "../../engine/session.ts";
 export const NO_COMPARISON = "none";
 const DEFAULT_EFFECT = 70;
 
-/** Each option is the `bench` flag of the same name: see docs/cli.md. */
+/** Each option is the `bench` flag of the same name, which `--help` describes. */
 export interface BenchOptions<Model = string> extends SessionOptions, Omit<ProfileFlags, "model" | "judge"> {
   model?: Model;
   judge?: Model;
