@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "fflate";
 import { packTar } from "modern-tar";
-import { type BundledFile, bundleDigest, readBundle } from "../catalog/bundle.ts";
+import { type BundledFile, bundleDigest, readBundle, SKILL_FILE } from "../catalog/bundle.ts";
 import {
   DISCOVERY_FOLDER,
   folderName,
@@ -16,9 +16,11 @@ import { sha256 } from "../core/digest.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import type { Reason } from "../core/measurement.ts";
 import { packagePath } from "../core/package.ts";
+import type { AgentSkill } from "../core/skill.ts";
 import { compareText, toLf } from "../core/text.ts";
 import type { Library } from "../library/library.ts";
 import { MAX_DESCRIPTION } from "../library/parse/skill-file.ts";
+import { staysInSkill } from "../library/suites/inputs.ts";
 import { outputPath } from "../store/output.ts";
 import type { Reuse } from "./site/reuse.ts";
 
@@ -56,7 +58,7 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
   for (const { id, digest } of listed) {
     const skill = skills.get(id);
     const name = names.get(id);
-    const files = skill ? attempt(() => readBundle(library, skill)) : CHANGED;
+    const files = skill ? attempt(() => publicFiles(library, skill)) : CHANGED;
     if (!skill || !name || !Array.isArray(files) || bundleDigest(files) !== digest) {
       publications.set(id, { published: false, reason: Array.isArray(files) ? CHANGED : files });
       continue;
@@ -80,6 +82,16 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
   writeFileSync(join(dest, INDEX_PATH), `${JSON.stringify({ $schema: INDEX_SCHEMA, skills: entries }, null, 2)}\n`);
   writeFileSync(outputPath(dest, "install.sh"), toLf(readFileSync(packagePath("src/publish/install.sh"), "utf8")));
   return publications;
+}
+
+/** Only a suite says which files are its hidden ones, so none that could be is published while it cannot be read. */
+function publicFiles(library: Library, skill: AgentSkill): BundledFile[] {
+  const files = readBundle(library, skill);
+  const fault = skill.diagnostics.find(({ code }) => code === "suite-unreadable");
+  const doubted = fault && files.find(({ path }) => path !== SKILL_FILE && !staysInSkill(path, skill.body));
+  if (!doubted) return files;
+  const message = `Its suite cannot be read, and may hold ${doubted.path} back as a hidden file or a reference answer.`;
+  throw new SkillgaugeError(fault.code, message, "Mend the suite: `skillgauge check` says how.");
 }
 
 /** No date, owner or umask gets in. Node's own gzip is not used, because its bytes vary with release and processor. */

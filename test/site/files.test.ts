@@ -2,9 +2,10 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
+import { runCli } from "../support/cli.ts";
 import { plant, suiteOf } from "../support/measured.ts";
 import { filesUnder } from "../support/planted.ts";
-import { commitAll, project, skillFile } from "../support/project.ts";
+import { commitAll, project, skillFile, writeFiles } from "../support/project.ts";
 import { expectAccessible, focused, PHONE, poll, publish, textOf, useBrowser } from "./support.ts";
 
 const visit = useBrowser();
@@ -82,6 +83,23 @@ test("every text file can be read, links and anchors lead there, and nothing pri
   await page.goto(page.url().replace("scripts/run.py", ".env"));
   await textOf(page, "#source .notice").toContain("No such file.");
   await textOf(page, ".get").toMatch(/no package registry.*npm pack.*tarball.*git\+URL/);
+});
+
+test("a suite that cannot be read gives away none of its hidden files", async () => {
+  const root = library();
+  writeFiles(root, {
+    "guide/benchmarks/prompts.json": "{",
+    "plain/SKILL.md": skillFile("plain"),
+    "plain/scripts/run.sh": "true",
+    "plain/benchmarks/prompts.json": "{",
+  });
+  const { stderr } = await runCli(["site"], { cwd: root });
+  expect(stderr).toContain("guide is listed, but cannot be installed from the site. Its suite cannot be read");
+  const site = filesUnder(join(root, "site"));
+  expect(Object.values(site).filter((text) => text.includes("PRIVATE"))).toEqual([]);
+  expect(Object.keys(site).filter((path) => path.endsWith(".tar.gz"))).toEqual([
+    ".well-known/agent-skills/plain.tar.gz",
+  ]);
 });
 
 test("on a phone, code and tables keep their shape and scroll sideways, in a skill and in an answer", async () => {

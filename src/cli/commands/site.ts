@@ -34,7 +34,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const file = outputPath(opened.out, CATALOG_FILE);
   const catalog = flags.installs === undefined ? keepInstalls(opened.catalog, file) : opened.catalog;
   const dest = flags.dest === undefined ? outputPath(opened.out, "site") : resolve(flags.dest);
-  await buildSite({ ...opened, catalog, dest, url: flags.url });
+  await buildSite({ ...opened, catalog, dest, url: flags.url, warn });
   const saved = saveCatalog({ ...opened, catalog });
   const { count } = catalog;
   const scored = catalog.skills.filter(({ metrics }) => metrics.skill_score !== null).length;

@@ -229,10 +229,14 @@ export class Inputs {
     const folder = this.#tree.folder(id);
     if (path === file || this.#tree.absolute(path) === this.#tree.file(folder, nameOf(file))) return true;
     if (!isWithin(id, parentPath(path))) return false;
-    const inner = id === "." ? path : path.slice(id.length + 1);
-    if (/^(evals?|evaluations|benchmarks|tests?)\//.test(inner)) return false;
-    return /^(references?|scripts|assets)\//.test(inner) || body.includes(inner);
+    return staysInSkill(id === "." ? path : path.slice(id.length + 1), body);
   }
+}
+
+/** Whether no suite can claim this file, which is named from the skill's folder. */
+export function staysInSkill(path: string, body: string): boolean {
+  if (/^(evals?|evaluations|benchmarks|tests?)\//.test(path)) return false;
+  return /^(references?|scripts|assets)\//.test(path) || body.includes(path);
 }
 
 export function inlineFile(field: Field, path: string, content: string): FileData[] {

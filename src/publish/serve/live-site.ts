@@ -119,6 +119,7 @@ async function buildOnce(
     ...opened,
     dest: folder,
     live: true,
+    warn: say,
     reuse: reuseFrom(folder, last?.sources ?? new Map(), sources),
   });
   const { catalog } = opened;

@@ -33,10 +33,11 @@ interface SiteOptions extends DistributionOptions {
   url?: string;
   /** For `serve`. */
   live?: boolean;
+  warn?: (message: string) => void;
 }
 
 /** Writes the leaderboard, each skill's evidence and badge, and the installable archives, in place of `dest`. */
-export async function buildSite({ out, dest, url, live = false, ...distribution }: SiteOptions): Promise<void> {
+export async function buildSite({ out, dest, url, live = false, warn, ...distribution }: SiteOptions): Promise<void> {
   const { catalog, library, reuse } = distribution;
   const read = await measurementReader(out);
   const skills = new Map(library.skills.map((skill) => [skill.id, skill]));
@@ -74,6 +75,9 @@ export async function buildSite({ out, dest, url, live = false, ...distribution 
       const skill = skills.get(entry.id);
       const publication = publications.get(entry.id);
       if (!skill || !publication) continue;
+      // A server's next build, which that change has started, offers it.
+      if (!publication.published && !(live && publication.reason.code === "changed"))
+        warn?.(`${entry.id} is listed, but cannot be installed from the site. ${publication.reason.message}`);
       const others = ranked.get(entry.id) ?? [];
       const rows = [entry, ...others];
       const detail: Omit<SkillDetail, "measurements"> = {
