@@ -42,12 +42,15 @@ export function repeated(text: string, earlier: string[] = []): string[] {
 /** Who answers, who grades, and what a trial may do. */
 export function addProfileOptions(command: Command): Command {
   return addModelOptions(command)
-    .option("--judge <model>", "who grades the answers; none lets the suite's checks decide (default: the model)")
+    .option(
+      "--judge <model>",
+      "the model that grades the answers; none lets the suite's checks decide (default: the model)",
+    )
     .option("--judge-base-url <url>", "the judge's server")
     .option("--judge-price <in,out>", "the judge's price, in dollars per million tokens", tokenPrice)
     .option(
       "--runner <name>",
-      "who performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
+      "what performs the trials: builtin (default), claude-code, codex, gemini, opencode or command",
     )
     .option("--shell", "let the arms, and the suite's set-ups and checks, run commands in a sandbox")
     .option("--setup-network", "with --shell: give the set-ups, and nothing else, the network")
@@ -87,7 +90,7 @@ export function addSessionOptions(command: Command): Command {
     .option("--max-cost <usd>", "stop before spending more than this", decimal(0, 1_000_000))
     .option("--timeout <seconds>", "the longest wait for one reply (default: 600)", decimal(0.01, 86_400))
     .option("--fresh", "ask again instead of reusing stored replies")
-    .option("-y, --yes", "spend without asking")
+    .option("-y, --yes", "make paid calls without asking")
     .option("--queue <url>", "hand the work to the workers on this Redis server")
     .option("--out <dir>", "write here instead of in the library")
     .option("--json", "print one JSON document");

@@ -20,7 +20,7 @@ export const onSuiteSchema = z.object({
   /** The most runs that counted for one arm of a task. */
   runs: count,
   margin: z.number(),
-  /** The `--runs` that would settle an inconclusive verdict four times in five; `null` if it is settled, or 99 would not. */
+  /** The `--runs` that would settle an inconclusive verdict with 80% power; `null` if it is settled, or 99 would not. */
   runs_needed: count.nullable(),
 });
 

@@ -85,7 +85,7 @@ function suiteSentence(suite: OnSuite, result: Verdicts, against: string): strin
   return `On ${theseTasks(tasks)} it is no worse, and ${length}: ${estimate}, ${within}`;
 }
 
-/** The further tasks that would give a verdict four times in five, if they went like these; `null` if none would. */
+/** The further tasks that would give a verdict with 80% power, if they went like these; `null` if none would. */
 function tasksToAdd(tally: UpliftFigures): number | null {
   const tasks = tally.wins + tally.ties + tally.losses;
   const lead = Math.abs(winRate(tally) - 50);

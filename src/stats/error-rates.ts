@@ -13,7 +13,7 @@ export interface ErrorRate {
   false_helps: number;
   /** How often the interval holds the true uplift, at the true uplift where it does so least. */
   coverage: number;
-  /** The smallest true uplift called `helps` four times in five, with no ties and with 30%; `null` if there is none. */
+  /** The smallest true uplift called `helps` with 80% power, with no ties and with 30%; `null` if there is none. */
   detectable: { no_ties: number | null; some_ties: number | null };
 }
 

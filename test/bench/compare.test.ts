@@ -125,13 +125,7 @@ describe("the pull-request gate", () => {
   describe.each([[[]], [["--against", "git:main"]]])("with %j", (against) => {
     test.each([
       ["a regression", { body: "QUALITY 0" }, 1, ["soup"], /It hurts: it lost 8 tasks/],
-      [
-        "a harmless edit",
-        { body: "QUALITY 2, reworded" },
-        0,
-        ["soup"],
-        /smallest regression that 8 tasks would have seen/,
-      ],
+      ["a harmless edit", { body: "QUALITY 2, reworded" }, 0, ["soup"], /minimum detectable regression for 8 tasks/],
       [
         "a description that robs a neighbour",
         { about: "soup or bread" },

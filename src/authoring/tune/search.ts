@@ -44,7 +44,7 @@ function f1(figures: TriggerFigures | null): number {
   return figures ? exactF1(figures) : 0;
 }
 
-/** The best candidate that beats the original and robs nobody, or the reason why there is none. */
+/** The best candidate that beats the original and costs no neighbour a prompt, or the reason why there is none. */
 export async function search(setup: Search, results: Results): Promise<Outcome<Version | Reason>> {
   const { original, practice, emit } = setup;
   // Every candidate meets the original's rivals, so none can gain by wording that swaps them for easier ones.

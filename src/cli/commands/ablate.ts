@@ -26,7 +26,7 @@ export function registerAblate(program: Command, finish: Finish): void {
     .option("--runs <n>", "runs of each task in each arm (default: 3)", wholeNumber(1, 99))
     .option("--task <id>", "run only this task, by id or number; repeatable", repeated)
     .option("--margin <points>", "the largest difference that counts as spare (default: 15)", decimal(0.1, 100))
-    .addOption(new Option("--write", "apply the cut that held, and print its diff").conflicts("dryRun"))
+    .addOption(new Option("--write", "apply the cut that passed its test, and print its diff").conflicts("dryRun"))
     .addOption(new Option("--html <file>", "also write the skill's text, coloured by verdict").conflicts("dryRun"))
     .option("--dry-run", "print the arms, the calls and the price; call nothing");
   addGrantOptions(addSessionOptions(command)).action(async (target: string, flags: Flags) =>

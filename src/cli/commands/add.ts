@@ -23,7 +23,7 @@ export function registerAdd(program: Command, finish: Finish): void {
     .description("install skills exactly as they were measured, or restore those in the lock; runs nothing")
     .argument(
       "[source]",
-      "a site's address, a git URL (with #REF if you like) or a folder (default: what the lock names)",
+      "a site's address, a git URL (with an optional #REF) or a folder (default: what the lock names)",
     )
     .argument("[name...]", "the skills, by id or name (default: the source's only one)")
     .addOption(agentOption("install for this agent (repeatable; default: claude-code)"))

@@ -33,7 +33,7 @@ export function registerAudit(program: Command, finish: Finish): void {
         "baseUrl",
       ]),
     )
-    .option("--max-pairs <n>", "cut the run down to the first n pairs or answers", wholeNumber(1));
+    .option("--max-pairs <n>", "use only the first n pairs or answers", wholeNumber(1));
   addSessionOptions(command).action(async (flags: AuditOptions & SessionFlags) => {
     const report =
       flags.grader === "criteria"

@@ -45,13 +45,13 @@ export function registerBench(program: Command, finish: Finish): void {
     .addOption(
       new Option("--suite <file>", "use this suite instead of the skill's own, and save nothing").conflicts("draft"),
     )
-    .option("--max-tasks <n>", "cut the run down to the first n tasks", wholeNumber(1))
-    .option("--max-prompts <n>", "cut the run down to the first n prompts on each side", wholeNumber(1))
+    .option("--max-tasks <n>", "use only the first n tasks", wholeNumber(1))
+    .option("--max-prompts <n>", "use only the first n prompts on each side", wholeNumber(1))
     .option("--against <baseline>", "compare with self, placebo, a path or git:REF, and save nothing (default: none)")
     .option("--changed <ref>", "only skills changed since a git ref, and those with similar descriptions")
     .option("--gate", "exit 1 if a skill hurts or misses a threshold")
-    .option("--min-f1 <score>", "the gate's least trigger F1 (default: 80)", decimal(0, 100))
-    .option("--min-uplift <score>", "the gate's least uplift (default: 60; none in a comparison)", decimal(0, 100))
+    .option("--min-f1 <score>", "the gate's minimum trigger F1 (default: 80)", decimal(0, 100))
+    .option("--min-uplift <score>", "the gate's minimum uplift (default: 60; none in a comparison)", decimal(0, 100))
     .addOption(new Option("--fail-on <verdict>", "also fail the gate on this verdict on the suite").choices(["worse"]))
     .option(
       "--margin <points>",

@@ -18,8 +18,8 @@ export function registerTune(program: Command, finish: Finish): void {
     .description("improve a description's trigger accuracy")
     .argument("<skill>", "a skill's folder, id or name");
   addModelOptions(command)
-    .option("--runner <name>", "who performs the trials (default: builtin)")
-    .option("--writer <model>", "who writes the candidates (default: the model)")
+    .option("--runner <name>", "what performs the trials (default: builtin)")
+    .option("--writer <model>", "the model that writes the candidates (default: the model)")
     .option("--writer-base-url <url>", "the writer's server")
     .option("--writer-price <in,out>", "the writer's price, in dollars per million tokens", tokenPrice)
     .option("--train <file>", "practice prompts, in any suite format (default: the model drafts them)")

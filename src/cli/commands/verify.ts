@@ -10,7 +10,7 @@ const SHOWN = 20;
 export function registerVerify(program: Command, finish: Finish): void {
   const command = program
     .command("verify")
-    .description("check the installed skills against the project's lock and the user's; exits 1 on drift");
+    .description("check the installed skills against the project's lock and the user's; exits 1 if one differs");
   addSelectionOptions(command).action(async (flags: SelectionFlags) => {
     const { verify, HOW_TO_RECORD } = await import("../../install/verify.ts");
     const report = verify({ ...selectionOf(flags), warn });

@@ -145,7 +145,7 @@ export function summarySteps(report: BenchReport, flags: { verbose?: boolean; fr
       : skills.some((skill) => ["no-effect", "harmful"].includes(needOf(verdictsOf(skill)) ?? ""))
         ? `Next: \`${catalog} ${TO_RETIRE}\` lists those to consider retiring.`
         : `Next: \`${catalog}\` ranks the library.`;
-  const details = `For each skill's findings, add --verbose or --open${flags.fresh ? " in place of --fresh" : ""}: no stored reply is bought again.`;
+  const details = `For each skill's findings, add --verbose or --open${flags.fresh ? " in place of --fresh" : ""}: stored replies are reused.`;
   return [
     ...(hasDrafts
       ? [`Drafted suites count towards no tier: read them, then run \`skillgauge draft --approve${elsewhere}\`.`]

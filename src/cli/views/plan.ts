@@ -86,7 +86,7 @@ export function planView({ plan, profile, skills }: BenchReport): string {
     "",
     style(
       "dim",
-      '"Detects" is the smallest true uplift that would get the verdict "helps" four times in five; 50 is no effect.',
+      '"Detects" is the smallest true uplift that would get the verdict "helps" with 80% power; 50 is no effect.',
     ),
     ...byMessage([...reach, ...notes]),
     ...draftingLines(plan),

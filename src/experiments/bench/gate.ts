@@ -114,6 +114,6 @@ function regressionInSight({ wins, ties, losses }: UpliftReport): { points: numb
   const points = round1(uplift - 50);
   return {
     points,
-    statement: `The smallest regression that ${plural(tasks, "task")} would have seen, four times in five, is ${points} points (a true uplift of ${round1(50 - points)}).`,
+    statement: `The minimum detectable regression for ${plural(tasks, "task")}, at 80% power, is ${points} points (a true uplift of ${round1(50 - points)}).`,
   };
 }

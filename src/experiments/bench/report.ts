@@ -156,7 +156,7 @@ export interface SkillPlan {
     tasks: number;
     tie_rate: number;
     tie_rate_measured: boolean;
-    /** The smallest true uplift that gets the verdict `helps` four times in five; `null` if none would. */
+    /** The smallest true uplift that gets the verdict `helps` with 80% power; `null` if none would. */
     detectable_uplift: number | null;
     effect: number;
     tasks_needed: number | null;
