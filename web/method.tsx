@@ -112,7 +112,7 @@ function Score(): VNode {
 }
 
 function Verdicts({ errorRates }: { errorRates: ErrorRate[] }): VNode {
-  const tooFew = { message: "So few tasks cannot give a verdict four times in five, however good the skill." };
+  const tooFew = { message: "So few tasks cannot give a verdict with 80% power, however good the skill." };
   return (
     <>
       <Section id="verdict" title="The verdict">
@@ -160,7 +160,7 @@ function Verdicts({ errorRates }: { errorRates: ErrorRate[] }): VNode {
         <p>
           Computed when this page was built, by putting every possible result through the code that scores a skill. The
           first two figures are the worst case for 0–70% tied tasks. The last two are the smallest true uplift that is
-          called “helps” four times in five; an uplift above 85 leaves room for fewer than 30% ties.
+          called “helps” with 80% power; an uplift above 85 leaves room for fewer than 30% ties.
         </p>
         <Table
           label="Error rates"
