@@ -13,7 +13,8 @@ import {
 } from "../catalog/discovery.ts";
 import type { Catalog } from "../catalog/schema.ts";
 import { sha256 } from "../core/digest.ts";
-import { SkillgaugeError } from "../core/errors.ts";
+import { decode } from "../core/encoding.ts";
+import { orElse, SkillgaugeError } from "../core/errors.ts";
 import type { Reason } from "../core/measurement.ts";
 import { packagePath } from "../core/package.ts";
 import type { AgentSkill } from "../core/skill.ts";
@@ -84,11 +85,14 @@ export async function writeDistribution(options: DistributionOptions): Promise<M
   return publications;
 }
 
-/** Only a suite says which files are its hidden ones, so none that could be is published while it cannot be read. */
+/** Only a suite says which files are its hidden ones, so while it cannot be read, no file that it names is published. */
 function publicFiles(library: Library, skill: AgentSkill): BundledFile[] {
   const files = readBundle(library, skill);
   const fault = skill.diagnostics.find(({ code }) => code === "suite-unreadable");
-  const doubted = fault && files.find(({ path }) => path !== SKILL_FILE && !staysInSkill(path, skill.body));
+  if (!fault) return files;
+  const text = orElse(() => decode(readFileSync(join(library.root, fault.file))), "");
+  const isNamed = (path: string): boolean => path.split("/").some((name) => text.includes(name));
+  const doubted = files.find(({ path }) => path !== SKILL_FILE && !staysInSkill(path, skill.body) && isNamed(path));
   if (!doubted) return files;
   const message = `Its suite cannot be read, and may hold ${doubted.path} back as a hidden file or a reference answer.`;
   throw new SkillgaugeError(fault.code, message, "Mend the suite: `skillgauge check` says how.");

@@ -88,7 +88,8 @@ test("every text file can be read, links and anchors lead there, and nothing pri
 test("a suite that cannot be read gives away none of its hidden files", async () => {
   const root = library();
   writeFiles(root, {
-    "guide/benchmarks/prompts.json": "{",
+    "guide/benchmarks/prompts.json": '{ "tasks": [{ "hidden_files": ["tests/a.py"]',
+    "plain/LICENSE": "MIT",
     "plain/SKILL.md": skillFile("plain"),
     "plain/scripts/run.sh": "true",
     "plain/benchmarks/prompts.json": "{",

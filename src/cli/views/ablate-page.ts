@@ -1,11 +1,10 @@
-import { hash } from "node:crypto";
-import { REPORT_MARK } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import type { Ablation } from "../../experiments/ablation/ablate.ts";
 import type { Part } from "../../experiments/ablation/parts.ts";
 import type { AblationReport, SectionRow } from "../../experiments/ablation/report.ts";
 import { escapeMarkup as escaped } from "../../publish/site/page.ts";
 import { cutLines, effectOf, labelOf, pointsOf, scopeLines, setupLine } from "./ablate-words.ts";
+import { staticPage } from "./static-page.ts";
 
 const STYLES = `
 :root{color-scheme:light dark;--ink:light-dark(#16161d,#ecedf2);--soft:light-dark(#565866,#a9adbb);--line:light-dark(#d9d9e2,#2f323d)}
@@ -28,22 +27,8 @@ pre{margin:.4rem 0 0;white-space:pre-wrap;font:.8125rem/1.55 ui-monospace,Menlo,
 /** The skill's source with each part coloured and labelled by its verdict, as one file with no script. */
 export function ablationPage(ablation: Ablation): string {
   const { report } = ablation;
-  const policy = `default-src 'none'; style-src 'sha256-${hash("sha256", STYLES, "base64")}'; img-src data:`;
   const files = fileBlocks(ablation);
-  return `<!doctype html>
-${REPORT_MARK}
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escaped(ablation.full.name)} · ablation</title>
-<link rel="icon" href="data:,">
-<style>${STYLES}</style>
-</head>
-<body>
-<main>
-<h1>Which parts of ${escaped(ablation.full.name)} do the work</h1>
+  const main = `<h1>Which parts of ${escaped(ablation.full.name)} do the work</h1>
 ${paragraphs([setupLine(report)], "soft")}
 <h2>Verdicts</h2>
 ${verdictTable(report)}
@@ -52,11 +37,8 @@ ${paragraphs([...scopeLines(report), ...report.warnings], "soft")}
 ${paragraphs(cutLines(report))}
 <h2>${escaped(report.file)}${report.written ? ", before the cut" : ""}</h2>
 ${textBlocks(ablation)}
-${files && `<h2>Reference files</h2>\n${files}`}
-</main>
-</body>
-</html>
-`;
+${files && `<h2>Reference files</h2>\n${files}`}`;
+  return staticPage(`${ablation.full.name} · ablation`, STYLES, main);
 }
 
 function paragraphs(lines: string[], className?: string): string {

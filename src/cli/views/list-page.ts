@@ -1,10 +1,9 @@
-import { hash } from "node:crypto";
-import { REPORT_MARK } from "../../core/files.ts";
 import { groupBy } from "../../core/lists.ts";
 import { DASH, excerpt, plural } from "../../core/text.ts";
 import { type ListedSkill, type ListReport, USAGE_DAYS } from "../../install/list/report.ts";
 import { escapeMarkup as escaped } from "../../publish/site/page.ts";
 import { agentLine, caveatsOf, measuredText, notesOf, usageNote } from "./list-words.ts";
+import { staticPage } from "./static-page.ts";
 
 const STYLES = `
 :root{color-scheme:light dark;--ink:light-dark(#16161d,#ecedf2);--soft:light-dark(#565866,#a9adbb);--line:light-dark(#d9d9e2,#2f323d);--page:light-dark(#f8f8fa,#0e0f13)}
@@ -27,37 +26,20 @@ const LETTER_WIDTH = 7;
 
 /** Cost against use, the advice and the list, as one file with no script. */
 export function listPage(report: ListReport): string {
-  const policy = `default-src 'none'; style-src 'sha256-${hash("sha256", STYLES, "base64")}'; img-src data:`;
   const paragraphs = (lines: string[]): string =>
     lines.map((line) => `<p class="soft">${escaped(line)}</p>`).join("\n");
   const advice = report.advice.map(
     ({ message, commands }) => `<p>${escaped(message)}</p><pre>${escaped(commands.join("\n"))}</pre>`,
   );
-  return `<!doctype html>
-${REPORT_MARK}
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Your skills: cost against use</title>
-<link rel="icon" href="data:,">
-<style>${STYLES}</style>
-</head>
-<body>
-<main>
-<h1>Your skills: cost against use</h1>
+  const main = `<h1>Your skills: cost against use</h1>
 ${paragraphs([...report.agents.map(agentLine), ...usageNote(report)])}
 ${chart(report.skills.filter(({ uses }) => uses !== null))}
 <h2>What to do</h2>
 ${advice.join("\n") || "<p>Nothing needs attention.</p>"}
 <h2>${plural(report.skills.length, "skill")}, the least used and most costly first</h2>
 ${skillTable(report.skills)}
-${paragraphs(caveatsOf(report))}
-</main>
-</body>
-</html>
-`;
+${paragraphs(caveatsOf(report))}`;
+  return staticPage("Your skills: cost against use", STYLES, main);
 }
 
 function kindOf({ verdict, modified }: ListedSkill): keyof typeof MARKS {
