@@ -29,6 +29,16 @@ test("list and run, with grants only from flags", async () => {
   expect(await tools(root, "run", "diff", "{")).toMatchObject({ code: 2, stderr: expect.stringContaining("not JSON") });
 });
 
+test("the built command's sandbox fixes the clock and the time zone, and limits memory", async () => {
+  const source = toolFile('return { success: true, data: eval(input.get("code")) };');
+  const cwd = project({ "skillgauge.yaml": "tools: [t.ts]\n", "t.ts": source });
+  const run = async (code: string) =>
+    (await runCli(["tools", "run", "probe", JSON.stringify({ code }), "--json"], { cwd, env: { TZ: "Asia/Tokyo" } }))
+      .json;
+  expect((await run("[new Date(), new Date().getHours()]")).data).toEqual(["2000-01-01T00:00:00.000Z", 0]);
+  expect((await run("new ArrayBuffer(100e6).byteLength")).error).toContain("memory limit");
+});
+
 test("changed code needs a new version, and verify says so", async () => {
   const root = library();
   expect((await tools(root, "verify")).code).toBe(2);

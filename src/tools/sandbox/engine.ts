@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import variant from "@jitl/quickjs-wasmfile-release-sync";
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
@@ -45,8 +44,10 @@ export function returnEngine(engine: Engine): void {
 }
 
 async function startEngine(): Promise<Engine> {
-  const path = createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm");
-  compiled ??= WebAssembly.compile(readFileSync(path));
+  const require = createRequire(import.meta.url);
+  // Not imported: the bundle would wrap this default export, and `newVariant` would then apply no option.
+  const variant: QuickJSSyncVariant = require("@jitl/quickjs-wasmfile-release-sync").default;
+  compiled ??= WebAssembly.compile(readFileSync(require.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")));
   const module = await compiled;
   // QuickJS's own limit miscounts in this build, so the memory itself is capped.
   const memory = new WebAssembly.Memory({ initial: INITIAL_MIB * PAGES_PER_MIB, maximum: MEMORY_MIB * PAGES_PER_MIB });
@@ -57,7 +58,7 @@ async function startEngine(): Promise<Engine> {
       WebAssembly.instantiate(module, withFixedClock(imports, memory)).then(ready),
   };
   const options = { emscriptenModule } as unknown as Parameters<typeof newVariant>[1];
-  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant as unknown as QuickJSSyncVariant, options));
+  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, options));
   return { quickjs, memory };
 }
 
