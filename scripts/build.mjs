@@ -1,14 +1,19 @@
 // Builds dist/. With --no-types it leaves out the declarations, which only library users need.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { build } from "esbuild";
+import { withScratch } from "../benchmarks/support.mjs";
 import { bundle } from "./bundle.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 
 const bundles = await bundle();
-execFileSync(process.execPath, ["scripts/code-cache.mjs"], { stdio: "pipe", env: {} });
+// The folder outlives the process, as Windows cannot delete an open database.
+await withScratch((cwd) => {
+  const env = { HOME: cwd, USERPROFILE: cwd };
+  execFileSync(process.execPath, [resolve("scripts/code-cache.mjs")], { cwd, env, stdio: "pipe" });
+});
 
 const page = await build({
   entryPoints: {

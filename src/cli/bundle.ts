@@ -11,7 +11,8 @@ const filename = require.resolve("./bundle.js");
 export const cachePath = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
 
 export const script = new Script(readFileSync(filename).toString(), {
-  filename,
+  // The cache holds this name, and is packed on another machine than it runs on.
+  filename: "skillgauge/dist/bundle.js",
   cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
 });
 
