@@ -20,7 +20,7 @@ function editRow() {
   return withScratch((root) =>
     withModelServer({ delayMs: 0 }, async ({ baseUrl }) => {
       const skill = writeSkill(root, 0);
-      writeSuite(skill, 0, 3);
+      writeSuite(skill, 0, 20);
       const calls = async () => (await bench(root, "compat:m", baseUrl, "--grader", "criteria")).calls.made;
       const first = await calls();
       appendFileSync(join(skill.folder, "SKILL.md"), "One more rule.\n");

@@ -7,14 +7,14 @@ import { CLI, helper, medians, ratio, row, timeNode, withScratch, write, writeSk
 export const CONCURRENCY = "32";
 export const DELAY_MS = 100;
 
-function library(folder, skills, tasks = 14) {
+export function library(folder, skills, tasks = 14) {
   const root = join(folder, `library-${skills}-${tasks}`);
   for (let index = 0; index < skills; index++) writeSuite(writeSkill(root, index), index, tasks);
   return root;
 }
 
 /** From an empty output folder, or with `keep` from the last run's store alone. */
-async function bench(root, server, { flags = [], keep = false } = {}) {
+export async function bench(root, server, { flags = [], keep = false } = {}) {
   const out = `${root}-out`;
   rmSync(keep ? join(out, "measurements") : out, { recursive: true, force: true });
   server.state.bodies = [];
@@ -98,14 +98,21 @@ export function measureExtremes() {
       const ours = await bench(library(folder, 100), server);
       const bare = await fetchLoop(folder, server);
       const cwd = library(folder, 1);
-      const rerun = () => timeNode([CLI, "bench", "--model", "compat:m", "--base-url", server.baseUrl], { cwd });
+      const rerun = (...flags) =>
+        timeNode([...flags, CLI, "bench", "--model", "compat:m", "--base-url", server.baseUrl], { cwd });
       await rerun();
       write(join(folder, "empty.js"), "");
-      const [again, empty] = await medians(41, [rerun, () => timeNode(["empty.js"], { cwd: folder })]);
+      const [again, uncached, empty] = await medians(41, [
+        rerun,
+        // V8 refuses a code cache that was made under other flags, as it does one from another version.
+        () => rerun("--stack-size=900"),
+        () => timeNode(["empty.js"], { cwd: folder }),
+      ]);
       return [
         ratio(`bench, ${ours.report.calls.made} calls, against a bare fetch loop`, ours, bare, 1.03),
         row("Its peak memory", ours.megabytes, " MB", { most: 250 }),
         ratio("An identical rerun of one skill, against an empty script", again, empty, 5),
+        ratio("The same without the code cache", uncached, empty),
       ];
     }),
   );

@@ -18,7 +18,7 @@ function messageFor({ messages, tools = [] }, serial) {
     };
     return name ? { content: null, tool_calls: [call] } : { content: "No skill fits." };
   }
-  const first = /<answer_a>\n(\w+)/.exec(prompt)?.[1];
+  const first = /<answer_a>\n(?:\[Assistant\]\n)?(\w+)/.exec(prompt)?.[1];
   if (first)
     return {
       content: JSON.stringify({ reasoning: "It is more complete.", winner: /Skilled|Bring/.test(first) ? "A" : "B" }),

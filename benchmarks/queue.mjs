@@ -41,7 +41,7 @@ export function measureQueue() {
         start(
           children,
           folder,
-          [process.execPath, CLI, "worker", "--shell", ...queue, "--concurrency", SLOTS],
+          [process.execPath, CLI, "worker", "--allow-shell", ...queue, "--concurrency", SLOTS],
           "is listening",
         );
       const bench = async (out, ...flags) => {

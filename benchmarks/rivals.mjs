@@ -1,11 +1,11 @@
-// Two other tools on as many calls to the same server. They are installed outside the project, with their telemetry off.
+// bench and two other tools on as many calls to the same server. They are installed outside the project, with their telemetry off.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CONCURRENCY, DELAY_MS, fetchLoop } from "./harness.mjs";
+import { bench, CONCURRENCY, DELAY_MS, fetchLoop, library } from "./harness.mjs";
 import { withModelServer } from "./model-server.mjs";
-import { helper, medians, prose, row, timeNode, withScratch, write, writeSkill } from "./support.mjs";
+import { helper, medians, prose, ratio, timeNode, withScratch, write, writeSkill } from "./support.mjs";
 
 const HOME = join(tmpdir(), "skillgauge-rivals");
 /** promptfoo's is the last that runs on Node 20. */
@@ -63,33 +63,36 @@ const SET_UP = {
   },
 };
 
-export async function measureRivals() {
-  const rows = [];
-  for (const [name, setUp] of Object.entries(SET_UP)) {
-    const command = installed(name);
-    let calls = 0;
-    const [theirs, bare] = await withModelServer({ delayMs: DELAY_MS }, (server) =>
-      medians(3, [
-        () =>
-          withScratch(async (cwd) => {
-            server.state.bodies = [];
-            const env = { OPENAI_API_KEY: "dummy", DO_NOT_TRACK: "1", ...Object.fromEntries(QUIET) };
-            const run = await timeNode(
-              ["--require", helper("loopback-only.cjs"), command, ...setUp(cwd, server.baseUrl)],
-              { cwd, env, memory: true },
-            );
-            calls = server.state.bodies.length;
-            return run;
-          }),
-        () => withScratch((folder) => fetchLoop(folder, server)),
-      ]),
-    );
-    const detail = `${theirs.seconds.toPrecision(3)} s against ${bare.seconds.toPrecision(3)} s; ${Math.round(theirs.megabytes)} MB`;
-    rows.push(
-      row(`${name} ${VERSIONS[name]}, ${calls} calls, against a bare fetch loop`, theirs.seconds / bare.seconds, "×", {
-        detail,
-      }),
-    );
-  }
-  return rows;
+function rival(name, server) {
+  const command = installed(name);
+  const env = { OPENAI_API_KEY: "dummy", DO_NOT_TRACK: "1", ...Object.fromEntries(QUIET) };
+  return () =>
+    withScratch(async (cwd) => {
+      server.state.bodies = [];
+      const args = ["--require", helper("loopback-only.cjs"), command, ...SET_UP[name](cwd, server.baseUrl)];
+      return { ...(await timeNode(args, { cwd, env, memory: true })), calls: server.state.bodies.length };
+    });
+}
+
+/** The three tools take turns, each followed by a loop that sends its requests again. */
+export function measureRivals() {
+  return withScratch((folder) =>
+    withModelServer({ delayMs: DELAY_MS }, async (server) => {
+      const root = library(folder, 10);
+      const tools = [
+        ["skillgauge", async () => ({ ...(await bench(root, server)), calls: server.state.bodies.length })],
+        ...Object.entries(VERSIONS).map(([name, version]) => [`${name} ${version}`, rival(name, server)]),
+      ];
+      const runs = await medians(
+        5,
+        tools.flatMap(([, run]) => [run, () => fetchLoop(folder, server)]),
+      );
+      const rows = tools.map(([name], index) => {
+        const [tool, bare] = runs.slice(2 * index);
+        const result = ratio(`${name}, ${tool.calls} calls, against a bare fetch loop`, tool, bare);
+        return { ...result, detail: `${result.detail}; ${Math.round(tool.megabytes)} MB` };
+      });
+      return [...rows, ratio("skillgauge against agent-skills-eval", runs[0], runs[2], 1)];
+    }),
+  );
 }
