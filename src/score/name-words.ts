@@ -1,3 +1,4 @@
+import { formatCount } from "../core/text.ts";
 // Naming skills in a sentence, for the terminal and the page alike.
 
 import { groupBy } from "../core/lists.ts";
@@ -13,9 +14,7 @@ export function namer(skills: { id: string; name: string | null }[]): (id: strin
 
 export function someNames(names: string[]): string {
   const more = names.length - NAMES_SHOWN;
-  return more > 1
-    ? `${names.slice(0, NAMES_SHOWN).join(", ")} and ${more.toLocaleString("en-US")} more`
-    : names.join(", ");
+  return more > 1 ? `${names.slice(0, NAMES_SHOWN).join(", ")} and ${formatCount(more)} more` : names.join(", ");
 }
 
 /** For a line that names skills on the strength of their results: which of those are qualified, and by what. */

@@ -3,7 +3,7 @@ import { selectedSkills } from "../../catalog/listed.ts";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import { fail, type Outcome } from "../../core/outcome.ts";
-import { compareText, plural } from "../../core/text.ts";
+import { compareText, formatCount, plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
 import { MODEL } from "../../engine/experiment.ts";
 import { withSession } from "../../engine/session.ts";
@@ -55,7 +55,7 @@ export function draftMany(library: Library, options: DraftRunOptions): Promise<D
     const executor = new Executor(session, { models: { [MODEL]: source } });
     const calls = (end: "least" | "most"): number => sum(planned.map(({ estimate }) => estimate.calls[end]));
     if (planned.length > 0) {
-      const size = `about ${plural(calls("least"), "call")}, ${calls("most").toLocaleString("en-US")} at most`;
+      const size = `about ${plural(calls("least"), "call")}, ${formatCount(calls("most"))} at most`;
       session.notice(`Drafting ${plural(planned.length, "suite")} with ${source.id}: ${size}.`);
       await executor.prepare([{ role: MODEL, calls: calls("most"), certain: true }]);
     }

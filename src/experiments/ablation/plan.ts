@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.ts";
+import { formatCount, plural } from "../../core/text.ts";
 import type { Setup } from "../../engine/backend.ts";
 import { Executor } from "../../engine/executor.ts";
 import type { PlannedCall } from "../../engine/plan.ts";
@@ -48,6 +48,6 @@ export async function planAblation(
 
 export function describePlan({ calls, cost_usd: cost }: AblationPlan): string {
   const price = cost && cost.most > 0 ? `, for roughly ${dollars(cost.least)} to ${dollars(cost.most)}` : "";
-  const more = (calls.most - calls.least).toLocaleString("en-US");
+  const more = formatCount(calls.most - calls.least);
   return `${plural(calls.least, "call")}, and up to ${more} more to check a cut${price}. Tool use adds more.`;
 }

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { SkillgaugeError } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
 import { BUILTIN_RUNNER, NO_JUDGE } from "../../core/profile.ts";
-import { compareText, plural } from "../../core/text.ts";
+import { compareText, formatCount, plural } from "../../core/text.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE, MODEL } from "../../engine/experiment.ts";
 import { resolveProfile } from "../../engine/profile.ts";
@@ -156,7 +156,7 @@ function announcement(
     return shard ? `Shard ${shard.index}/${shard.count} has no skill to measure.` : "No skill has changed.";
   if (open === 0) return "Nothing to run: every measurement asked for is current.";
   if (calls.most === 0) return `Scoring ${plural(open, "skill")} from stored replies: no call is needed.`;
-  const range = calls.most > calls.least ? `, or up to ${calls.most.toLocaleString("en-US")} if runs disagree` : "";
+  const range = calls.most > calls.least ? `, or up to ${formatCount(calls.most)} if runs disagree` : "";
   const price = cost && cost.most > 0 ? `, for roughly ${roughDollars(cost.least)} to ${roughDollars(cost.most)}` : "";
   const [where, more] =
     runner === BUILTIN_RUNNER

@@ -1,8 +1,8 @@
-import { plural } from "../../core/text.ts";
+import { formatCount, plural } from "../../core/text.ts";
 import { dollars } from "../../score/words.ts";
 import type { Range } from "./report.ts";
 
-export function range({ least, most }: Range, show = (value: number): string => value.toLocaleString("en-US")): string {
+export function range({ least, most }: Range, show: (value: number) => string = formatCount): string {
   return show(least) === show(most) ? show(least) : `${show(least)}–${show(most)}`;
 }
 
