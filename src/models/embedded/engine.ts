@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import type { Env } from "../../core/environment.ts";
 import { plural } from "../../core/text.ts";
@@ -127,6 +128,8 @@ export async function loadEngine(
         const sizes = `A prompt of ${plural(prompt.length, "token")} and its reply do not fit a context of ${plural(contextLimit, "token")}`;
         throw new ContextExceeded(sizes);
       }
+      // The last context gives up its share of the threads on a timer. Until then this one would get half.
+      await sleep(1);
       const sequence = await takeSequence(key, needed);
       let steps = 0;
       return {
