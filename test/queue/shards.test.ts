@@ -28,8 +28,10 @@ test("the shards' folders, copied together, give the catalog of an unsharded run
   ]);
   expect(shards.flatMap(ids).sort()).toEqual(ids(all));
 
-  for (const folder of parts.map((out) => join(out, "measurements")).filter(existsSync))
-    cpSync(folder, join(merged, "measurements"), { recursive: true, force: false, errorOnExist: true });
+  const folders = parts.map((out) => join(out, "measurements")).filter(existsSync);
+  const paths = folders.flatMap((folder) => Object.keys(filesUnder(folder)));
+  expect(new Set(paths).size).toBe(paths.length);
+  for (const folder of folders) cpSync(folder, join(merged, "measurements"), { recursive: true });
   const state = async (out: string) =>
     undated({
       catalog: (await runCli(["catalog", "--out", out, "--json"], { cwd: root })).json,
