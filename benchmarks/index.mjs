@@ -40,7 +40,12 @@ for (const name of names) {
     if (spawnSync(process.execPath, [script], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
     continue;
   }
-  for (const { work, figure, target, met, detail } of await TABLES[name]()) {
+  const rows = await TABLES[name]().catch((error) => {
+    console.error(`Not measured: ${error.message}`);
+    process.exitCode = 1;
+    return [];
+  });
+  for (const { work, figure, target, met, detail } of rows) {
     console.log(`| ${work} | ${figure}${met ? "" : " (missed)"} | ${target} | ${detail} |`);
     if (!met) process.exitCode = 1;
   }
