@@ -1,8 +1,7 @@
 // A scripted Chat Completions server with a fixed delay, whose runs always agree. It measures the harness, not a model.
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { prose } from "./support.mjs";
+import { prose, withListening } from "./support.mjs";
 
 const ANSWER = prose(1, 120);
 const RETRY_AFTER_MS = 1000;
@@ -71,11 +70,5 @@ export async function withModelServer({ delayMs, refuse = 0 }, work) {
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 200 };
     setTimeout(() => reply(200, { choices: [{ index: 0, message, finish_reason: "stop" }], usage }), delayMs);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  try {
-    return await work({ baseUrl: `http://127.0.0.1:${server.address().port}/v1`, state });
-  } finally {
-    server.close();
-    server.closeAllConnections();
-  }
+  return withListening(server, (baseUrl) => work({ baseUrl, state }));
 }

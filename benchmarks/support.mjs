@@ -164,3 +164,14 @@ export function commit(root, paths) {
   git("add", ...paths);
   git("commit", "-qm", "Add skills");
 }
+
+/** Runs `work` with the base URL of an HTTP server, which listens on loopback until then. */
+export async function withListening(server, work) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  try {
+    return await work(`http://127.0.0.1:${server.address().port}/v1`);
+  } finally {
+    server.close();
+    server.closeAllConnections();
+  }
+}

@@ -1,10 +1,11 @@
 // Anthropic's Messages API and OpenAI's Responses API, with a prompt cache that follows each vendor's documented rules:
 // a prefix needs 1,024 tokens, and can be read only once the reply to the call that wrote it has begun. Anthropic, and
 // OpenAI from GPT-5.6, match only at a mark. Earlier OpenAI models match any shared prefix, in steps of 128 tokens.
-import { once } from "node:events";
+
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
+import { withListening } from "./support.mjs";
 
 const SHORTEST = 1024;
 const STEP = 128;
@@ -46,11 +47,5 @@ export async function withVendorServer(delayMs, work) {
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify(replyTo(body, `Answer ${serial}.`, tokens, cached)));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  try {
-    return await work({ baseUrl: `http://127.0.0.1:${server.address().port}/v1`, calls });
-  } finally {
-    server.close();
-    server.closeAllConnections();
-  }
+  return withListening(server, (baseUrl) => work({ baseUrl, calls }));
 }

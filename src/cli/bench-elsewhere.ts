@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { SkillgaugeError } from "../core/errors.ts";
+import { badOption } from "../core/errors.ts";
 import type { BenchOptions } from "../experiments/bench/options.ts";
 import type { BenchReport } from "../experiments/bench/report.ts";
 import { type AgentName, agentNamed } from "../install/agents.ts";
@@ -111,8 +111,4 @@ async function benchInstalled<Flags extends ElsewhereFlags>(
       run(paths, { ...flags, only: "trigger", out, steps: collisionSteps }),
     ),
   );
-}
-
-function badOption(message: string, hint: string): SkillgaugeError {
-  return new SkillgaugeError("bad-option", message, hint);
 }

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SkillgaugeError } from "../core/errors.ts";
-import { AGENTS, type AgentName, agentNamed, skillsFolder } from "../install/agents.ts";
+import { AGENT_NAMES, type AgentName, agentNamed, skillsFolder } from "../install/agents.ts";
 import type { Refusal } from "../install/figures.ts";
 import type { Selection } from "../install/locks.ts";
 import type { Surroundings } from "../install/paths.ts";
@@ -17,7 +17,7 @@ export interface SelectionFlags {
   json?: boolean;
 }
 
-const AGENT_LIST = Object.keys(AGENTS).join(", ");
+const AGENT_LIST = AGENT_NAMES.join(", ");
 
 export function agentOption(description: string): Option {
   return new Option("--agent <name>", `${description}: ${AGENT_LIST}`).argParser(

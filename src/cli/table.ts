@@ -6,10 +6,13 @@ export interface TableColumn {
   align?: "right";
 }
 
+export function right(title: string): TableColumn {
+  return { title, align: "right" };
+}
+
 /** Rows in aligned columns, by the width that a terminal gives each character. A bare title is aligned left. */
 export function table(headings: (TableColumn | string)[], rows: string[][]): string {
   const columns = headings.map((title): TableColumn => (typeof title === "string" ? { title } : title));
-  // Measuring text that is not ASCII is slow, and in a long table the same few cells recur.
   const lines = [columns.map(({ title }) => style("bold", title)), ...rows].map((row) =>
     row.map((cell) => {
       const text = cell.replaceAll("\t", " ");

@@ -22,6 +22,10 @@ export function linesOf(error: SkillgaugeError): string[] {
   return errorLines.get(error) ?? [];
 }
 
+export function badOption(message: string, hint: string): SkillgaugeError {
+  return new SkillgaugeError("bad-option", message, hint);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { SkillgaugeError } from "../core/errors.ts";
+import { badOption, SkillgaugeError } from "../core/errors.ts";
 import type { ModelIdentity } from "../core/model.ts";
 import { type Price, priceOf, type TokenPrice } from "../models/prices.ts";
 import type { ModelChoice } from "./sources.ts";
@@ -15,7 +15,7 @@ export class Prices {
     const isAgent = model.id.startsWith("agent:");
     if (price !== undefined) {
       if (isAgent)
-        throw badPrice(`${flag} cannot price ${model.id}, which reports no tokens for some trials.`, "Drop it.");
+        throw badOption(`${flag} cannot price ${model.id}, which reports no tokens for some trials.`, "Drop it.");
       this.#give(model, price, flag);
     }
     if (!capped || (await this.of(model))) return;
@@ -36,18 +36,17 @@ export class Prices {
   #give(model: ModelIdentity, price: TokenPrice, flag: string): void {
     const { input, output } = { ...price };
     if (![input, output].every((rate) => Number.isFinite(rate) && rate >= 0))
-      throw badPrice(`${flag} is not two amounts.`, "Give dollars per million tokens, as in { input: 3, output: 15 }.");
+      throw badOption(
+        `${flag} is not two amounts.`,
+        "Give dollars per million tokens, as in { input: 3, output: 15 }.",
+      );
     const earlier = this.#given.get(keyOf(model));
     if (earlier && (earlier.input !== input || earlier.output !== output))
-      throw badPrice(`${flag} gives ${model.id} a second price.`, "Drop it: one model has one price.");
+      throw badOption(`${flag} gives ${model.id} a second price.`, "Drop it: one model has one price.");
     this.#given.set(keyOf(model), { input, output, cached: input, cacheWrite: input });
   }
 }
 
 function keyOf({ id, server }: ModelIdentity): string {
   return `${id} ${server}`;
-}
-
-export function badPrice(message: string, hint: string): SkillgaugeError {
-  return new SkillgaugeError("bad-option", message, hint);
 }

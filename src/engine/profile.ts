@@ -1,3 +1,4 @@
+import { badOption } from "../core/errors.ts";
 import type { Profile, Reason } from "../core/measurement.ts";
 import { namesFolder } from "../core/placeholders.ts";
 import { BUILTIN_RUNNER, type GraderName, graderPart, NO_JUDGE } from "../core/profile.ts";
@@ -8,7 +9,6 @@ import type { Library } from "../library/library.ts";
 import type { Grants } from "../tools/skill.ts";
 import type { Toolset } from "../tools/toolset.ts";
 import type { ResolvedRunner } from "./backend.ts";
-import { badPrice } from "./prices.ts";
 import type { Session } from "./session.ts";
 import { chooseJudge, chooseModel, type ModelFlags, type ModelSource, needsFlag } from "./sources.ts";
 
@@ -50,7 +50,7 @@ export async function resolveProfile(
   const model = agent?.model ?? (await session.resolve(chooseModel(flags, named)));
   const choice = agent?.judge ?? chooseJudge(flags, named);
   if (choice.spec === NO_JUDGE && choice.price)
-    throw badPrice("--judge-price is given, and there is no judge.", "Drop it.");
+    throw badOption("--judge-price is given, and there is no judge.", "Drop it.");
   const judge = choice.spec === NO_JUDGE ? null : await session.resolve(choice);
   const own = agent?.runner ?? builtin(toolset, flags.shell ? model : null);
   const { shell: suiteCommands, setupNetwork } = flags;

@@ -33,6 +33,8 @@ export const AGENTS = {
 
 export type AgentName = keyof typeof AGENTS;
 
+export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
+
 const ALIASES = new Map<string, AgentName>([
   ["claude", "claude-code"],
   ["gemini", "gemini-cli"],

@@ -4,7 +4,7 @@ import { SKILL_FILE } from "../catalog/bundle.ts";
 import { folderName } from "../catalog/discovery.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
-import { AGENTS, type AgentName, skillsFolder } from "./agents.ts";
+import { AGENT_NAMES, skillsFolder } from "./agents.ts";
 import { fromLockPath, LOCK_FILE, type LockedSkill, type Place, readLock, toLockPath } from "./lock.ts";
 import { locationOf, realPath, repositoryFolders, type Surroundings, shellWord } from "./paths.ts";
 
@@ -59,7 +59,7 @@ export function nearestLocks(here: Surroundings): Lock[] {
 }
 
 function userFolders(here: Surroundings): string[] {
-  return (Object.keys(AGENTS) as AgentName[]).map((agent) => realPath(skillsFolder(agent, "user", here)));
+  return AGENT_NAMES.map((agent) => realPath(skillsFolder(agent, "user", here)));
 }
 
 /** Where two locks name one folder, the first has the say: a project's lock may be a stranger's. */

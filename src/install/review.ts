@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { type BundledFile, SKILL_FILE } from "../catalog/bundle.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
-import { isObject } from "../core/json.ts";
 import { lineage } from "../library/discover/tree.ts";
 import { skillHints } from "../library/lint/hints.ts";
+import { namesOwnFiles } from "../library/lint/links.ts";
 import { toFileData } from "../library/parse/decode.ts";
-import { splitFrontmatter } from "../library/parse/frontmatter.ts";
+import { keysAndBody } from "../library/parse/frontmatter.ts";
 import { pluginPaths } from "../library/plugin.ts";
 import { isInternal, type Offer } from "./source.ts";
 
@@ -36,8 +36,7 @@ function outsideFiles({ has }: Offer, files: BundledFile[]): string[] {
     const { content, encoding } = toFileData(path, bytes, false);
     if (encoding !== "utf8") continue;
     for (const shared of pluginPaths(content)) needs.add(posix.join(`\${CLAUDE_PLUGIN_ROOT}`, shared));
-    // A template's paths are for the place where it will be used.
-    if (!/\.md$/i.test(path) || /asset|template|example/i.test(path)) continue;
+    if (!namesOwnFiles(path)) continue;
     for (const [, mention = ""] of content.matchAll(MENTION)) {
       // Agents resolve a path from the skill's folder, and people from the file's.
       const places = [posix.dirname(path), "."].map((base) => posix.join(base, mention));
@@ -57,6 +56,5 @@ function isShared(path: string): boolean {
 /** For a site, whose index does not say. */
 export function isMarkedInternal(files: BundledFile[]): boolean {
   const own = files.find(({ path }) => path === SKILL_FILE);
-  const parsed = own && splitFrontmatter(toFileData(SKILL_FILE, own.bytes, false).content)?.parsed;
-  return parsed?.ok === true && isObject(parsed.value) && isInternal(parsed.value);
+  return own !== undefined && isInternal(keysAndBody(toFileData(SKILL_FILE, own.bytes, false).content).frontmatter);
 }

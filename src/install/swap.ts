@@ -63,13 +63,19 @@ export function swapFolders(swaps: Swap[], record: () => void): void {
 
 function fill(stage: string, { target, files, keep = [] }: Swap): void {
   mkdirSync(join(stage, "old"));
-  const place = (path: string): string => {
-    mkdirSync(dirname(join(stage, "new", path)), { recursive: true });
-    return join(stage, "new", path);
-  };
-  for (const { path, bytes, executable } of files ?? [])
-    writeFileSync(place(path), bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 });
-  for (const path of keep) copyFileSync(join(target, path), place(path));
+  writeFiles(join(stage, "new"), files ?? []);
+  for (const path of keep) copyFileSync(join(target, path), withParent(join(stage, "new", path)));
+}
+
+/** None of them may be there yet. */
+export function writeFiles(folder: string, files: BundledFile[]): void {
+  for (const { path, bytes, executable } of files)
+    writeFileSync(withParent(join(folder, path)), bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 });
+}
+
+function withParent(file: string): string {
+  mkdirSync(dirname(file), { recursive: true });
+  return file;
 }
 
 /** Clears up after a run that was killed in this folder. A skill that it had moved away and not replaced goes back. */

@@ -12,6 +12,7 @@ import { withTemporaryFolders } from "../workspace/temporary-folders.ts";
 import { AGENTS } from "./agents.ts";
 import { type ListOptions, readRows } from "./list/list.ts";
 import type { Listing } from "./loaded/listing.ts";
+import { isShown } from "./loaded/listing.ts";
 import { bySource, offerFor, withLockedSource } from "./locked-source.ts";
 import type { Installed } from "./locks.ts";
 import type { Surroundings } from "./paths.ts";
@@ -60,7 +61,6 @@ export async function withInstalledSkills<T>(
 
 function readMembers(options: Options): Member[] {
   const { rows, listings } = readRows(options);
-  const isShown = ({ state }: Listing): boolean => state === "listed" || state === "over-budget";
   const { agent, skills = [] } = listings.find((each) => each.skills.some(isShown)) ?? {};
   if (!agent)
     throw new SkillgaugeError(

@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { SKILL_FILE } from "../catalog/bundle.ts";
 import { SkillgaugeError } from "../core/errors.ts";
 import { ROOT_MARKERS } from "../library/discover/targets.ts";
@@ -8,6 +8,7 @@ import { openSource } from "./open-source.ts";
 import { fetchChecked } from "./place.ts";
 import { type OnReview, review } from "./review.ts";
 import { choose, type SourceOptions } from "./source.ts";
+import { writeFiles } from "./swap.ts";
 
 /** Skills laid out for `bench`, and a folder for its output. */
 export interface Staged {
@@ -53,12 +54,10 @@ export async function withSourceSkills<T>(
             `Two of the skills are called ${offer.folder}.`,
             "Try one at a time.",
           );
-        for (const { path, bytes, executable } of files.filter(
-          (file) => !ROOT_MARKERS.includes(file.path.split("/")[0]?.toLowerCase() ?? ""),
-        )) {
-          mkdirSync(dirname(join(folder, path)), { recursive: true });
-          writeFileSync(join(folder, path), bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 });
-        }
+        writeFiles(
+          folder,
+          files.filter(({ path }) => !ROOT_MARKERS.includes(path.split("/")[0]?.toLowerCase() ?? "")),
+        );
         paths.push(join(folder, SKILL_FILE));
       }
       return work({ paths, out: scratch });

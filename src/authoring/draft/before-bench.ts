@@ -1,5 +1,6 @@
 import { selectedSkills } from "../../catalog/listed.ts";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
+import { badOption } from "../../core/errors.ts";
 import type { Column } from "../../core/measurement.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import type { Model } from "../../core/model.ts";
@@ -13,7 +14,7 @@ import type { Session } from "../../engine/session.ts";
 import { agentSpecOf, chooseModel, type ModelChoice } from "../../engine/sources.ts";
 import { benchAfter } from "../../experiments/bench/bench.ts";
 import type { PendingDrafts } from "../../experiments/bench/drafts.ts";
-import { type BenchOptions, type BenchSettings, badOption } from "../../experiments/bench/options.ts";
+import type { BenchOptions, BenchSettings } from "../../experiments/bench/options.ts";
 import type { BenchReport } from "../../experiments/bench/report.ts";
 import type { Library } from "../../library/library.ts";
 import { attempt, findLacking, type PlannedDraft, planDrafts } from "./batch.ts";

@@ -18,16 +18,7 @@ import {
 import { print, printJson, warn } from "../terminal.ts";
 import { reportEnding } from "../views/ending.ts";
 
-type Flags = ElsewhereFlags &
-  SessionFlags &
-  GrantOptions & {
-    draft?: boolean;
-    verbose?: boolean;
-    markdown?: string;
-    junit?: string;
-    html?: string;
-    open?: boolean;
-  };
+type Flags = ElsewhereFlags & SessionFlags & GrantOptions & { verbose?: boolean; markdown?: string; junit?: string };
 
 export function registerBench(program: Command, finish: Finish): void {
   const command = program

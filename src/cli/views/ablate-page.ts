@@ -2,9 +2,8 @@ import { plural } from "../../core/text.ts";
 import type { Ablation } from "../../experiments/ablation/ablate.ts";
 import type { Part } from "../../experiments/ablation/parts.ts";
 import type { AblationReport, SectionRow } from "../../experiments/ablation/report.ts";
-import { escapeMarkup as escaped } from "../../publish/site/page.ts";
+import { escapeMarkup as escaped, staticPage } from "../../publish/site/page.ts";
 import { cutLines, effectOf, labelOf, pointsOf, scopeLines, setupLine } from "./ablate-words.ts";
-import { staticPage } from "./static-page.ts";
 
 const STYLES = `
 :root{color-scheme:light dark;--ink:light-dark(#16161d,#ecedf2);--soft:light-dark(#565866,#a9adbb);--line:light-dark(#d9d9e2,#2f323d)}

@@ -14,7 +14,7 @@ import { type BothVerdicts, needOf } from "../../score/need-words.ts";
 import { THRESHOLDS } from "../../score/tiers.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { withInterval } from "../../score/words.ts";
-import { type TableColumn, table } from "../table.ts";
+import { right, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { byMessage, needTotals, scoreCell, TO_RETIRE, withoutLines } from "./library.ts";
 
@@ -43,7 +43,6 @@ export function summaryTable(skills: SkillReport[], report: BenchReport): string
   const [nameOf, { against }] = [namer(report.skills), report];
   const unreached = new Set(report.not_reached);
   const isScored = against === "none";
-  const right = (title: string): TableColumn => ({ title, align: "right" });
   const rows = skills
     .filter((skill) => !unreached.has(skill.id) && !isInterrupted(skill))
     .sort((a, b) => (b.skill_score ?? -1) - (a.skill_score ?? -1))

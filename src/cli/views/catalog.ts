@@ -5,7 +5,7 @@ import { DASH, excerpt, figure, plural } from "../../core/text.ts";
 import { doubtsOf, namer } from "../../score/name-words.ts";
 import { verdictLabel } from "../../score/verdict-words.ts";
 import { TIERS, withInterval } from "../../score/words.ts";
-import { type TableColumn, table } from "../table.ts";
+import { right, type TableColumn, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { caveatNotes } from "./caveats.ts";
 import { comparisonOf } from "./compare.ts";
@@ -26,7 +26,6 @@ export function leaderboard(
   const nameOf = query.verdict ? (id: string): string => id : namer(whole.skills);
   const ranks = new Map(whole.skills.map(({ id }, index) => [id, String(index + 1)]));
   const isGrouped = new Set(skills.map(({ group }) => group)).size > 1;
-  const right = (title: string): TableColumn => ({ title, align: "right" });
   const row = (entry: CatalogEntry): string[] => {
     const { metrics, measurement } = entry;
     return [

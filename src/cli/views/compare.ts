@@ -8,6 +8,7 @@ import { BY_CHANCE, comparisonTotals, confounds, hasFigure } from "../../score/c
 import { doubtsNote, doubtsOf, namer, someNames } from "../../score/name-words.ts";
 import { CHANGES, type Change, changesBetween } from "../../score/need-words.ts";
 import type { TableColumn } from "../table.ts";
+import { right } from "../table.ts";
 import { caveatNotes } from "./caveats.ts";
 import { TO_RETIRE } from "./library.ts";
 
@@ -77,7 +78,6 @@ export function comparisonOf(
     return own.length > 0 ? `${own.length} ${CHANGES[kind]}: ${someNames(own.map(({ name }) => name))}.${doubts}` : [];
   });
   const retires = both.some(({ changes }) => changes.includes("no-longer-needed") || changes.includes("newly-harmful"));
-  const right = (title: string): TableColumn => ({ title, align: "right" });
   return {
     columns: [
       { title: "Skill" },

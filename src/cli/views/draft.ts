@@ -9,7 +9,7 @@ import { isInside } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { someNames } from "../../score/name-words.ts";
 import { spendLine } from "../../score/words.ts";
-import { type TableColumn, table } from "../table.ts";
+import { right, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 
 const LABELS = { should_trigger: "prompts that should trigger", should_not_trigger: "near misses", tasks: "tasks" };
@@ -46,7 +46,6 @@ export function draftView(draft: DraftedSkill, out?: string): string {
 
 export function batchView(batch: DraftBatch, { out }: { out?: string }): string {
   const { skills, unchanged, not_reached: unreached, failed, skipped } = batch;
-  const right = (title: string): TableColumn => ({ title, align: "right" });
   const rows = skills.map(({ skill, wanted, added, checks, dropped, unreviewed, diagnostics }) => {
     const count = (part: Part): string =>
       added[part] < wanted[part] ? `${added[part]} of ${wanted[part]}` : String(added[part]);

@@ -1,9 +1,8 @@
 import { groupBy } from "../../core/lists.ts";
 import { DASH, excerpt, plural } from "../../core/text.ts";
 import { type ListedSkill, type ListReport, USAGE_DAYS } from "../../install/list/report.ts";
-import { escapeMarkup as escaped } from "../../publish/site/page.ts";
+import { escapeMarkup as escaped, staticPage } from "../../publish/site/page.ts";
 import { agentLine, caveatsOf, measuredText, notesOf, usageNote } from "./list-words.ts";
-import { staticPage } from "./static-page.ts";
 
 const STYLES = `
 :root{color-scheme:light dark;--ink:light-dark(#16161d,#ecedf2);--soft:light-dark(#565866,#a9adbb);--line:light-dark(#d9d9e2,#2f323d);--page:light-dark(#f8f8fa,#0e0f13)}

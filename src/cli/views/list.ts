@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { groupBy } from "../../core/lists.ts";
 import { compareText, DASH } from "../../core/text.ts";
 import type { ListedSkill, ListReport } from "../../install/list/report.ts";
-import { table } from "../table.ts";
+import { right, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { agentLine, caveatsOf, measuredText, notesOf, usageNote, wasAsked } from "./list-words.ts";
 
@@ -23,7 +23,7 @@ export function listView(report: ListReport): string {
       .map((text) => style("yellow", text))
       .join("; "),
   ];
-  const figures = ["Tokens", ...(withUses ? ["Uses"] : [])].map((title) => ({ title, align: "right" as const }));
+  const figures = ["Tokens", ...(withUses ? ["Uses"] : [])].map(right);
   // One table keeps the columns aligned across the folders, whose names go between its rows.
   const [heading = "", ...rows] = table(
     ["Skill", ...figures, "Source says", "Source", "Notes"],

@@ -10,6 +10,7 @@ import { caveatLine } from "../../score/caveats/kinds.ts";
 import { verdictLines } from "../../score/verdict-words.ts";
 import { baselineName, spendLine, withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
+import { right } from "../table.ts";
 import { plain } from "../terminal.ts";
 import { notReachedLines, totalLines, triggerCell, verdictCell, verdictsOf } from "./bench-summary.ts";
 import { totalLines as catalogTotals, leaderboard, profileLine } from "./catalog.ts";
@@ -54,7 +55,6 @@ export function catalogMarkdown(catalog: Catalog, whole: Catalog, query: Catalog
 
 export function benchMarkdown(report: BenchReport): string {
   const { skills, gate, against } = report;
-  const right = (title: string): TableColumn => ({ title, align: "right" });
   const unreached = new Set(report.not_reached);
   const reached = skills.filter(({ id }) => !unreached.has(id));
   const gates = new Map(gate?.skills.map((skill) => [skill.id, skill]));

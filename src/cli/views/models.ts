@@ -2,13 +2,14 @@ import type { AgenticFigures, AgenticMode } from "../../core/agentic.ts";
 import { figure, plural } from "../../core/text.ts";
 import { withInterval } from "../../score/words.ts";
 import type { TableColumn } from "../table.ts";
+import { right } from "../table.ts";
 
 export function rankingTitle(taskSet: string, tasks: number, mode: AgenticMode): string {
   return `Models on ${taskSet}: ${plural(tasks, "task")}, ${mode} mode`;
 }
 
 export function figureColumns(first: string, figures: string[]): TableColumn[] {
-  return [{ title: first }, ...figures.map((title): TableColumn => ({ title, align: "right" }))];
+  return [{ title: first }, ...figures.map(right)];
 }
 
 /** Models with their figures, which one that could not be measured lacks. */

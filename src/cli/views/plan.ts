@@ -4,7 +4,7 @@ import { capSentence, range, roughDollars } from "../../experiments/bench/plan-w
 import type { BenchReport, Plan, SkillPlan } from "../../experiments/bench/report.ts";
 import { namer } from "../../score/name-words.ts";
 import type { Reach } from "../../score/on-suite.ts";
-import { table } from "../table.ts";
+import { right, table } from "../table.ts";
 import { NEWLINE, style } from "../terminal.ts";
 import { byMessage } from "./library.ts";
 
@@ -80,7 +80,7 @@ export function planView({ plan, profile, skills }: BenchReport): string {
   );
   return [
     table(
-      [{ title: "Skill" }, ...titles.map((title) => ({ title, align: "right" as const }))],
+      [{ title: "Skill" }, ...titles.map(right)],
       plan.skills.map((skill) => planRow(nameOf(skill.id), skill)),
     ),
     "",

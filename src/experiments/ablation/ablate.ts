@@ -1,4 +1,4 @@
-import { SkillgaugeError } from "../../core/errors.ts";
+import { badOption, SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import { estimateTokens, excerpt, plural } from "../../core/text.ts";
@@ -17,7 +17,7 @@ import { measurementReader } from "../../store/measurements.ts";
 import { openToolset } from "../../tools/toolset.ts";
 import type { BenchContext } from "../bench/job.ts";
 import { makeJob } from "../bench/jobs.ts";
-import { type BenchOptions, badOption, resolveOptions } from "../bench/options.ts";
+import { type BenchOptions, resolveOptions } from "../bench/options.ts";
 import { conditionsOf } from "../bench/uplift-job.ts";
 import { gradingFor, versionsOf } from "../grading.ts";
 import type { Design } from "./arms.ts";

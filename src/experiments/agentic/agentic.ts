@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { AGENTIC_VERSION, type AgenticMode, type AgenticResult } from "../../core/agentic.ts";
-import { SkillgaugeError } from "../../core/errors.ts";
+import { badOption, SkillgaugeError } from "../../core/errors.ts";
 import type { Spending } from "../../core/model.ts";
 import { PROTOCOL_VERSIONS } from "../../core/protocol.ts";
 import { Executor } from "../../engine/executor.ts";
-import { badPrice } from "../../engine/prices.ts";
 import { builtin } from "../../engine/profile.ts";
 import { type Session, type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseModel, type ModelChoice, type ModelSource } from "../../engine/sources.ts";
@@ -139,7 +138,7 @@ function stored({ session, mode, taskSet }: Job, model: string): { file: string;
 function modelChoices({ model: models = [], baseUrl, price }: AgenticOptions, profile: LibraryProfile): ModelChoice[] {
   if (models.length === 0) return [chooseModel({ baseUrl, price }, profile)];
   if (price && new Set(models).size > 1)
-    throw badPrice("--price is one model's, and several are named.", "Run them one at a time: each result is kept.");
+    throw badOption("--price is one model's, and several are named.", "Run them one at a time: each result is kept.");
   const prefixes = models.map((spec) => spec.split(":", 1)[0]);
   const addressed = prefixes.includes("compat") ? "compat" : prefixes[0];
   const beside = { spec: models[prefixes.indexOf(addressed ?? "")] ?? null, baseUrl };

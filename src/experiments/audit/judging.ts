@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import { SkillgaugeError } from "../../core/errors.ts";
+import { badOption, SkillgaugeError } from "../../core/errors.ts";
 import type { Reason } from "../../core/measurement.ts";
 import type { Spending } from "../../core/model.ts";
 import type { Failure, Outcome } from "../../core/outcome.ts";
 import { type GraderName, NO_JUDGE } from "../../core/profile.ts";
 import { Executor } from "../../engine/executor.ts";
 import { JUDGE } from "../../engine/experiment.ts";
-import { badPrice } from "../../engine/prices.ts";
 import { type Session, type SessionOptions, withSession } from "../../engine/session.ts";
 import { chooseJudge, type ModelFlags } from "../../engine/sources.ts";
 import { libraryAround } from "../../library/config.ts";
@@ -51,7 +50,7 @@ export function withJudge<Result extends { failures: Failure[] }>(
   // Unless a flag names a server for the model too, the key and --header can only be meant for the judge.
   const alone = options.baseUrl === undefined && (options.model === undefined || options.judge === undefined);
   if (options.price && (options.judgePrice || (options.model !== undefined && options.model !== choice.spec)))
-    throw badPrice("--price is the model's, and audit calls only the judge.", "Give --judge-price alone.");
+    throw badOption("--price is the model's, and audit calls only the judge.", "Give --judge-price alone.");
   const price = options.judgePrice ?? options.price;
   const [out, job] = [resolve(options.out ?? root), ["audit", choice.spec, items]];
   const isFinished = ({ failures }: Result & Spending & { judge: string }): boolean => failures.length === 0;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { describeDiagnostic } from "../../core/diagnostic.ts";
-import { SkillgaugeError } from "../../core/errors.ts";
+import { badOption, SkillgaugeError } from "../../core/errors.ts";
 import type { AgentSkill } from "../../core/skill.ts";
 import type { ArmSkill, ListedSkill } from "../../core/trial.ts";
 import { readContent } from "../../library/content.ts";
@@ -10,7 +10,7 @@ import { type Library, layoutOf, loadLibrary } from "../../library/library.ts";
 import { listed } from "../../library/listing.ts";
 import { armSkill } from "../../score/staleness.ts";
 import { forkPoint, readEarlier } from "./earlier.ts";
-import { badOption, type Scope } from "./options.ts";
+import type { Scope } from "./options.ts";
 import { placeboFor } from "./placebo.ts";
 import type { Edit } from "./report.ts";
 

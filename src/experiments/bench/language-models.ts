@@ -1,7 +1,8 @@
+import { badOption } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
 import { BUILTIN_RUNNER } from "../../core/profile.ts";
 import { SDK_PREFIX, type SourceContext } from "../../engine/sources.ts";
-import { type BenchOptions, badOption } from "./options.ts";
+import type { BenchOptions } from "./options.ts";
 
 const VERSIONS = ["v2", "v3", "v4"];
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { SkillgaugeError } from "../../core/errors.ts";
+import { badOption } from "../../core/errors.ts";
 import type { Column, Measurement } from "../../core/measurement.ts";
 import { GRADER_NAMES } from "../../core/profile.ts";
 import { DEFAULT_RUNS } from "../../core/protocol.ts";
@@ -131,10 +131,6 @@ function parseShard(text: string): Scope["shard"] {
 }
 
 const COUNTS = { runs: 1, maxTasks: 1, maxPrompts: 1, maxTurns: 1, concurrency: 1, maxCalls: 0 } as const;
-
-export function badOption(message: string, hint: string): SkillgaugeError {
-  return new SkillgaugeError("bad-option", message, hint);
-}
 
 /** The command line has parsed its flags already; a program's options have met no check. */
 function validate(options: BenchOptions): void {

@@ -19,8 +19,7 @@ export const ASSUMED_TIE_RATE = 0.3;
 export type PlannedJob = Job & { estimate: Estimate };
 
 function rangeOf(calls: PlannedCall[], measure: (call: PlannedCall) => number): Range {
-  const sum = (some: PlannedCall[]): number => some.reduce((total, call) => total + measure(call), 0);
-  return { least: sum(calls.filter(({ certain }) => certain)), most: sum(calls) };
+  return { least: sum(calls.filter(({ certain }) => certain).map(measure)), most: sum(calls.map(measure)) };
 }
 
 function totalOf(parts: Estimate[]): Estimate {

@@ -2,6 +2,7 @@ import type { Reason } from "../../core/measurement.ts";
 import type { Executor } from "../../engine/executor.ts";
 import type { Session } from "../../engine/session.ts";
 import type { Allowance } from "../../models/budget.ts";
+import { sum } from "../../stats/moments.ts";
 import type { Range } from "./report.ts";
 
 type Cap = keyof Allowance;
@@ -61,7 +62,7 @@ export async function eachWithinCaps<Item extends { estimate: Estimate }, Result
     if (item.estimate.calls.most === 0 || signal.aborted) return undefined;
     const headroom = running.size === 0 ? 1 : HEADROOM;
     return caps.find((cap) => {
-      const all = [item, ...running].reduce((sum, { estimate }) => sum + estimate[cap].least, 0);
+      const all = sum([item, ...running].map(({ estimate }) => estimate[cap].least));
       return all * pace(cap) * headroom > budget.left[cap] + 1e-9 || (all > 0 && budget.left[cap] <= 0);
     });
   };

@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/lists.ts";
 import { plural } from "../../core/text.ts";
+import { sum } from "../../stats/moments.ts";
 import { AGENTS } from "../agents.ts";
 import type { Installed } from "../locks.ts";
 import { shellWord } from "../paths.ts";
@@ -148,7 +149,7 @@ function costOf(skills: ListedSkill[]): number {
     skills.flatMap(({ listings }) => listings),
     ({ agent }) => agent,
   );
-  return Math.max(0, ...[...byAgent.values()].map((listings) => listings.reduce((sum, { tokens }) => sum + tokens, 0)));
+  return Math.max(0, ...[...byAgent.values()].map((listings) => sum(listings.map(({ tokens }) => tokens))));
 }
 
 function some(items: string[], most: number, separator = ", "): string {

@@ -4,10 +4,11 @@ import { SkillgaugeError } from "../../core/errors.ts";
 import { groupBy } from "../../core/lists.ts";
 import type { Reason } from "../../core/measurement.ts";
 import { compareText } from "../../core/text.ts";
+import { sum } from "../../stats/moments.ts";
 import { figuresIn } from "../figures.ts";
 import { isIntact, isLink } from "../installed.ts";
 import type { FindOptions, Found } from "../loaded/find.ts";
-import { type AgentListing, type Listing, readListings, tokensOf } from "../loaded/listing.ts";
+import { type AgentListing, isShown, readListings, tokensOf } from "../loaded/listing.ts";
 import { findLocks, type Installed, readInstalled } from "../locks.ts";
 import { realPath, withTilde } from "../paths.ts";
 import type { SourceOptions } from "../source.ts";
@@ -36,7 +37,7 @@ export async function list(options: ListOptions): Promise<ListReport> {
     ({ agent, skills: all, budget }): AgentSummary => ({
       agent,
       skills: all.filter(({ state }) => ["listed", "over-budget", "manual"].includes(state)).length,
-      listing_tokens: all.reduce((sum, each) => sum + tokensOf(each), 0),
+      listing_tokens: sum(all.map(tokensOf)),
       budget: budget && {
         limit: budget.limit,
         needed: budget.needed,
@@ -47,7 +48,7 @@ export async function list(options: ListOptions): Promise<ListReport> {
     }),
   );
   const missing = installed.filter(({ target }) => !existsSync(target));
-  const total = skills.reduce((sum, skill) => sum + skill.listing_tokens, 0);
+  const total = sum(skills.map((skill) => skill.listing_tokens));
   const advice = advise({ rows, agents, unloadable, missing, usage: options.usage ?? false });
   return { schema_version: 1, listing_tokens: total, skills, agents, unloadable, advice };
 }
@@ -132,7 +133,6 @@ function readLocks(options: ListOptions): Installed[] {
 
 /** Two skills compete only where one agent lists both. */
 function markSimilar(rows: Row[]): void {
-  const isShown = ({ state }: Listing): boolean => ["listed", "over-budget"].includes(state);
   const shown = rows.filter(({ listings }) => listings.some(isShown));
   const agentsOf = ({ listings }: Row): string[] => listings.filter(isShown).map(({ agent }) => agent);
   for (const pair of alikePairs(shown.map(({ listings }) => listings[0]?.description ?? ""))) {

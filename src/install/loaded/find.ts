@@ -1,13 +1,14 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { SKILL_FILE } from "../../catalog/bundle.ts";
 import { decode } from "../../core/encoding.ts";
 import { orElse } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { getOrCreate } from "../../core/memo.ts";
 import { compareText, toLf } from "../../core/text.ts";
 import { LIMITS } from "../../library/limits.ts";
 import { readBytes } from "../../library/parse/decode.ts";
-import { splitFrontmatter } from "../../library/parse/frontmatter.ts";
+import { keysAndBody } from "../../library/parse/frontmatter.ts";
 import type { AgentName } from "../agents.ts";
 import { realPath, type Surroundings } from "../paths.ts";
 import { claudeSettings, type PluginRoot, pluginRoots } from "./claude-code.ts";
@@ -37,7 +38,6 @@ export interface FindOptions extends Surroundings, Warn {
   agents?: AgentName[];
 }
 
-const SKILL_FILE = "SKILL.md";
 /** How many folders deep each agent looks. */
 const DEPTH: Record<AgentName, number> = {
   "claude-code": 1,
@@ -106,7 +106,5 @@ function readSkillText(folder: string): SkillText {
   if (!existsSync(folder)) return { frontmatter: {}, body: "", fault: "It is a broken link." };
   const read = readBytes(join(folder, SKILL_FILE), LIMITS.skillFileBytes);
   if (!read.bytes) return { frontmatter: {}, body: "", fault: `Its ${SKILL_FILE} cannot be read: ${read.cause}.` };
-  const text = toLf(decode(read.bytes));
-  const { parsed, body = text } = splitFrontmatter(text) ?? {};
-  return { frontmatter: parsed?.ok && isObject(parsed.value) ? parsed.value : {}, body };
+  return keysAndBody(toLf(decode(read.bytes)));
 }

@@ -50,6 +50,11 @@ const CLAUDE_OVERRIDES = new Map<unknown, ReturnType<Switch>>([
   ["user-invocable-only", "manual"],
 ]);
 
+/** Whether the model may choose it unasked. */
+export function isShown({ state }: Listing): boolean {
+  return state === "listed" || state === "over-budget";
+}
+
 export function tokensOf({ text }: Listing): number {
   return text === "" ? 0 : Math.max(1, estimateTokens(text));
 }

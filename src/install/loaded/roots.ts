@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { AGENTS, type AgentName, skillsFolder } from "../agents.ts";
+import { AGENT_NAMES, AGENTS, type AgentName, skillsFolder } from "../agents.ts";
 import { realPath, repositoryFolders, type Surroundings, upwardsFrom } from "../paths.ts";
 
 /** A folder in which an agent looks for skills. */
@@ -8,8 +8,6 @@ export interface Root {
   path: string;
   scope: "user" | "project" | "plugin";
 }
-
-export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
 
 export function codexHome({ cwd, home, env }: Surroundings): string {
   return resolve(cwd, env.CODEX_HOME || join(home, ".codex"));

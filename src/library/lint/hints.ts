@@ -1,10 +1,9 @@
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { decode } from "../../core/encoding.ts";
 import type { FileData } from "../../core/files.ts";
-import { isObject } from "../../core/json.ts";
 import { toLf } from "../../core/text.ts";
 import { toFileData } from "../parse/decode.ts";
-import { splitFrontmatter } from "../parse/frontmatter.ts";
+import { keysAndBody } from "../parse/frontmatter.ts";
 import { lintExpansion } from "./expansion.ts";
 import { findRisks } from "./risks.ts";
 import { type Report, reporter } from "./rules.ts";
@@ -21,10 +20,8 @@ export function skillHints(id: string, files: readonly { path: string; bytes: Bu
   const all = files.map(({ path, bytes }) => toFileData(path, bytes, false));
   const own = all.find(({ path, encoding }) => path === "SKILL.md" && encoding === "utf8");
   const text = own?.content ?? "";
-  const { parsed, body = text } = splitFrontmatter(text) ?? {};
-  const frontmatter = parsed?.ok && isObject(parsed.value) ? parsed.value : {};
   const others = all.filter((file) => file !== own);
-  findHints({ text, frontmatter, body, file: "SKILL.md" }, others, (path) => reporter(found, id, path));
+  findHints({ text, ...keysAndBody(text), file: "SKILL.md" }, others, (path) => reporter(found, id, path));
   return found;
 }
 

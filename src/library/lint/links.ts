@@ -39,6 +39,11 @@ function unescaped(target: string): string {
   return target.replace(/(?:%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
 }
 
+/** Whether a file is Markdown whose paths are the skill's. A template's are for the place where it will be used. */
+export function namesOwnFiles(path: string): boolean {
+  return /\.md$/i.test(path) && !/asset|template|example/i.test(path);
+}
+
 /** A path in code, where skills keep their files or above the skill. */
 const NAMED_PATH = /(?<=[`\s])(?:(?:\.\.\/){1,9}|(?:references|scripts|assets)\/)[\w./-]{1,200}\.\w{1,9}(?=`)/g;
 

@@ -8,7 +8,7 @@ import { keyLine } from "../parse/frontmatter.ts";
 import { lineAt } from "../parse/parsed.ts";
 import { nearDuplicateOf, nearestSkills } from "../rivals.ts";
 import { findHints } from "./hints.ts";
-import { checkNamedPaths, linkChecker } from "./links.ts";
+import { checkNamedPaths, linkChecker, namesOwnFiles } from "./links.ts";
 import { reviewSuite } from "./review/review.ts";
 import { applySeverities, type Report, reporter } from "./rules.ts";
 
@@ -34,9 +34,7 @@ export function lintSkill(library: Library, skill: AgentSkill, content: SkillCon
   findHints({ text, frontmatter, body, file }, content.files, at);
   checkLinks(file, text, report);
   for (const { path, content: text, encoding } of content.files) {
-    // A template's links are for the place where it will be used.
-    if (encoding === "utf8" && /\.md$/i.test(path) && !/asset|template|example/i.test(path))
-      checkLinks(path, text, at(path));
+    if (encoding === "utf8" && namesOwnFiles(path)) checkLinks(path, text, at(path));
   }
   const neighbours = once(() => nearestSkills(library, skill));
   return applySeverities([...found, ...reviewSuite(skill, neighbours)], library.config.severities);

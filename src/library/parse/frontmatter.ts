@@ -1,3 +1,4 @@
+import { isObject, type JsonObject } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
 import { LIMITS } from "../limits.ts";
 import { lineAt, type Parsed, refuse } from "./parsed.ts";
@@ -37,6 +38,12 @@ export function splitFrontmatter(text: string): Frontmatter | null {
     exact: opening === "---\n" && closing[0] === "\n---",
     body: text.slice(fence.lastIndex).trim(),
   };
+}
+
+/** For a reader that reports no fault: frontmatter that is missing or cannot be read has no keys. */
+export function keysAndBody(text: string): { frontmatter: JsonObject; body: string } {
+  const { parsed, body = text } = splitFrontmatter(text) ?? {};
+  return { frontmatter: parsed?.ok && isObject(parsed.value) ? parsed.value : {}, body };
 }
 
 function parse(source: string, open: number): Parsed {

@@ -23,11 +23,40 @@ export const FONT_FILES = ["inter.woff2", "inter-license.txt"] as const;
 
 const FONT = `@font-face{font-family:"skillgauge Inter";font-weight:100 900;font-display:swap;src:url(${FONT_FILES[0]})}`;
 
+function allow(text: string): string {
+  return `'sha256-${hash("sha256", text, "base64")}'`;
+}
+
+function htmlPage({
+  title,
+  policy,
+  icon,
+  styles,
+  body,
+}: Record<"title" | "policy" | "icon" | "styles" | "body", string>): string {
+  return `<!doctype html>
+${REPORT_MARK}
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>${escapeMarkup(title)}</title>
+<link rel="icon" href="${icon}">
+<style>${styles}</style>
+</head>
+<body>
+${body}
+</body>
+</html>
+`;
+}
+
 /** The script and the styles are inside the HTML, so one file is a whole page and no cache can mix two versions. */
 function page(boot: Boot, title: string): string {
   const site = boot.kind === "site";
   const [script, styles] = [built(`${boot.kind}.js`), (site ? FONT : "") + built("styles.css")];
-  const allow = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
   const own = site ? " 'self'" : "";
   const policy = [
     "default-src 'none'",
@@ -38,26 +67,17 @@ function page(boot: Boot, title: string): string {
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
-  return `<!doctype html>
-${REPORT_MARK}
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="referrer" content="no-referrer">
-<title>${escapeMarkup(title)}</title>
-<link rel="icon" href="${ICON}">
-<style>${styles}</style>
-</head>
-<body>
-<div id="app"></div>
+  const body = `<div id="app"></div>
 <noscript>This page needs JavaScript.</noscript>
 <script type="application/json" id="boot">${JSON.stringify(boot).replaceAll("<", "\\u003c")}</script>
-<script>${script}</script>
-</body>
-</html>
-`;
+<script>${script}</script>`;
+  return htmlPage({ title, policy, icon: ICON, styles, body });
+}
+
+/** A report as one file with no script. `main` is markup. */
+export function staticPage(title: string, styles: string, main: string): string {
+  const policy = `default-src 'none'; style-src ${allow(styles)}; img-src data:`;
+  return htmlPage({ title, policy, icon: "data:,", styles, body: `<main>\n${main}\n</main>` });
 }
 
 export function sitePage(site: Omit<SiteBoot, "kind" | "error_rates">): string {
