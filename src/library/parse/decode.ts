@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { decode, isLossless } from "../../core/encoding.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import type { FileData } from "../../core/files.ts";
@@ -10,8 +10,8 @@ import { lineAt } from "./parsed.ts";
 
 type Bytes = { bytes: Buffer; executable: boolean } | { bytes: null; cause: string; tooLarge: boolean };
 
-/** A regular file's bytes, or why not. It never waits on a pipe or a device. They go in `scratch` if they fit. */
-export function readBytes(path: string, limit: number, scratch?: Buffer): Bytes {
+/** A regular file's bytes, or why not. It never waits on a pipe or a device. */
+export function readBytes(path: string, limit: number): Bytes {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -19,23 +19,12 @@ export function readBytes(path: string, limit: number, scratch?: Buffer): Bytes 
     if (!stats.isFile()) return { bytes: null, cause: "it is not a regular file", tooLarge: false };
     if (stats.size > limit)
       return { bytes: null, cause: `it is over the limit of ${megabytes(limit)}`, tooLarge: true };
-    return { bytes: readAll(descriptor, stats.size, scratch), executable: (stats.mode & 0o100) !== 0 };
+    return { bytes: readFileSync(descriptor), executable: (stats.mode & 0o100) !== 0 };
   } catch (error) {
     return { bytes: null, cause: causeOf(error), tooLarge: false };
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
-}
-
-/** `readFileSync` would ask for the size again. */
-function readAll(descriptor: number, size: number, scratch?: Buffer): Buffer {
-  const bytes = scratch && size <= scratch.length ? scratch.subarray(0, size) : Buffer.allocUnsafe(size);
-  for (let length = 0; length < size; ) {
-    const count = readSync(descriptor, bytes, length, size - length, null);
-    if (count === 0) return bytes.subarray(0, length);
-    length += count;
-  }
-  return bytes;
 }
 
 export function causeOf(error: unknown): string {

@@ -21,9 +21,6 @@ export interface UnloadableSkill {
 /** The specification's limit, in characters. */
 export const MAX_DESCRIPTION = 1024;
 
-/** Each file is decoded at once, so one buffer serves them all. */
-const SCRATCH = Buffer.allocUnsafe(64 * 1024);
-
 const NAME = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u;
 const GLUED_KEY =
   /(?:[^\s\w(`"'/-]|[a-z](?=allowed-tools|license|metadata))(license|compatibility|metadata|allowed-tools|version|author|tags|category|source|risk|argument-hint|user-invocable|disable-model-invocation):(?:\s|$)/;
@@ -72,7 +69,7 @@ function readText(path: string | null, report: Report): string | null {
     report("skill-unreadable", 1, message, "Replace the link with the file.");
     return null;
   }
-  const read = readBytes(path, LIMITS.skillFileBytes, SCRATCH);
+  const read = readBytes(path, LIMITS.skillFileBytes);
   if (!read.bytes) {
     const fix = read.tooLarge ? "Move detail into references/." : "Make it a readable file.";
     report("skill-unreadable", 1, `The skill file cannot be read: ${read.cause}.`, fix);
