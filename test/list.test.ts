@@ -242,6 +242,14 @@ test("--usage counts each activation of the last 30 days once, and --html draws 
   expect(user.read("page.html")).not.toContain("<img");
 });
 
+test("an empty transcript is none, so it makes no skill unused", async () => {
+  const user = newUser();
+  writeFiles(user.home, { ...skillsIn(".claude/skills", ["idle"]), ".claude/projects/p/a.jsonl": "" });
+  const { skills, advice } = await list(user, "--usage");
+  expect(skills).toMatchObject([{ uses: null, unmeasured: { uses: { code: "no-transcripts" } } }]);
+  expect(advice).toEqual([]);
+});
+
 describe.skipIf(!AGENTS)("a real agent on loopback", { timeout: 600_000 }, () => {
   async function realAgent(user: User, program: string) {
     const turns: ScriptedTurn[] = [];

@@ -5,13 +5,14 @@ import { Text } from "../evidence/answer.tsx";
 
 interface Props {
   model: string;
-  failed: FailedTask[];
+  failed: FailedTask[] | null;
   tasks: number;
   runs: number;
 }
 
 /** The tasks that a model got wrong, the worst first, with the calls that were expected and those that it made. */
 export function Failures({ model, failed, tasks, runs }: Props): VNode {
+  if (!failed) return <p class="footnote">The tasks of {model} could not be read. Build the site again.</p>;
   if (failed.length === 0) return <p class="footnote">{model} got every task right.</p>;
   return (
     <details class="more failures">

@@ -124,7 +124,7 @@ function TaskSet({ ranking }: { ranking: ModelRanking }): VNode {
       )}
       {failed &&
         entries.map(({ model, runs }, index) => (
-          <Failures key={model} model={model} failed={failed[index] ?? []} tasks={tasks} runs={runs} />
+          <Failures key={model} model={model} failed={failed[index] ?? null} tasks={tasks} runs={runs} />
         ))}
     </Section>
   );

@@ -50,7 +50,10 @@ async function readTranscripts(
     .flatMap((folder) => orElse(() => readdirSync(folder, { recursive: true, withFileTypes: true }), []))
     .filter((entry) => entry.isFile() && /\.jsonl(\.\w+)?$/.test(entry.name))
     .map(({ parentPath, name }) => join(parentPath, name))
-    .filter((file) => orElse(() => statSync(file).mtimeMs >= since, false));
+    .filter((file) => {
+      const stats = orElse(() => statSync(file), null);
+      return stats !== null && stats.size > 0 && stats.mtimeMs >= since;
+    });
   const activations: Activation[] = [];
   const unread: string[] = [];
   for (const file of files) {

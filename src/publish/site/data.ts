@@ -74,7 +74,8 @@ export interface ModelsDetail extends Stamped {
     /** For a cut-down run, how many tasks the whole set has. */
     cut_from: number | null;
     kinds: { tag: string; tasks: number; figures: Pick<AgenticFigures, "score" | "interval">[] }[];
-    failed: FailedTask[][];
+    /** `null` where the result could not be read. */
+    failed: (FailedTask[] | null)[];
   }[];
 }
 

@@ -34,8 +34,9 @@ export async function modelDetails({ models }: Catalog, out: string): Promise<Mo
           return { score, interval };
         }),
       })),
-      failed: results.map((result) =>
-        (result?.tasks ?? []).flatMap((task) => failureOf(task, shipped) ?? []).sort((a, b) => a.score - b.score),
+      failed: results.map(
+        (result) =>
+          result?.tasks.flatMap((task) => failureOf(task, shipped) ?? []).sort((a, b) => a.score - b.score) ?? null,
       ),
     };
   });
